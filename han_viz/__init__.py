@@ -1,0 +1,40 @@
+"""See what HAN and SASE text classifiers attend to, in Korean and English.
+
+The names in `__all__` are the public interface; every module is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from han_viz.errors import HanVizError
+
+if TYPE_CHECKING:
+    from han_viz.evaluation import evaluate
+    from han_viz.model import Model, load
+    from han_viz.render.export import to_html
+    from han_viz.results.explanation import Explanation
+    from han_viz.results.report import Report
+    from han_viz.training.pipeline import train
+
+__all__ = ["Explanation", "HanVizError", "Model", "Report", "evaluate", "load", "to_html", "train"]
+
+# Imported on first use, so that --help and drawing a saved explanation never wait for torch.
+_HOMES = {
+    "Explanation": "results.explanation",
+    "Model": "model",
+    "Report": "results.report",
+    "evaluate": "evaluation",
+    "load": "model",
+    "to_html": "render.export",
+    "train": "training.pipeline",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'han_viz' has no attribute '{name}'")
+    return getattr(import_module(f"han_viz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,25 @@
+"""The models that come with the package."""
+
+from pathlib import Path
+
+from han_viz.errors import HanVizError
+from han_viz.files import PathLike, bundled
+
+
+def bundled_models() -> dict[str, Path]:
+    paths = bundled("pretrained").glob("*.safetensors")
+    return dict(sorted((path.stem, path) for path in paths))
+
+
+def find_model(name_or_path: PathLike) -> Path:
+    """A string is first taken for a bundled name."""
+    models = bundled_models()
+    if isinstance(name_or_path, str) and name_or_path in models:
+        return models[name_or_path]
+    path = Path(name_or_path).expanduser()
+    if not path.is_file():
+        raise HanVizError(
+            f"There is no model '{name_or_path}'. "
+            f"Give the path of a .safetensors file, or one of: {', '.join(models)}."
+        )
+    return path

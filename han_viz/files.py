@@ -1,0 +1,67 @@
+"""Reading and writing files, and finding those that come with the package."""
+
+import io
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import from_bytes
+
+from han_viz.errors import HanVizError
+from han_viz.limits import MAX_CHARACTERS, MAX_TEXT_BYTES
+
+PathLike = str | os.PathLike[str]
+
+
+def bundled(name: str) -> Path:
+    """A folder that a wheel holds inside the package, and a checkout beside it."""
+    package = Path(__file__).parent
+    return package / name if (package / name).exists() else package.parent / name
+
+
+@contextmanager
+def file_errors(action: str, path: PathLike) -> Iterator[None]:
+    """Turn the system's refusal to read or write a file into ours."""
+    try:
+        yield
+    except OSError as error:
+        raise HanVizError(
+            f"Cannot {action} {path}: {error.strerror or error}. "
+            f"Check the path{', the free space' if action == 'write' else ''} and the permissions."
+        ) from error
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file in any encoding that editors and spreadsheets save these languages in."""
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0
+    ).best()
+    if match is None or "\x00" in str(match):
+        raise HanVizError(f"{name} is not a text file. Save it as plain text in UTF-8.")
+    return str(match)
+
+
+def read_text(stream: BinaryIO, name: str) -> str:
+    """One text to explain."""
+    data = stream.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise HanVizError(
+            f"{name} is too long: the limit is {MAX_CHARACTERS:,} characters. "
+            "Shorten it, or split it into parts."
+        )
+    return decode(data, name)
+
+
+def write_whole(path: PathLike, data: bytes | io.BytesIO) -> None:
+    """Write all of it or nothing: a failure leaves the file that was there."""
+    target = Path(path)
+    temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
+    with file_errors("write", path):
+        try:
+            temporary.write_bytes(data if isinstance(data, bytes) else data.getbuffer())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)

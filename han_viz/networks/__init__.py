@@ -1,0 +1,1 @@
+"""The two networks: tensors in, tensors out. Parameters have the reference layouts' names."""

@@ -1,0 +1,109 @@
+"""Hierarchical attention network (Yang et al., NAACL 2016), laid out as in Hazoom/bert-han.
+
+D documents, S sentences, W words, N real sentences in the batch, H hidden units each way.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from han_viz.networks.config import NetworkConfig
+from han_viz.networks.layers import BiLSTM, disturb, masked_softmax
+
+_GROUP_PADDING = 400  # padded steps that cost as much as one more call of the LSTM
+
+
+class HanOutput(NamedTuple):
+    scores: Tensor  # [D, classes]
+    word_attention: Tensor  # [D, S, W]
+    sentence_attention: Tensor  # [D, S]
+
+
+def _pool(
+    states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear
+) -> tuple[Tensor, Tensor]:
+    weights = masked_softmax(context(projection(states).tanh()).squeeze(-1), lengths)  # [B, T]
+    return (weights.unsqueeze(-1) * states).sum(1), weights  # [B, 2H], [B, T]
+
+
+def _length_groups(descending: list[int]) -> list[slice]:
+    """Runs of rows so alike in length that padding each run to its first row wastes little."""
+    groups, first, padding = [], 0, 0
+    for row, length in enumerate(descending):
+        padding += descending[first] - length
+        if padding > _GROUP_PADDING:
+            groups.append(slice(first, row))
+            first, padding = row, 0
+    return [*groups, slice(first, len(descending))]
+
+
+class WordAttention(nn.Module):
+    """Reads each sentence alone."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.embedding = nn.Embedding(config.words, config.embedding)
+        self.encoder = BiLSTM(config.embedding, config.hidden)
+        self.word_weight = nn.Linear(2 * config.hidden, config.attention)
+        self.context_weight = nn.Linear(config.attention, 1)
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """[N, W] -> sentence vectors [N, 2H], weights [N, W]"""
+        lengths, order = lengths.sort(descending=True, stable=True)
+        ids, widths = ids[order], lengths.tolist()
+        vectors, weights = [], []
+        for rows in _length_groups(widths):
+            width = widths[rows.start]
+            embedded = self.embedding(ids[rows, :width])
+            if self.training:
+                embedded = disturb(embedded, self.config.noise, self.config.dropout)
+            states = self.encoder.states(embedded, lengths[rows])
+            vector, weight = _pool(states, lengths[rows], self.word_weight, self.context_weight)
+            vectors.append(vector)
+            weights.append(nn.functional.pad(weight, (0, ids.shape[1] - width)))
+        restore = order.argsort()
+        return torch.cat(vectors)[restore], torch.cat(weights)[restore]
+
+
+class SentenceAttention(nn.Module):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.encoder = BiLSTM(2 * config.hidden, config.hidden)
+        self.sentence_weight = nn.Linear(2 * config.hidden, config.attention)
+        self.sentence_context_weight = nn.Linear(config.attention, 1)
+
+    def forward(self, sentences: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """[D, S, 2H] -> document vectors [D, 2H], weights [D, S]"""
+        states = self.encoder.states(sentences, lengths)
+        return _pool(states, lengths, self.sentence_weight, self.sentence_context_weight)
+
+
+class Han(nn.Module):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.word_attention = WordAttention(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.sentence_attention = SentenceAttention(config)
+        self.mlp = nn.Sequential(
+            nn.Linear(2 * config.hidden, config.classifier),
+            nn.ReLU(),
+            nn.Dropout(config.classifier_dropout),
+            nn.Linear(config.classifier, config.classes),
+        )
+
+    @property
+    def embedding(self) -> nn.Embedding:
+        return self.word_attention.embedding
+
+    def forward(self, ids: Tensor, doc_lengths: Tensor, sent_lengths: Tensor) -> HanOutput:
+        """ids [D, S, W], doc_lengths [D], sent_lengths [D, S]. Padding gets exactly 0."""
+        is_real = torch.arange(ids.shape[1], device=ids.device) < doc_lengths[:, None]  # [D, S]
+        vectors, weights = self.word_attention(ids[is_real], sent_lengths[is_real])
+        sentences = vectors.new_zeros(*is_real.shape, vectors.shape[1])  # [D, S, 2H]
+        sentences[is_real] = self.dropout(vectors)
+        word_attention = weights.new_zeros(ids.shape)
+        word_attention[is_real] = weights
+        documents, sentence_attention = self.sentence_attention(sentences, doc_lengths)
+        return HanOutput(self.mlp(documents), word_attention, sentence_attention)

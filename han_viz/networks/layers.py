@@ -1,0 +1,75 @@
+"""Parts that both networks use. B rows, T steps, H hidden units each way."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+_LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+
+
+def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
+    """Softmax over the last axis of [B, ..., T], with exactly 0 past each row's length."""
+    steps = torch.arange(scores.shape[-1], device=scores.device)
+    is_padding = steps >= lengths.view(-1, *[1] * (scores.dim() - 1))
+    return scores.masked_fill(is_padding, -torch.inf).softmax(-1)
+
+
+def disturb(vectors: Tensor, noise: float, dropout: float) -> Tensor:
+    """Word vectors as training sees them: Gaussian noise, then dropout."""
+    if noise:
+        vectors = vectors + noise * torch.randn_like(vectors)
+    return nn.functional.dropout(vectors, dropout)
+
+
+class BiLSTM(nn.LSTM):
+    """A bidirectional LSTM that padding cannot influence. States at padding are arbitrary."""
+
+    def __init__(self, inputs: int, hidden: int, layers: int = 1) -> None:
+        super().__init__(inputs, hidden, layers, batch_first=True, bidirectional=True)
+
+    def states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """[B, T, inputs] -> [B, T, 2H]"""
+        run = self.packed_states if inputs.is_cuda else self.padded_states
+        return run(inputs, lengths)
+
+    def packed_states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """The form that cuDNN takes."""
+        packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        states, _ = self(packed)
+        return pad_packed_sequence(states, batch_first=True, total_length=inputs.shape[1])[0]
+
+    def padded_states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """The same numbers from the CPU's fused kernel, which does not take packed sequences.
+
+        Each direction runs alone, the backward one on rows reversed within their own length,
+        so that padding always comes last.
+        """
+        rows, width, _ = inputs.shape
+        steps = torch.arange(width, device=inputs.device)[:, None]  # [T, 1]
+        mirrored = torch.where(steps < lengths, lengths - 1 - steps, steps)  # [T, B]
+        order = (mirrored * rows + torch.arange(rows, device=inputs.device)).flatten()
+
+        def reverse(sequence: Tensor) -> Tensor:
+            return sequence.flatten(0, 1).index_select(0, order).view(width, rows, -1)
+
+        states = inputs.transpose(0, 1).contiguous()  # [T, B, inputs], the kernel's own layout
+        for layer in range(self.num_layers):
+            forward = self._one_way(states, f"l{layer}")
+            backward = reverse(self._one_way(reverse(states), f"l{layer}_reverse"))
+            states = torch.cat([forward, backward], -1)  # [T, B, 2H]
+        return states.transpose(0, 1)
+
+    def _one_way(self, inputs: Tensor, suffix: str) -> Tensor:
+        weights = [getattr(self, f"{name}_{suffix}") for name in _LSTM_WEIGHTS]
+        zeros = inputs.new_zeros(1, inputs.shape[1], self.hidden_size)
+        return torch.lstm(
+            inputs,
+            (zeros, zeros),
+            weights,
+            has_biases=True,
+            num_layers=1,
+            dropout=0.0,
+            train=self.training,
+            bidirectional=False,
+            batch_first=False,
+        )[0]

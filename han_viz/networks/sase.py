@@ -1,0 +1,72 @@
+"""Structured self-attentive embedding (Lin et al., ICLR 2017).
+
+B texts, T tokens, R hops, H hidden units each way.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from han_viz.networks.config import NetworkConfig
+from han_viz.networks.layers import BiLSTM, disturb, masked_softmax
+
+
+class SaseOutput(NamedTuple):
+    scores: Tensor  # [B, classes]
+    hops: Tensor  # [B, R, T]
+    penalty: Tensor  # the batch's mean of ||A Aᵀ - I||², the squared Frobenius norm
+
+
+class Embedder(nn.Module):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.embedding = nn.Embedding(config.words, config.embedding)
+        self.lstm = BiLSTM(config.embedding, config.hidden, layers=2)
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        """[B, T] -> [B, T, 2H]"""
+        embedded = self.embedding(ids)
+        if self.training:
+            embedded = disturb(embedded, self.config.noise, self.config.dropout)
+        return self.lstm.states(embedded, lengths)
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.att_score = nn.Sequential(
+            nn.Linear(2 * config.hidden, config.attention),
+            nn.Tanh(),
+            nn.Linear(config.attention, config.hops),
+        )
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        """[B, T, 2H] -> [B, R, T]"""
+        return masked_softmax(self.att_score(states).transpose(1, 2), lengths)
+
+
+class Sase(nn.Module):
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.embedder = Embedder(config)
+        self.attention = SelfAttention(config)
+        self.fc = nn.Sequential(
+            nn.Linear(config.hops * 2 * config.hidden, config.classifier),
+            nn.Sequential(nn.ReLU(), nn.Dropout(config.classifier_dropout)),  # keeps fc.2's name
+            nn.Linear(config.classifier, config.classes),
+        )
+
+    @property
+    def embedding(self) -> nn.Embedding:
+        return self.embedder.embedding
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> SaseOutput:
+        """ids [B, T], lengths [B]. Padding gets exactly 0."""
+        states = self.embedder(ids, lengths)
+        hops = self.attention(states, lengths)
+        scores = self.fc((hops @ states).flatten(1))  # [B, R, 2H] -> [B, R * 2H] -> [B, classes]
+        identity = torch.eye(hops.shape[1], device=hops.device)
+        penalty = (hops @ hops.transpose(1, 2) - identity).square().sum((1, 2)).mean()
+        return SaseOutput(scores, hops, penalty)

@@ -1,0 +1,1 @@
+"""What a model said, as plain values that need no torch."""

@@ -1,0 +1,1 @@
+"""From a string to a Document: language, sentences, and tokens with offsets."""

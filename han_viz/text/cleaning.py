@@ -1,0 +1,26 @@
+"""The one change made to a user's text. Every offset points into the result."""
+
+import re
+import unicodedata
+
+from han_viz.errors import HanVizError
+from han_viz.limits import MAX_CHARACTERS
+
+_LINE_END = re.compile(r"\r\n?")
+_UNUSABLE = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_MOST_CODE_POINTS_COMPOSED = 4  # the longest canonical decomposition in Unicode
+
+
+def clean(text: str) -> str:
+    """NFC, with \\n line ends, and U+FFFD for lone surrogates and control characters."""
+    if not isinstance(text, str):
+        raise HanVizError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
+    if len(text) <= _MOST_CODE_POINTS_COMPOSED * MAX_CHARACTERS:
+        text = _UNUSABLE.sub("\ufffd", _LINE_END.sub("\n", text))
+        text = unicodedata.normalize("NFC", text)
+    if len(text) > MAX_CHARACTERS:
+        raise HanVizError(
+            f"The text has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}. "
+            "Shorten it, or split it into parts."
+        )
+    return text

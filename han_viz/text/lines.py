@@ -1,0 +1,41 @@
+"""Which line ends finish a sentence, and which only wrap one."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from han_viz.text.words import LINE_BREAK_TAG
+
+_PARAGRAPH_END = re.compile(rf"{LINE_BREAK_TAG}|\n[^\S\n]*\n|[\f\u2029]|\Z")
+_LIST_ITEM = re.compile(r"\s*(?:[-*•·▪]|\d{1,2}[.)])\s")
+_WRAP_WIDTHS = range(30, 141)  # columns at which prose is wrapped; Hangul takes two
+_FULL_LINE = 0.7  # of the paragraph's widest line
+
+
+def blocks(text: str) -> Iterator[tuple[int, int]]:
+    """The spans that no sentence crosses: paragraphs, headings and list items."""
+    start = 0
+    for paragraph_end in _PARAGRAPH_END.finditer(text):
+        lines = text[start : paragraph_end.start()].split("\n")
+        widest = max(map(_width, lines)) if len(lines) > 1 else 0
+        end = start
+        for line, following in pairwise(lines):
+            end += len(line) + 1
+            if not _wraps(line, following, widest):
+                yield start, end
+                start = end
+        yield start, paragraph_end.start()
+        start = paragraph_end.end()
+
+
+def _wraps(line: str, following: str, widest: int) -> bool:
+    if _LIST_ITEM.match(following):
+        return False
+    if following.lstrip()[:1].islower() or line.rstrip().endswith(","):
+        return True
+    return widest in _WRAP_WIDTHS and _width(line) >= _FULL_LINE * widest
+
+
+def _width(line: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) == "W" else 1 for c in line.rstrip())

@@ -1,0 +1,71 @@
+"""Grouping words into sentences: Kiwi for Korean, sentencex for English."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import sentencex
+
+from han_viz.text.analysers import kiwi
+from han_viz.text.lines import blocks
+from han_viz.text.words import Word
+
+LONGEST_SENTENCE = 80
+"""Words. A longer sentence is read as several, so that unpunctuated text still has rows."""
+
+_LATIN_END = re.compile(r"[A-Za-z][.!?]+\W*\s$")
+_LATIN_SENTENCE = re.compile(r"[A-Za-z][.!?]")
+_PAUSES = {".": 2, "!": 2, "?": 2, ";": 1, ":": 1, ",": 1}
+
+Splitter = Callable[[str], list[int]]
+"""Gives the offset at which each sentence of a block starts."""
+
+
+def english_starts(block: str) -> list[int]:
+    return [found["start_index"] for found in sentencex.get_sentence_boundaries("en", block)]
+
+
+def korean_starts(block: str) -> list[int]:
+    starts = [found.start for found in kiwi().split_into_sents(block, return_sub_sents=False)]
+    if _LATIN_SENTENCE.search(block):  # Kiwi runs English sentences together
+        starts += [
+            start
+            for start in english_starts(block)
+            if _LATIN_END.search(block[max(0, start - 8) : start])
+        ]
+    return sorted(starts)
+
+
+def group_sentences(text: str, words: Sequence[Word], split: Splitter) -> Iterator[Sequence[Word]]:
+    """Every word, in order, in sentences that are never empty."""
+    offsets = [word.start for word in words]
+    for start, end in blocks(text):
+        first, last = bisect_left(offsets, start), bisect_left(offsets, end)
+        if first == last:
+            continue
+        found = split(text[start:end].replace("\n", " ")) if last - first > 1 else []
+        cuts = sorted({first, last, *(bisect_left(offsets, start + offset) for offset in found)})
+        # Punctuation or emoji on their own stay with the sentence that they follow.
+        kept = [a for a, b in pairwise(cuts) if a == first or _says_something(words[a:b])]
+        for a, b in pairwise([*kept, last]):
+            yield from _shorten(words[a:b])
+
+
+def _says_something(words: Sequence[Word]) -> bool:
+    return any(word.forms[0][0].isalnum() for word in words)
+
+
+def _shorten(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    start = 0
+    while len(words) - start > LONGEST_SENTENCE:
+        shortest = LONGEST_SENTENCE // 4
+        options = range(start + shortest, min(start + LONGEST_SENTENCE, len(words) - shortest) + 1)
+        cut = max(reversed(options), key=lambda i: _pause(words[i - 1], words[i]))
+        yield words[start:cut]
+        start = cut
+    yield words[start:]
+
+
+def _pause(before: Word, after: Word) -> tuple[int, bool]:
+    return _PAUSES.get(before.forms[0][0], 0), before.end < after.start

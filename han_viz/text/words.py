@@ -1,0 +1,88 @@
+"""Words, numbers, punctuation and emoji. This is all of English tokenizing, and Korean's start.
+
+Checkpoints name their tokenizer, so a change to the forms made here needs a new tokenizer name.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+
+class Word(NamedTuple):
+    """A stretch of text, and the forms to look up for it, best first."""
+
+    start: int
+    end: int
+    forms: tuple[str, ...]
+
+
+LINE_BREAK_TAG = r"<[bB][rR] ?/?>"
+
+_LETTER = r"[[\p{L}\p{N}]--\p{Hangul}--ʼ]"
+_LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad]*+"
+_APOSTROPHE = "['\u2019\u2018\u02bc\u00b4`]"
+_BROKEN_AT_LINE_END = r"(?:(?<=\p{Ll})-|(?<=\u00ad))\n(?=\p{Ll})"
+_TOKEN = regex.compile(
+    rf"""(?V1x)
+      (?P<unseen> (?-x:{LINE_BREAK_TAG}) | [\s\p{{Cc}}\p{{Cf}}]++ )
+    | [가-힣]++ | [ㄱ-ㆎ]++
+    | https?://[!-~]*[\w/&&\p{{ASCII}}]
+    | [0-9](?=\ufe0f?\u20e3)\p{{M}}++                  # a keycap emoji
+    | \d++ (?:[.,:/]\d++)++ (?!{_LETTER})              # 3.5  1,000  7/10
+    | (?:[A-Za-z]\.){{2,6}} (?!{_LETTER})              # U.S.  e.g.
+    | (?P<word> {_LETTERS} (?: (?:{_APOSTROPHE}|{_BROKEN_AT_LINE_END}) {_LETTERS} )*+ )
+    | (?P<mark>[\p{{P}}\p{{S}}&&\p{{ASCII}}]) (?P=mark)*+ \p{{M}}*+
+    | \X (?<!\s) | .                                   # an emoji, a flag, any other character
+    """
+)
+_CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
+_CONTRACTION = regex.compile(rf"(?i)(.+?)({_CLITIC}){{1,2}}")
+_BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
+_PLAIN = str.maketrans(
+    dict.fromkeys("\u2019\u2018\u02bc\u00b4`", "'")
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("\u2013\u2014", "--")
+)
+_IGNORED = regex.compile(r"-?\n|[\u00ad\u0300-\u036f\ufe0f\p{Emoji_Modifier}]")
+_STRETCHED = regex.compile(r"(\D)\1{2,}")
+
+
+def split_words(text: str) -> Iterator[Word]:
+    """Every visible character is in one word, except for those of a `<br />`."""
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup == "unseen":
+            continue
+        surface = match[0]
+        may_contract = match.lastgroup == "word" and not (surface.isascii() and surface.isalnum())
+        if may_contract and (parts := _CONTRACTION.fullmatch(surface)):
+            yield from _split_contraction(parts, match.start())
+        else:
+            yield Word(match.start(), match.end(), _forms(surface))
+
+
+def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
+    """Can't is read as can, n't."""
+    clitics = [
+        Word(offset + start, offset + end, _forms(parts.string[start:end]))
+        for start, end in parts.spans(2)
+    ]
+    host = _forms(parts[1])
+    if clitics[0].forms == ("n't",) and host[0] in _BEFORE_NOT:
+        host = (_BEFORE_NOT[host[0]],)
+    yield Word(offset, clitics[0].start, host)
+    yield from clitics
+
+
+@lru_cache(maxsize=50_000)
+def _forms(surface: str) -> tuple[str, ...]:
+    """Lower case without accents; then, for "sooo" or "!!!", the same with shorter runs."""
+    form = surface.translate(_PLAIN)
+    if not "ㄱ" <= form[0] <= "ㆎ":  # compatibility normalising would turn ㅋ into half a syllable
+        form = unicodedata.normalize("NFKD", form)
+    form = unicodedata.normalize("NFC", _IGNORED.sub("", form)).lower().strip() or surface
+    if not _STRETCHED.search(form):
+        return (form,)
+    return tuple(_STRETCHED.sub(run, form) for run in (r"\1\1\1", r"\1\1", r"\1"))

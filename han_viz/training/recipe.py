@@ -1,0 +1,78 @@
+"""The settings of a training run. Sizes have the names of the reference SASE configuration."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from han_viz.errors import HanVizError
+from han_viz.files import PathLike, bundled, file_errors, read_text
+from han_viz.text.language import Language
+from han_viz.validation import describe
+
+_Share = Annotated[float, Field(ge=0, lt=1)]
+_Amount = Annotated[float, Field(ge=0)]
+
+
+class Recipe(BaseModel):
+    """docs/training.md explains each key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    arch: Annotated[str, Field(pattern="^(han|sase)$")] = "han"
+    language: Language | None = None
+    description: str = ""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    leave_out: list[str] = []
+    group_column: str | None = None
+    validation: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    target_num: PositiveInt | None = None
+
+    vocabulary_size: Annotated[int, Field(ge=2)] = 30_000
+    min_count: PositiveInt = 3
+    word2vec_epochs: Annotated[int, Field(ge=0)] = 5
+    freeze_vectors: bool = False
+
+    embed_dim_word: Annotated[int, Field(gt=0, le=4096)] = 128
+    hidden_layer: Annotated[int, Field(gt=0, le=4096)] = 64
+    att_hidden_layer: Annotated[int, Field(gt=0, le=4096)] = 128
+    classifier_hidden_layer: Annotated[int, Field(gt=0, le=8192)] = 64
+    hops: Annotated[int, Field(gt=0, le=256)] = 8
+
+    epochs: PositiveInt = 6
+    batch_size: PositiveInt = 32
+    learning_rate: Annotated[float, Field(gt=0)] = 0.002
+    dropout: _Share = 0.4
+    dropout_dens: _Share = 0.2
+    gaussian: _Amount = 0.0
+    penalty: _Amount = 0.01
+
+
+def read_recipe(source: PathLike | Mapping[str, object] | None, **overrides: object) -> Recipe:
+    """From a bundled recipe's name, a TOML file or a mapping. Overrides of None are ignored."""
+    settings = source if isinstance(source, Mapping) else {} if source is None else _read(source)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    try:
+        return Recipe.model_validate({**settings, **given})
+    except ValidationError as error:
+        raise HanVizError(
+            f"The training settings cannot be used ({describe(error)}). "
+            f"The keys are: {', '.join(Recipe.model_fields)}."
+        ) from error
+
+
+def _read(source: PathLike) -> dict[str, object]:
+    recipes = {path.stem: path for path in sorted(bundled("pretrained").glob("recipes/*.toml"))}
+    path = recipes.get(str(source), Path(source))
+    if not path.exists():
+        raise HanVizError(
+            f"There is no recipe '{source}'. Give a TOML file, or one of: {', '.join(recipes)}."
+        )
+    with file_errors("read", path), path.open("rb") as stream:
+        try:
+            return tomllib.loads(read_text(stream, path.name))
+        except tomllib.TOMLDecodeError as error:
+            raise HanVizError(f"{path.name} is not TOML: {error}. Correct that line.") from error
