@@ -10,9 +10,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, decode, file_errors
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _TEXT_NAMES = ("text", "document", "review", "sentence", "content", "본문", "리뷰", "텍스트")
 _LABEL_NAMES = ("label", "sentiment", "class", "category", "라벨", "레이블", "분류")
@@ -45,7 +49,8 @@ def read_corpus(
 ) -> list[Row]:
     """The file's rows in order. Empty rows are skipped; a row with an empty text is kept."""
     name = Path(path).name
-    wanted = {"--text-column": (text_column,) if text_column else _TEXT_NAMES}
+    wanted: dict[str, Sequence[str]] = {}
+    wanted["--text-column"] = (text_column,) if text_column else _TEXT_NAMES
     if labelled:
         wanted["--label-column"] = (label_column,) if label_column else _LABEL_NAMES
     content = decode(_read_bytes(path), name)
@@ -130,7 +135,7 @@ def _find_header(lines: list[str], wanted: Iterable[Sequence[str]]) -> tuple[int
     return max(candidates, key=merit)
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -17,9 +17,9 @@ PathLike = str | os.PathLike[str]
 
 
 def bundled(name: str) -> Path:
-    """A folder that a wheel holds inside the package, and a checkout beside it."""
+    """What a checkout holds beside the package, and a wheel in a folder inside it."""
     package = Path(__file__).parent
-    return package / name if (package / name).exists() else package.parent / name
+    return (package / "_bundled" if (package / "_bundled").exists() else package.parent) / name
 
 
 @contextmanager

@@ -73,7 +73,9 @@ class Model:
         remaining = iter(texts)
         while chunk := [*map(self._try_encode, islice(remaining, _TEXTS_AT_ONCE))]:
             encoded = [text for text in chunk if isinstance(text, Encoded)]
-            rows = iter(self._probabilities(class_scores(self._network, encoded)) if encoded else ())
+            rows = iter(
+                self._probabilities(class_scores(self._network, encoded)) if encoded else ()
+            )
             yield from (next(rows) if isinstance(text, Encoded) else text for text in chunk)
 
     def _try_encode(self, text: str) -> Encoded | HanVizError:

@@ -26,7 +26,6 @@ def run(network: Network, texts: Sequence[Encoded]) -> HanOutput | SaseOutput:
     """Pad the texts as the network takes them, on its device, and run it."""
     device = network.embedding.weight.device
     ids = torch.cat([text.ids for text in texts]).long()
-    output: HanOutput | SaseOutput
     if isinstance(network, Han):
         doc_lengths = torch.tensor([len(text.sentence_lengths) for text in texts])
         lengths = torch.cat([text.sentence_lengths for text in texts]).long()
@@ -34,7 +33,7 @@ def run(network: Network, texts: Sequence[Encoded]) -> HanOutput | SaseOutput:
     else:
         lengths = torch.tensor([len(text.ids) for text in texts])
         inputs = [_pad(ids, lengths), lengths]
-    output = network(*(tensor.to(device) for tensor in inputs))
+    output: HanOutput | SaseOutput = network(*(tensor.to(device) for tensor in inputs))
     return output
 
 

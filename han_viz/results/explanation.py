@@ -67,7 +67,9 @@ class Explanation:
     def from_json(cls, source: str | bytes) -> "Explanation":
         """Read what `to_json`, or another program, wrote. Unknown keys are ignored."""
         try:
-            fields = json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+            fields = json.loads(
+                source.removeprefix("\ufeff") if isinstance(source, str) else source
+            )
             version = fields.get("format_version") if isinstance(fields, dict) else None
             if not isinstance(version, int) or version < 1:
                 raise _invalid("it has no format_version")

@@ -26,7 +26,9 @@ class Vocabulary:
         return self.unknown_id
 
 
-def build_vocabulary(counts: Mapping[tuple[str, ...], int], size: int, min_count: int) -> Vocabulary:
+def build_vocabulary(
+    counts: Mapping[tuple[str, ...], int], size: int, min_count: int
+) -> Vocabulary:
     """The commonest forms. A word whose best form is too rare counts toward its next one."""
     kept: dict[str, int] = {}
     for depth in range(_MOST_FORMS):

@@ -14,19 +14,16 @@ from han_viz.corpus import Row, read_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, file_errors
 from han_viz.model import Model, load
-from han_viz.networks.batches import NETWORKS, Encoded, Network, class_scores
+from han_viz.networks.batches import NETWORKS, Network, class_scores
 from han_viz.networks.device import choose_device
 from han_viz.progress import Progress
 from han_viz.text.document import DEFAULT_TOKENIZERS
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
-from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 from han_viz.training.calibration import fit_temperature
 from han_viz.training.loop import Examples, Trainer
 from han_viz.training.preparation import prepare
 from han_viz.training.recipe import Recipe, read_recipe
 from han_viz.training.split import hold_out, usable_rows
-from han_viz.training.tokens import tokenize
-from han_viz.training.vectors import learn_vectors, read_vectors
 from han_viz.training.workspace import Workspace, fingerprint
 
 
@@ -76,7 +73,9 @@ def train(
         rows, training, extra, vectors, tokenizer, settings, workspace, reporter
     )
     targets = torch.tensor([labels.index(row.label) for row in rows])
-    seen, held = (Examples([texts[i] for i in part], targets[part]) for part in (training, validation))
+    seen, held = (
+        Examples([texts[i] for i in part], targets[part]) for part in (training, validation)
+    )
 
     metadata = Metadata.model_validate(
         {
@@ -100,7 +99,9 @@ def train(
     metadata = metadata.model_copy(
         update={
             "temperature": fit_temperature(scores, held.targets),
-            "figures": {"validation_accuracy": float((scores.argmax(1) == held.targets).double().mean())},
+            "figures": {
+                "validation_accuracy": float((scores.argmax(1) == held.targets).double().mean())
+            },
             "training": {
                 "data": name,
                 "training_texts": len(training),

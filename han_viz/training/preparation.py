@@ -47,7 +47,9 @@ def prepare(
         )
     encoded = corpus.encode(vocabulary)
     if vectors:
-        return Prepared(vocabulary, encoded, read_vectors(vectors, vocabulary, recipe.seed, progress))
+        return Prepared(
+            vocabulary, encoded, read_vectors(vectors, vocabulary, recipe.seed, progress)
+        )
 
     def learn() -> State:
         progress.say(f"Learning vectors for {len(vocabulary):,} words.")

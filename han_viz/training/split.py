@@ -16,7 +16,8 @@ from han_viz.training.recipe import Recipe
 def usable_rows(rows: Sequence[Row], name: str, recipe: Recipe, progress: Progress) -> list[Row]:
     """Without the rows that the recipe flags, or that no model can read. Says which went."""
     flags = [fold(column) for column in recipe.leave_out]
-    kept, unreadable = [], []
+    kept: list[Row] = []
+    unreadable: list[Row] = []
     for row in rows:
         if any(fold(row.cells.get(flag, "")) in ("true", "1", "yes") for flag in flags):
             continue

@@ -1,10 +1,10 @@
 """The embedding's starting values: word2vec, learnt here or read from a file."""
 
-import bz2
 import gzip
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from gensim.models import KeyedVectors, Word2Vec
@@ -44,13 +44,15 @@ def learn_vectors(
         seed=recipe.seed,
         workers=1,  # more would make the result differ from run to run
     )
-    return _fill(table, vocabulary, model.wv)
+    table = _fill(table, vocabulary, model.wv)
+    # Skip-gram vectors share one direction. On a small corpus it drowns their differences.
+    return _rescaled(table - table.mean(0))
 
 
 def read_vectors(path: PathLike, vocabulary: Vocabulary, seed: int, progress: Progress) -> Tensor:
     """[words, the file's size] from a word2vec file, text or binary, or a GloVe file."""
     name = Path(path).name
-    opener = {".gz": gzip.open, ".bz2": bz2.open}.get(Path(path).suffix, open)
+    opener: Callable[..., Any] = gzip.open if Path(path).suffix == ".gz" else open
     try:
         with file_errors("read", path), opener(path, "rb") as stream:
             first, second = stream.readline(100_000).split(), stream.readline(100_000).split()
@@ -112,5 +114,9 @@ def _fill(table: Tensor, vocabulary: Vocabulary, vectors: KeyedVectors) -> Tenso
     rows = torch.tensor(vectors[[vocabulary.forms[index] for index in ids]])
     if not rows.isfinite().all():
         raise HanVizError("The word vectors hold values that are not finite. Give other vectors.")
-    table[ids] = rows * _SPREAD / rows.square().mean().sqrt().clamp(min=1e-8)
+    table[ids] = _rescaled(rows)
     return table
+
+
+def _rescaled(vectors: Tensor) -> Tensor:
+    return vectors * _SPREAD / vectors.square().mean().sqrt().clamp(min=1e-8)

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+LISTS := requirements.txt constraints.txt pyproject.toml
+
+.PHONY: run test
+
+run: .venv/.run
+	$(BIN)/han-viz app $(ARGS)
+
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/python -m tests.browser.chromium
+	$(BIN)/python -m pytest $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else \
+	"han-viz needs Python 3.11 to 3.13. Name one, as in: make run PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: $(LISTS) | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.test: $(LISTS) | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/.run

@@ -1,0 +1,5 @@
+"""Run with: streamlit run app.py"""
+
+from han_viz.ui.main import main
+
+main()

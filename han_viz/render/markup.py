@@ -1,0 +1,28 @@
+"""Templates, which escape every value, and the styles and script that go with them."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from han_viz.render.wording import percent
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("han_viz.render"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters["percent"] = percent
+
+
+def fill(template: str, **values: object) -> Markup:
+    return Markup(_TEMPLATES.get_template(f"{template}.html").render(values))
+
+
+@cache
+def static(name: str) -> Markup:
+    return Markup((Path(__file__).parent / "static" / name).read_text(encoding="utf-8"))

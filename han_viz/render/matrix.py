@@ -1,0 +1,48 @@
+"""SASE's matrix without a script: strips of SVG that wrap like lines of text, and print."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from han_viz.render.markup import fill
+from han_viz.render.wording import outside_note, token_label
+from han_viz.results.explanation import Explanation
+from han_viz.results.hops import Hops
+
+_COLUMNS = 50
+_LEVELS = 25  # cells of one level share a path, which keeps the file small
+
+
+class _Strip(NamedTuple):
+    labels: list[str]
+    label_height: int
+    paths: dict[float, str]  # by opacity, in units of one cell
+
+
+def matrix(seen: Explanation) -> Markup:
+    hops = seen.hops or ()
+    darkest = max(map(max, hops)) or 1
+    strips = []
+    for start in range(0, len(seen.tokens), _COLUMNS):
+        columns = range(start, min(start + _COLUMNS, len(seen.tokens)))
+        labels = [token_label(seen, index) for index in columns]
+        height = max(sum(7 if c.isascii() else 12 for c in label) for label in labels) + 8
+        strips.append(_Strip(labels, height, _paths(hops, columns, darkest)))
+    return fill(
+        "matrix",
+        strips=strips,
+        hops=len(hops),
+        columns=_COLUMNS,
+        darkest=darkest,
+        outside=outside_note(seen),
+    )
+
+
+def _paths(hops: Hops, columns: range, darkest: float) -> dict[float, str]:
+    paths: defaultdict[float, str] = defaultdict(str)
+    for y, hop in enumerate(hops):
+        for x, index in enumerate(columns):
+            if level := round(_LEVELS * (hop[index] / darkest) ** 0.5):
+                paths[level / _LEVELS] += f"M{x} {y}h1v1h-1z"
+    return paths

@@ -1,0 +1,24 @@
+"""The verdict, and the table of hops."""
+
+from markupsafe import Markup
+
+from han_viz.render.markup import fill
+from han_viz.render.wording import architecture_name, token_label
+from han_viz.results.explanation import Explanation
+from han_viz.results.hops import hop_overlap, top_tokens
+
+_TOP_WORDS = 3
+
+
+def verdict(seen: Explanation, description: str = "") -> Markup:
+    return fill("verdict", seen=seen, architecture=architecture_name(seen), description=description)
+
+
+def hop_table(seen: Explanation, chosen: int | None = None) -> Markup:
+    """Each hop's top words over the whole text, and how much the hops overlap."""
+    hops = seen.hops or ()
+    tops = [
+        [(token_label(seen, index), hop[index]) for index in top_tokens(hop, _TOP_WORDS)]
+        for hop in hops
+    ]
+    return fill("hops", tops=tops, overlap=hop_overlap(hops), chosen=chosen)

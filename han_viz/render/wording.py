@@ -1,0 +1,42 @@
+"""How numbers and names are written in every picture."""
+
+from han_viz.results.explanation import Explanation
+
+_ARCHITECTURES = {
+    "han": "Hierarchical attention network",
+    "sase": "Structured self-attentive embedding",
+}
+CAVEAT = (
+    "Attention shows where a model looked. It does not show which way a word pushed, or how far."
+)
+
+
+def percent(share: float) -> str:
+    """Never rounded to a certainty that the model does not have."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}"
+
+
+def shorten(text: str, most: int) -> str:
+    """On one line, ending in an ellipsis if it is cut."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def token_label(seen: Explanation, index: int) -> str:
+    token = seen.tokens[index]
+    return shorten(seen.text[token.start : token.end], 16)
+
+
+def architecture_name(seen: Explanation) -> str:
+    architecture = seen.model.architecture or ""
+    return _ARCHITECTURES.get(architecture, architecture)
+
+
+def outside_note(seen: Explanation) -> str:
+    if not seen.outside_attention:
+        return ""
+    return f"{percent(seen.outside_attention)} of the attention went to padding or special tokens."

@@ -1,0 +1,29 @@
+"""Reasons to distrust an explanation, in plain words."""
+
+from han_viz.results.explanation import Explanation
+from han_viz.text.language import LANGUAGE_NAMES, detect_language, in_neither_script
+
+_MANY_UNKNOWN = 0.25  # of the words; a film review has a few in a hundred
+
+
+def notices(seen: Explanation) -> list[str]:
+    """No notice quotes the text or the model, so each is safe to show as Markdown."""
+    found = []
+    expected = next((n for code, n in LANGUAGE_NAMES.items() if code == seen.model.language), None)
+    actual = LANGUAGE_NAMES[detect_language(seen.text)]
+    if expected and in_neither_script(seen.text):
+        found.append(
+            "This text seems to be neither Korean nor English, so the verdict means little."
+        )
+    elif expected and actual != expected:
+        found.append(f"This text looks {actual}, but a model of {expected} read it.")
+
+    words = [token for token in seen.tokens if token.form[:1].isalpha()]
+    unknown = sum(not token.known for token in words)
+    if unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2):
+        found.append(
+            f"Unknown to the model: {unknown:,} of {len(words):,} words (underlined with dots). "
+            "It reads them all as one blank word. The text may be in another language or on "
+            "another subject, so trust the verdict less."
+        )
+    return found

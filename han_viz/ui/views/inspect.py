@@ -1,0 +1,93 @@
+"""The Inspect page: one text, read by the models of its language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from han_viz.errors import HanVizError
+from han_viz.model import Model
+from han_viz.render.export import Section, to_page
+from han_viz.render.summaries import verdict
+from han_viz.render.wording import CAVEAT
+from han_viz.results.explanation import Explanation
+from han_viz.results.notices import notices
+from han_viz.text.cleaning import clean
+from han_viz.text.language import Language, detect_language
+from han_viz.text.words import split_words
+from han_viz.ui.models import models_for, warm_up_korean
+from han_viz.ui.views.attention import attention_view
+from han_viz.ui.views.text_input import text_input
+from han_viz.ui.widgets import literal, picture, refusal
+
+_Reading = tuple[Model, Explanation]
+
+
+def inspect_page() -> None:
+    typed, language = text_input()
+    try:
+        text = clean(typed)
+        if any(split_words(text)):
+            _show(_read(text, language or detect_language(text)))
+        else:
+            st.info("Paste a text, drop a file or pick an example, then press Explain.")
+    except HanVizError as error:
+        refusal(str(error))
+    warm_up_korean()
+
+
+def _read(text: str, language: Language) -> list[_Reading]:
+    """A visitor's last result is kept in their own session, so that a new view costs nothing."""
+    status = st.empty()  # always there, so that the pictures below it keep their places
+    if st.session_state.get("asked") != (text, language):
+        with status, st.spinner("Reading the text"):
+            readings = [(model, model.explain(text)) for model in models_for(language)]
+        st.session_state.update(readings=readings, asked=(text, language))
+    kept: list[_Reading] = st.session_state.readings
+    return kept
+
+
+def _show(readings: Sequence[_Reading]) -> None:
+    keys = _keys(readings)
+    with st.container():
+        for first in range(0, len(readings), 2):
+            for column, (model, seen), key in zip(
+                st.columns(2), readings[first:], keys[first:], strict=False
+            ):
+                with column:
+                    picture(verdict(seen, model.description), f"verdict-{key}")
+        for notice in dict.fromkeys(notice for _, seen in readings for notice in notices(seen)):
+            st.warning(notice, icon=":material/warning:")
+
+    sections = []
+    for (model, seen), key in zip(readings, keys, strict=True):
+        with st.container(key=f"section-{key}"):
+            view = attention_view(seen, key)
+        sections.append(Section(seen, view, model.description))
+    st.divider()
+    _downloads(sections)
+    st.caption(CAVEAT)
+
+
+def _keys(readings: Sequence[_Reading]) -> list[str]:
+    """ "han", "sase", "han2": a choice of view carries over to the other language's models."""
+    counts: Counter[str] = Counter()
+    keys = []
+    for model, _ in readings:
+        counts[model.architecture] += 1
+        number = counts[model.architecture]
+        keys.append(f"{model.architecture}{number if number > 1 else ''}")
+    return keys
+
+
+def _downloads(sections: Sequence[Section]) -> None:
+    """Each file is made when it is asked for, and a click does not rerun the page."""
+    button = partial(st.download_button, on_click="ignore", icon=":material/download:")
+    with st.container(horizontal=True):
+        button("Highlighted HTML", partial(to_page, sections), "attention.html", "text/html")
+        for number, (seen, *_) in enumerate(sections):
+            name = re.sub(r"[^\w.-]+", "-", seen.model.name)
+            label = f"JSON of {literal(seen.model.name)}"
+            button(label, seen.to_json, f"{name}.json", "application/json", key=f"json-{number}")

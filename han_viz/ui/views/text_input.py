@@ -1,0 +1,74 @@
+"""Where a visitor types, drops or picks a text."""
+
+import streamlit as st
+
+from han_viz.errors import HanVizError
+from han_viz.files import read_text
+from han_viz.limits import MAX_TEXT_BYTES
+from han_viz.text.cleaning import clean
+from han_viz.text.language import LANGUAGE_NAMES, Language
+from han_viz.ui.examples import EXAMPLES
+from han_viz.ui.widgets import refusal
+
+_DETECT = "Detect language"
+_LANGUAGES: dict[str, Language | None] = {_DETECT: None} | {
+    name: code for code, name in LANGUAGE_NAMES.items()
+}
+
+
+def text_input() -> tuple[str, Language | None]:
+    """The text, and its language if the visitor chose one."""
+    state = st.session_state
+    state.setdefault("text", next(iter(EXAMPLES.values())))
+    state.setdefault("language", _DETECT)
+    state["example"] = next((name for name, text in EXAMPLES.items() if text == state.text), None)
+    st.pills(
+        "Examples",
+        list(EXAMPLES),
+        key="example",
+        on_change=_take_example,
+        label_visibility="collapsed",
+    )
+    typed, dropped = st.columns([3, 1])
+    # Not max_chars, which would cut a pasted text in silence.
+    text = typed.text_area(
+        "Text",
+        key="text",
+        height=112,
+        placeholder="Paste Korean or English text",
+        label_visibility="collapsed",
+        on_change="ignore",
+    )
+    dropped.file_uploader(
+        "Or drop a text file",
+        type="txt",
+        key="file",
+        max_upload_size=MAX_TEXT_BYTES // 1_000_000,
+        on_change=_take_file,
+    )
+    with typed.container(horizontal=True, vertical_alignment="center"):
+        st.button("Explain", type="primary", shortcut="Ctrl+Enter")
+        st.segmented_control(
+            "Language",
+            list(_LANGUAGES),
+            required=True,
+            key="language",
+            label_visibility="collapsed",
+        )
+    if problem := state.pop("file_problem", None):
+        refusal(problem)
+    return text, _LANGUAGES[state.language]
+
+
+def _take_example() -> None:
+    if st.session_state.example:
+        st.session_state.text = EXAMPLES[st.session_state.example]
+        st.session_state.language = _DETECT
+
+
+def _take_file() -> None:
+    if file := st.session_state.file:
+        try:
+            st.session_state.text = clean(read_text(file, file.name))
+        except HanVizError as error:
+            st.session_state.file_problem = str(error)

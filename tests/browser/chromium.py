@@ -1,0 +1,47 @@
+"""Finding Chromium and starting it. Run as a module, this installs one if there is none."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+
+from playwright.sync_api import Browser, Playwright
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def _on_path() -> str | None:
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+def launch(playwright: Playwright) -> Browser:
+    """Playwright turns off Chromium's background networking by itself."""
+    system = _on_path()
+    # Chromium will not start its sandbox as root, nor can Playwright's own build on every Linux.
+    sandbox = bool(system) and not _IS_ROOT
+    return playwright.chromium.launch(executable_path=system, chromium_sandbox=sandbox)
+
+
+def install() -> None:
+    if _on_path():
+        return
+    if _IS_ROOT and _is_debian():
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        packages = ["chromium", "fonts-noto-cjk"]
+        quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, env=quiet)
+    else:
+        with_libraries = ["--with-deps"] if _IS_ROOT else []
+        command = [sys.executable, "-m", "playwright", "install", *with_libraries, "chromium"]
+        subprocess.run(command, check=True)
+
+
+def _is_debian() -> bool:
+    """Ubuntu's package is only a stub for a snap."""
+    return sys.platform == "linux" and platform.freedesktop_os_release()["ID"] == "debian"
+
+
+if __name__ == "__main__":
+    install()

@@ -1,0 +1,128 @@
+import random
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from han_viz import HanVizError
+from han_viz.networks.batches import Encoded, class_scores, like_lengths, run
+from han_viz.networks.config import NetworkConfig
+from han_viz.networks.device import choose_device
+from han_viz.networks.han import Han
+from han_viz.networks.layers import BiLSTM, masked_softmax
+from han_viz.networks.sase import Sase
+from tests.networks import equations
+
+CONFIG = NetworkConfig(
+    words=20, embedding=6, hidden=5, attention=7, classifier=8, classes=3, hops=4
+)
+LENGTHS = [[6, 5, 4, 2, 1], [1], [3, 70], [2] * 12, [40, 1, 9]]  # enough for several length groups
+ACCELERATOR = choose_device().type
+
+
+def build(kind, config=CONFIG):
+    torch.manual_seed(0)
+    network = kind(config).eval()
+    for parameter in network.parameters():
+        torch.nn.init.normal_(parameter, std=0.6)  # far from even attention
+    return network
+
+
+def documents():
+    generator = random.Random(0)
+    return [[generator.choices(range(20), k=n) for n in lengths] for lengths in LENGTHS]
+
+
+def encoded():
+    return [
+        Encoded(torch.tensor([i for s in document for i in s]), torch.tensor([*map(len, document)]))
+        for document in documents()
+    ]
+
+
+def close(actual, expected):
+    assert_close(actual, expected, atol=2e-5, rtol=1e-4)
+
+
+def test_han_is_its_equations_and_padding_gets_exactly_zero():
+    network = build(Han)
+    output = run(network, encoded())
+    for row, document in enumerate(documents()):
+        scores, words, sentences = equations.han(network.state_dict(), document)
+        close(output.scores[row], scores)
+        close(output.sentence_attention[row, : len(document)], sentences)
+        assert not output.sentence_attention[row, len(document) :].any()
+        assert not output.word_attention[row, len(document) :].any()
+        for index, expected in enumerate(words):
+            close(output.word_attention[row, index, : len(expected)], expected)
+            assert not output.word_attention[row, index, len(expected) :].any()
+
+
+def test_sase_is_its_equations_and_padding_gets_exactly_zero():
+    network = build(Sase)
+    output, penalties = run(network, encoded()), []
+    for row, text in enumerate(encoded()):
+        scores, hops, penalty = equations.sase(network.state_dict(), text.ids)
+        close(output.scores[row], scores)
+        close(output.hops[row, :, : len(text.ids)], hops)
+        assert not output.hops[row, :, len(text.ids) :].any()
+        penalties.append(penalty)
+    close(output.penalty, torch.stack(penalties).mean())
+
+
+@pytest.mark.parametrize("kind", [Han, Sase])
+def test_a_result_does_not_depend_on_its_batch(kind):
+    network = build(kind)
+    alone = torch.cat([run(network, [text]).scores for text in encoded()])
+    close(class_scores(network, encoded()), alone)
+    close(run(network, encoded()[::-1]).scores.flip(0), alone)
+
+
+def test_the_fast_lstm_gives_the_packed_states_and_gradients():
+    torch.manual_seed(0)
+    lstm, lengths = BiLSTM(4, 3, layers=2), torch.tensor([2, 6, 1, 5, 4])
+    inputs, is_real = torch.randn(5, 6, 4), torch.arange(6) < lengths[:, None]
+    results = []
+    for method in (lstm.padded_states, lstm.packed_states):
+        states = method(inputs, lengths)[is_real]
+        results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
+    close(*results)
+
+
+def test_a_row_far_below_the_others_does_not_underflow():
+    scores = torch.tensor([[500.0, 500.0, 0.0], [-500.0, -500.0, 900.0]])
+    assert masked_softmax(scores, torch.tensor([2, 2])).tolist() == [[0.5, 0.5, 0.0]] * 2
+
+
+@pytest.mark.parametrize("kind", [Han, Sase])
+@pytest.mark.parametrize("option", ["noise", "dropout", "classifier_dropout"])
+def test_noise_and_each_dropout_act_in_training_only(kind, option):
+    plain = run(build(kind).train(), encoded()).scores
+    network = build(kind, replace(CONFIG, **{option: 0.5}))
+    close(run(network, encoded()).scores, plain)
+    assert not run(network.train(), encoded()).scores.allclose(plain, atol=1e-3)
+
+
+def test_one_long_text_does_not_pad_a_whole_batch():
+    texts = [Encoded(torch.zeros(n), torch.tensor([n])) for n in (5, 20_000, 7, 6)]
+    assert list(like_lengths(texts, range(4), most=32)) == [[0, 3, 2], [1]]
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+)
+def test_device_is_chosen_in_order_and_can_be_overridden(monkeypatch, cuda, mps, expected):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert choose_device().type == expected
+    assert choose_device("cpu").type == "cpu"
+    with pytest.raises(HanVizError, match="Choose from: auto"):
+        choose_device("tpu" if cuda else "cuda")
+
+
+@pytest.mark.skipif(ACCELERATOR == "cpu", reason="needs CUDA or MPS")
+@pytest.mark.parametrize("kind", [Han, Sase])
+def test_an_accelerator_agrees_with_the_cpu(kind):
+    expected = class_scores(build(kind), encoded())
+    assert_close(class_scores(build(kind).to(ACCELERATOR), encoded()), expected, atol=1e-2, rtol=0)

@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from han_viz import Explanation, HanVizError, to_html
+from han_viz.results.hops import hop_overlap
+from han_viz.results.report import summarise
+from tests.samples import Markup, even_explanation
+
+LEAST = {
+    "format_version": 1,
+    "text": "Great",
+    "sentences": [{"start": 0, "end": 5, "attention": 1}],
+    "tokens": [{"start": 0, "end": 5, "sentence": 0, "attention": 1}],
+}
+
+
+def test_every_key_is_written_and_read_back():
+    seen = even_explanation([2, 1], hops=2)
+    fields = json.loads(seen.to_json())
+    assert list(fields) == [
+        *["format_version", "text", "model", "label", "probabilities", "method", "target"],
+        *["outside_attention", "sentences", "tokens", "hops"],
+    ]
+    assert fields["sentences"][1] == {"start": 8, "end": 11, "attention": 0.5, "evidence": None}
+    assert fields["tokens"][2] == {
+        **{"start": 8, "end": 11, "sentence": 1, "attention": 1.0, "evidence": None},
+        **{"form": "the", "known": True, "read": True},
+    }
+    assert Explanation.from_json(seen.to_json()) == seen
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-8-sig", "utf-16"])
+def test_another_program_need_write_only_offsets_and_attention(encoding):
+    source = json.dumps(LEAST | {"from_the_future": 1, "model": None})
+    seen = Explanation.from_json(source.encode(encoding) if encoding else f"\ufeff{source}")
+    assert seen.tokens[0].form == "Great"
+    assert Markup(to_html(seen)).heatmap_text == "Great"
+
+
+def token(**change):
+    return {"tokens": [LEAST["tokens"][0] | change]}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "Upgrade"),
+        ({"format_version": None}, "no format_version"),
+        ({"text": None}, "text"),
+        ({"text": "Gre"}, "sentence 0"),
+        ({"text": "Grea\ud800"}, "not a han-viz explanation"),
+        ({"tokens": []}, "no tokens"),
+        ({"hops": [[0.5, 0.5]]}, "each hop"),
+        (token(end=9), "token 0"),
+        (token(sentence=1), "token 0"),
+        (token(attention=-0.1), "tokens.0.attention"),
+        (token(attention=float("nan")), "tokens.0.attention"),
+    ],
+)
+def test_faulty_json_is_refused_with_the_cause(change, message):
+    with pytest.raises(HanVizError, match=message):
+        Explanation.from_json(json.dumps(LEAST | change))
+
+
+@pytest.mark.parametrize("source", ["", "[]", "{", "[" * 100_000, b"\xff\xfe\xfd"], ids=range(5))
+def test_other_text_is_refused(source):
+    with pytest.raises(HanVizError, match="not a han-viz explanation"):
+        Explanation.from_json(source)
+
+
+def test_hop_overlap():
+    assert hop_overlap([[1, 0], [0, 1]]) == 0
+    assert hop_overlap([[1, 0], [1, 0], [0.5, 0.5]]) == pytest.approx((1 + 2 * 0.5**0.5) / 3)
+    assert hop_overlap([[1, 0]]) is None
+
+
+def test_report_figures():
+    sure, unsure = {"a": 0.9, "b": 0.1}, {"a": 0.45, "b": 0.55}
+    report = summarise("m", "aabbb", [sure, sure, sure, unsure, None], [2, 3, 4, 5, 6])
+    assert (report.count, report.accuracy, report.unread_lines) == (5, 0.6, (6,))
+    assert report.macro_f1 == pytest.approx((0.8 + 0.5) / 2)
+    assert report.calibration_error == pytest.approx((3 * (0.9 - 2 / 3) + 0.45) / 4)

@@ -1,0 +1,88 @@
+import io
+import json
+
+import pytest
+
+import han_viz
+from han_viz.cli import main
+from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup, reviews, write_rows
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        assert main([*map(str, arguments)]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_models(cli):
+    names = [model["name"] for model in json.loads(cli("models", "--json").out)]
+    assert names == ["han-en", "han-ko", "sase-en", "sase-ko"]
+    assert [line.split()[0] for line in cli("models").out.splitlines()] == names
+
+
+@pytest.mark.parametrize(("text", "name"), [(ENGLISH, "han-en"), (KOREAN, "han-ko")])
+def test_explain_takes_the_han_of_the_language(cli, bundled, text, name):
+    printed = cli("explain", text, "--format", "json", "--device", "cpu").out
+    assert han_viz.Explanation.from_json(printed) == bundled(name).explain(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+def test_explain_reads_files_and_standard_input(cli, tmp_path, monkeypatch, encoding):
+    (tmp_path / "text.txt").write_bytes(KOREAN.encode(encoding))
+    cli("explain", "--file", "text.txt", "-o", "out.JSON")
+    assert json.loads((tmp_path / "out.JSON").read_bytes())["text"] == KOREAN
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(KOREAN.encode(encoding))))
+    assert "시간이 아깝다." in cli("explain").out
+
+
+def test_explain_writes_html(cli, tmp_path):
+    assert cli("explain", AWKWARD, "--model", "sase-en", "-o", "out.html").out == ""
+    assert Markup((tmp_path / "out.html").read_text(encoding="utf-8")).heatmap_text == AWKWARD
+
+
+def test_evaluate_maps_labels_and_counts_an_empty_text_as_a_mistake(cli, tmp_path):
+    rows = "text,label\nA wonderful film.,1\nAn awful mess.,0\nTruly awful.,1\n,0\n"
+    (tmp_path / "data.csv").write_text(rows)
+    command = ["evaluate", "data.csv", "--model", "han-en", "--json"]
+    assert "--label-map 1=negative" in cli(*command, status=2).err
+    command += ["--label-map", "0=negative, 1=Positive"]
+    printed = cli(*command)
+    report = json.loads(printed.out)
+    assert (report["count"], report["accuracy"], report["unread_lines"]) == (4, 0.5, [5])
+    assert "lines 5" in printed.err
+    assert json.loads(cli(*command, "--limit", 3).out)["count"] == 3
+
+
+def test_train_then_explain(cli, tmp_path):
+    write_rows(tmp_path / "data.jsonl", reviews(60))
+    printed = cli("train", "data.jsonl", "--arch", "sase", "-o", "mine.safetensors", "--epochs", 1)
+    assert (printed.out, "Wrote mine.safetensors" in printed.err) == ("", True)
+    seen = json.loads(
+        cli("explain", "lovely", "--model", "mine.safetensors", "--format", "json").out
+    )
+    assert seen["model"] == {"name": "mine", "architecture": "sase", "language": "en"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["explain", " "], "empty"),
+        (["explain", "a" * 100_001], "limit is 100,000"),
+        (["explain", "--file", "missing.txt"], "Cannot read missing.txt"),
+        (["explain", "fine", "-o", "out.pdf"], "--format"),
+        (["explain", "fine", "-o", "missing/out.html"], "Cannot write missing/out.html"),
+        (["explain", "fine", "--model", "han-fr"], "no model 'han-fr'"),
+        (["evaluate", "missing.csv", "--model", "han-en"], "Cannot read missing.csv"),
+        (["train", "data.csv", "-o", "out", "--recipe", "best"], "no recipe 'best'"),
+        (["app", "--model", "missing.safetensors"], "no model"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(cli, arguments, message):
+    printed = cli(*arguments, status=2)
+    assert message in printed.err
+    assert (printed.out, len(printed.err.splitlines())) == ("", 1)

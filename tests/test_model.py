@@ -1,0 +1,120 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import han_viz
+from han_viz import Explanation, HanVizError
+from han_viz.checkpoints.catalogue import bundled_models
+from han_viz.results.notices import notices
+from tests.samples import ENGLISH, FROZEN, KOREAN, Markup
+
+NAMES = ["han-en", "sase-en", "han-ko", "sase-ko"]
+VERDICTS = {
+    "en": {ENGLISH: "positive", "A dull, stupid waste of two hours.": "negative"},
+    "ko": {KOREAN: "negative", "정말 감동적이고 아름다운 영화였다.": "positive"},
+}
+
+
+def assert_sums_to_one(seen):
+    totals = [0.0] * len(seen.sentences)
+    for token in seen.tokens:
+        totals[token.sentence] += token.attention
+    totals += [sum(s.attention for s in seen.sentences), sum(seen.probabilities.values())]
+    totals += map(sum, seen.hops or ())
+    assert totals == pytest.approx([1] * len(totals), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_bundled_models_are_small_and_right_on_plain_reviews(bundled, name):
+    model = bundled(name)
+    assert bundled_models()[name].stat().st_size <= 10_000_000
+    assert (f"{model.architecture}-{model.language}", model.labels) == (
+        name,
+        ("negative", "positive"),
+    )
+    texts = VERDICTS[model.language]
+    for (text, label), predicted in zip(texts.items(), model.predict(texts), strict=True):
+        seen = model.explain(text)
+        assert seen.label == label
+        assert seen.probabilities == pytest.approx(predicted, abs=1e-5)
+        assert not notices(seen)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@settings(max_examples=40)
+@given(text=st.text(st.characters() | st.sampled_from("좋다 the.\n<&"), max_size=60))
+def test_any_text_is_explained_and_drawn_as_it_is(bundled, name, text):
+    assume(any(character.isalnum() for character in text))
+    seen = bundled(name).explain(text)
+    assert_sums_to_one(seen)
+    assert Explanation.from_json(seen.to_json()) == seen
+    assert Markup(han_viz.to_html(seen)).heatmap_text == seen.text
+
+
+def test_sase_attention_is_the_mean_of_its_hops(bundled):
+    seen = bundled("sase-en").explain(ENGLISH)
+    shares = [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+    assert shares == pytest.approx([sum(c) / len(c) for c in zip(*seen.hops, strict=True)])
+    assert bundled("han-en").explain(ENGLISH).hops is None
+
+
+@pytest.mark.parametrize("name", ["han-en", "sase-en"])
+def test_a_text_at_the_limit_is_read_to_its_end(bundled, name):
+    text = ((ENGLISH + " ") * 1000)[:99_995] + " last"
+    seen = bundled(name).explain(text)
+    assert (seen.tokens[-1].end, seen.tokens[-1].form) == (100_000, "last")
+    assert_sums_to_one(seen)
+    with pytest.raises(HanVizError, match="limit is 100,000"):
+        bundled(name).explain(text + "!")
+
+
+def test_bad_input_names_its_cause(bundled):
+    model = bundled("han-en")
+    for text in ("", " \n\u200b", "<br />"):
+        with pytest.raises(HanVizError, match="empty"):
+            model.explain(text)
+    with pytest.raises(HanVizError, match=r"texts\[1\].*empty"):
+        model.predict(["fine", ""])
+    with pytest.raises(HanVizError, match=r"pass \[text\]"):
+        model.predict("fine")
+    assert model.predict([]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Этот фильм очень хороший", "neither Korean nor English"),
+        ("Dieser Streifen war leider furchtbar langweilig.", "Unknown to the model"),
+        (KOREAN, "looks Korean, but a model of English"),
+    ],
+)
+def test_a_text_that_the_model_cannot_read_gets_a_warning(bundled, text, warning):
+    assert warning in notices(bundled("han-en").explain(text))[0]
+
+
+def test_threads_can_share_a_model(bundled):
+    model, texts = bundled("han-ko"), [f"{KOREAN} {chr(0xAC00 + 600 * n)}좋았네" for n in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(model.explain, texts))
+    for seen, text in zip(together, texts, strict=True):
+        assert seen.text == text
+        assert seen.probabilities == pytest.approx(model.explain(text).probabilities, abs=1e-6)
+
+
+def test_help_and_drawing_a_saved_explanation_do_not_import_torch():
+    script = f"""
+import pathlib, sys, han_viz, han_viz.cli
+saved = pathlib.Path({str(FROZEN / "explanation-1-sase.json")!r}).read_bytes()
+han_viz.to_html(han_viz.Explanation.from_json(saved))
+han_viz.cli.main(["models"])
+sys.exit("torch" in sys.modules or "streamlit" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_the_public_names():
+    assert [getattr(han_viz, name).__name__ for name in han_viz.__all__] == han_viz.__all__
