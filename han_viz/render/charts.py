@@ -14,7 +14,7 @@ _AMBER = "#e08a0b"
 _GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
-_WINDOW = 60  # tokens in view at first
+_WINDOW = 70  # tokens in view at first
 
 
 def _literal(text: str) -> str:
@@ -93,14 +93,14 @@ def hop_matrix(seen: Explanation, page: Page) -> go.Figure:
             "tickformat": ".1~%",
             "thickness": 10,
             "outlinewidth": 0,
-            "xpad": 0,
-            "ypad": 0,
+            "xpad": 6,
+            "ypad": 6,
         },
         "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of hop %{y}<extra></extra>",
     }
     layout = {
         "height": 130 + 70 * slides + len(hops) * (24 if len(hops) <= 12 else 16),
-        "margin": {"l": 0, "r": 0, "t": 90, "b": 10},
+        "margin": {"l": 0, "r": 60, "t": 90, "b": 10},
         "dragmode": "pan" if slides else "zoom",
         "xaxis": {
             "type": "category",

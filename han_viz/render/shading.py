@@ -26,7 +26,7 @@ def shade(seen: Explanation, view: View | None = None) -> Shading:
     bars = [sentence.attention for sentence in seen.sentences]
     if view == "sentence":
         weights = [token.attention for token in seen.tokens]
-        note = "Each row sums to 100%, so the words of a short sentence look darker."
+        note = "Each row sums to 100%, so the words of a short sentence stand out."
         return Shading(weights, bars, "Weight within the sentence", note)
 
     shares = [token.attention * bars[token.sentence] for token in seen.tokens]
@@ -45,8 +45,8 @@ def shade(seen: Explanation, view: View | None = None) -> Shading:
     values = [
         share / (peaks[t.sentence] or 1) for share, t in zip(shares, seen.tokens, strict=True)
     ]
-    note = "A sentence's top word is as dark as its bar is long, and the others are in proportion."
-    return Shading(values, bars, "Word attention, scaled to its sentence's", note)
+    note = "A sentence's top word is shaded as strongly as its bar is long; the rest in proportion."
+    return Shading(values, bars, "Word attention, scaled by sentence", note)
 
 
 def _one_hop(seen: Explanation, hop: int) -> Shading:

@@ -66,6 +66,7 @@ class Trainer:
         return int(best["epoch"])
 
     def _optimizers(self) -> list[Optimizer]:
+        """One for the network, then one for the word vectors unless they are frozen."""
         embedding = self.network.embedding
         embedding.requires_grad_(not self.recipe.freeze_vectors)
         # Updating only a batch's own words is far faster. MPS lacks the sparse operations.
@@ -95,6 +96,8 @@ class Trainer:
         shuffler = random.Random(f"{self.recipe.seed} {epoch}")
         torch.manual_seed(shuffler.getrandbits(63))
         batches, dense, total = self._batches(shuffler), self._dense_parameters(), 0.0
+        first_rate = self.recipe.learning_rate
+        rates = first_rate, self.recipe.vector_learning_rate or first_rate
         self.network.train()
         for step, batch in enumerate(self.progress.track(batches, f"Epoch {epoch}")):
             output = run(self.network, [self.training.texts[index] for index in batch])
@@ -106,8 +109,8 @@ class Trainer:
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(dense, 1.0)
             done = (epoch - 1 + step / len(batches)) / self.recipe.epochs
-            for optimizer in optimizers:
-                optimizer.param_groups[0]["lr"] = self.recipe.learning_rate * (1 - done)
+            for optimizer, rate in zip(optimizers, rates, strict=False):
+                optimizer.param_groups[0]["lr"] = rate * (1 - done)
                 optimizer.step()
         return total / len(batches)
 

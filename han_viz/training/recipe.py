@@ -45,6 +45,7 @@ class Recipe(BaseModel):
     epochs: PositiveInt = 6
     batch_size: PositiveInt = 32
     learning_rate: Annotated[float, Field(gt=0)] = 0.002
+    vector_learning_rate: Annotated[float, Field(gt=0)] | None = None
     dropout: _Share = 0.4
     dropout_dens: _Share = 0.2
     gaussian: _Amount = 0.0

@@ -11,7 +11,13 @@ _STYLE = """<style>
 .st-key-refusal code, [data-testid="stDownloadButton"] code {
   font: inherit; color: inherit; background: none; padding: 0; white-space: normal;
 }
-h3 code { font: inherit !important; color: inherit !important; opacity: .7; margin-right: .3em; }
+h3 code {
+  font: inherit !important; color: inherit !important;
+  background: none !important; padding: 0 .3em 0 0 !important; opacity: .7;
+}
+[data-testid="stFileUploaderDropzone"] { justify-content: center; }
+@media (min-width: 641px) { [data-testid="stFileUploaderDropzone"] { min-height: 116px; } }
+.st-key-downloads { min-width: min(25rem, 100%); }
 </style>"""
 
 

@@ -1,27 +1,46 @@
 import os
+import signal
 import subprocess
 import sys
 
-IN_A_THREAD = """
-import os, signal, threading, time
+import pytest
+
+# As under Streamlit, the JVM starts in a worker thread.
+BUSY = """
+import threading
 from han_viz.text.analysers import okt
-thread = threading.Thread(target=lambda: print(len(okt().pos("영화가 좋다"))))
+thread = threading.Thread(target=lambda: okt().pos("영화가 좋다"))
 thread.start()
 thread.join()
+def work():
+    print(len(okt().pos("영화가 좋다")), flush=True)
+    while True:
+        sorted(map(str, range(1000)))
 try:
-    os.kill(os.getpid(), signal.SIGINT)
-    time.sleep(30)
+    work()
 except KeyboardInterrupt:
     print("interrupted")
 """
 
 
-def test_okt_needs_no_system_java_and_leaves_python_in_charge(tmp_path):
+@pytest.mark.parametrize(
+    ("sent", "status", "said"),
+    [(signal.SIGINT, 0, b"interrupted\n"), (signal.SIGTERM, -signal.SIGTERM, b"")],
+)
+def test_okt_needs_no_system_java_and_leaves_signals_to_python(tmp_path, sent, status, said):
     environment = os.environ | {"PATH": str(tmp_path), "JAVA_HOME": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-X", "utf8", "-c", IN_A_THREAD],
+    process = subprocess.Popen(
+        [sys.executable, "-X", "utf8", "-c", BUSY],
+        cwd=tmp_path,
         env=environment,
-        capture_output=True,
-        timeout=120,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        # A shell starts its background jobs with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    assert (done.returncode, done.stdout.split(), done.stderr) == (0, [b"3", b"interrupted"], b"")
+    try:
+        assert process.stdout.readline() == b"3\n"
+        process.send_signal(sent)
+        assert (process.communicate(timeout=60)[0], process.returncode) == (said, status)
+    finally:
+        process.kill()

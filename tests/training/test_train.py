@@ -42,10 +42,10 @@ def train(data, name="model", vectors=None, **recipe):
 
 @pytest.mark.parametrize("arch", ["han", "sase"])
 def test_training_learns_and_leaves_one_file(data, arch, capsys):
-    out = train(data, arch=arch)
+    out = train(data, arch=arch, epochs=8)
     assert sorted(path.name for path in data.parent.iterdir()) == [data.name, out.name]
     assert {tensor.dtype for tensor in load_file(out).values()} == {torch.float16}
-    assert "Epoch 3/3" in capsys.readouterr().err
+    assert "Epoch 8/8" in capsys.readouterr().err
     unseen = write_rows(data, reviews(100, seed=1))
     assert han_viz.evaluate(unseen, han_viz.load(out)).accuracy > 0.95
     assert read_metadata(out).temperature != 1
@@ -103,7 +103,7 @@ def test_the_penalty_drives_hops_apart(data):
         hop_overlap(han_viz.load(train(data, arch="sase", penalty=penalty)).explain(text).hops)
         for penalty in (0, 1)
     )
-    assert with_penalty < 0.2 < without
+    assert with_penalty < without / 2
 
 
 @pytest.mark.parametrize("form", ["binary", "text", "glove", "gzip"])

@@ -54,9 +54,9 @@ def _sase(seen: Explanation, key: str) -> View:
 
 
 def _heading(seen: Explanation, title: str, views: dict[View, str], key: str) -> View:
-    st.space("small")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{literal(seen.model.name)} {title}", anchor=False)
+        st.caption("Shade by", width="content")
         return st.segmented_control(
             "Shade by",
             list(views),

@@ -26,11 +26,13 @@ _Reading = tuple[Model, Explanation]
 
 
 def inspect_page() -> None:
-    typed, language = text_input()
+    typed, language, buttons = text_input()
     try:
         text = clean(typed)
         if any(split_words(text)):
-            _show(_read(text, language or detect_language(text)))
+            sections = _show(_read(text, language or detect_language(text)))
+            with buttons:
+                _downloads(sections)
         else:
             st.info("Paste a text, drop a file or pick an example, then press Explain.")
     except HanVizError as error:
@@ -49,7 +51,7 @@ def _read(text: str, language: Language) -> list[_Reading]:
     return kept
 
 
-def _show(readings: Sequence[_Reading]) -> None:
+def _show(readings: Sequence[_Reading]) -> list[Section]:
     keys = _keys(readings)
     with st.container():
         for first in range(0, len(readings), 2):
@@ -60,15 +62,14 @@ def _show(readings: Sequence[_Reading]) -> None:
                     picture(verdict(seen, model.description), f"verdict-{key}")
         for notice in dict.fromkeys(notice for _, seen in readings for notice in notices(seen)):
             st.warning(notice, icon=":material/warning:")
+        st.caption(CAVEAT)
 
     sections = []
     for (model, seen), key in zip(readings, keys, strict=True):
         with st.container(key=f"section-{key}"):
             view = attention_view(seen, key)
         sections.append(Section(seen, view, model.description))
-    st.divider()
-    _downloads(sections)
-    st.caption(CAVEAT)
+    return sections
 
 
 def _keys(readings: Sequence[_Reading]) -> list[str]:
@@ -84,8 +85,10 @@ def _keys(readings: Sequence[_Reading]) -> list[str]:
 
 def _downloads(sections: Sequence[Section]) -> None:
     """Each file is made when it is asked for, and a click does not rerun the page."""
-    button = partial(st.download_button, on_click="ignore", icon=":material/download:")
-    with st.container(horizontal=True):
+    button = partial(
+        st.download_button, on_click="ignore", icon=":material/download:", type="tertiary"
+    )
+    with st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
         button("Highlighted HTML", partial(to_page, sections), "attention.html", "text/html")
         for number, (seen, *_) in enumerate(sections):
             name = re.sub(r"[^\w.-]+", "-", seen.model.name)

@@ -1,6 +1,7 @@
 """Where a visitor types, drops or picks a text."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from han_viz.errors import HanVizError
 from han_viz.files import read_text
@@ -16,8 +17,8 @@ _LANGUAGES: dict[str, Language | None] = {_DETECT: None} | {
 }
 
 
-def text_input() -> tuple[str, Language | None]:
-    """The text, and its language if the visitor chose one."""
+def text_input() -> tuple[str, Language | None, DeltaGenerator]:
+    """The text, its language if the visitor chose one, and the row of buttons below it."""
     state = st.session_state
     state.setdefault("text", next(iter(EXAMPLES.values())))
     state.setdefault("language", _DETECT)
@@ -34,7 +35,7 @@ def text_input() -> tuple[str, Language | None]:
     text = typed.text_area(
         "Text",
         key="text",
-        height=112,
+        height=116,
         placeholder="Paste Korean or English text",
         label_visibility="collapsed",
         on_change="ignore",
@@ -45,8 +46,10 @@ def text_input() -> tuple[str, Language | None]:
         key="file",
         max_upload_size=MAX_TEXT_BYTES // 1_000_000,
         on_change=_take_file,
+        label_visibility="collapsed",
     )
-    with typed.container(horizontal=True, vertical_alignment="center"):
+    buttons = st.container(horizontal=True, vertical_alignment="center")
+    with buttons:
         st.button("Explain", type="primary", shortcut="Ctrl+Enter")
         st.segmented_control(
             "Language",
@@ -55,9 +58,9 @@ def text_input() -> tuple[str, Language | None]:
             key="language",
             label_visibility="collapsed",
         )
-    if problem := state.pop("file_problem", None):
-        refusal(problem)
-    return text, _LANGUAGES[state.language]
+        if problem := state.pop("file_problem", None):
+            refusal(problem)
+    return text, _LANGUAGES[state.language], buttons
 
 
 def _take_example() -> None:

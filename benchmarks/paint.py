@@ -1,0 +1,95 @@
+"""From a click to painted pictures, beside a click in a one-button app.
+
+Run from the checkout, with nothing else running: .venv/bin/python -m benchmarks.paint
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Locator, Page, sync_playwright
+
+from han_viz.text.language import Language, detect_language
+from han_viz.ui.examples import EXAMPLES
+from tests.browser.chromium import launch
+from tests.browser.server import serving
+
+WORDS, WARM_UP, ROUNDS, TARGET = 300, 4, 21, 5
+HERE = Path(__file__).parent
+
+# Timed in the browser: from the click's own time stamp to the end of the first frame in which the
+# condition holds.
+_STOPWATCH = """(() => { window.elapsed = new Promise(resolve =>
+  addEventListener("click", click => {
+    const look = () => requestAnimationFrame(() =>
+      (CONDITION) ? setTimeout(() => resolve(performance.now() - click.timeStamp)) : look());
+    look();
+  }, { once: true, capture: true })); })()"""
+
+# Both heatmaps, the bars and the matrix's image must show the text that starts with MARK.
+_PAINTED = """["han", "sase"].every(key =>
+  [...document.querySelectorAll(`.st-key-heatmap-${key} *`)]
+    .some(host => host.shadowRoot?.querySelector(".hv-word")?.textContent === "MARK"))
+  && document.querySelector(".st-key-bars-han .js-plotly-plot")
+    ?.data?.[0].hovertext[0].includes("MARK")
+  && document.querySelector(".st-key-bars-han .bars .point")
+  && document.querySelector(".st-key-matrix-sase .xtick text")?.textContent === "MARK"
+  && document.querySelector(".st-key-matrix-sase .hm image")"""
+
+
+def texts(language: Language) -> Iterator[tuple[str, str]]:
+    """A new text for every click, each starting with a number to know it by."""
+    words = " ".join(t for t in EXAMPLES.values() if detect_language(t) == language).split()
+    for index in range(WARM_UP + ROUNDS):
+        mark = str({"en": 70_000, "ko": 80_000}[language] + index)
+        yield mark, " ".join([mark, *islice(cycle(words), index, index + WORDS - 1)])
+
+
+def timed_click(page: Page, button: Locator, condition: str) -> float:
+    page.bring_to_front()
+    page.wait_for_timeout(700)  # let the last click's work end
+    page.evaluate(_STOPWATCH.replace("CONDITION", condition))
+    button.click()
+    return float(page.evaluate("window.elapsed"))
+
+
+def compare(ours: Page, plain: Page, language: Language) -> None:
+    plain.reload()
+    pairs = []
+    for count, (mark, text) in enumerate(texts(language), 1):
+        counted = f'document.body.textContent.includes("Clicks: {count}.")'
+        baseline = timed_click(plain, plain.get_by_role("button", name="Count"), counted)
+        ours.get_by_role("textbox", name="Text").fill(text)
+        explain = ours.get_by_role("button", name="Explain")
+        pairs.append((timed_click(ours, explain, _PAINTED.replace("MARK", mark)), baseline))
+    page, button = (median(times) for times in zip(*pairs[WARM_UP:], strict=True))
+    print(
+        f"{language}, {WORDS} words: {page:.0f} ms, one button {button:.0f} ms, "
+        f"ratio {page / button:.1f} (target: at most {TARGET}; medians of {ROUNDS})"
+    )
+
+
+def main() -> None:
+    run = [sys.executable, "-m", "streamlit", "run", "--server.address=127.0.0.1"]
+    run += ["--browser.gatherUsageStats=false", "--logger.hideWelcomeMessage=true"]
+    with (
+        tempfile.TemporaryDirectory() as elsewhere,
+        serving([*run, "app.py", "--server.port"], HERE.parent) as (our_url, _),
+        serving([*run, str(HERE / "one_button.py"), "--server.port"], Path(elsewhere)) as (url, _),
+        sync_playwright() as playwright,
+    ):
+        browser = launch(playwright)
+        ours, plain = (browser.new_page(viewport={"width": 1280, "height": 900}) for _ in range(2))
+        ours.goto(our_url)
+        plain.goto(url)
+        ours.locator(".hm image").first.wait_for(state="attached")
+        ours.wait_for_timeout(15_000)  # the Korean analysers start in the background
+        compare(ours, plain, "en")
+        compare(ours, plain, "ko")
+
+
+if __name__ == "__main__":
+    main()

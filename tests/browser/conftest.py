@@ -1,0 +1,47 @@
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.chromium import launch
+from tests.browser.server import serving
+from tests.samples import ROOT
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="package")
+def address():
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
+    with serving(command, ROOT) as (url, _):
+        yield url
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens the page as a new visitor. No visit may raise an error or ask for anything outside."""
+    contexts, faults = [], []
+
+    def open_page(url=address, **options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        contexts.append(context)
+        context.route(
+            lambda asked: asked.startswith("http") and not asked.startswith(url),
+            lambda route: (faults.append(route.request.url), route.abort()),
+        )
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.goto(url)
+        expect(page.locator(".js-plotly-plot .hm image").first).to_be_attached()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,0 +1,221 @@
+import json
+import re
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from han_viz.render.rows import pages
+from han_viz.render.wording import percent
+from han_viz.ui.examples import EXAMPLES
+from tests.browser.actions import (
+    assert_shaded,
+    assert_verdict,
+    download,
+    explain,
+    part,
+    plot,
+    settle,
+    submit,
+    wait_for,
+)
+from tests.browser.server import serving
+from tests.samples import AWKWARD, ENGLISH, FROZEN, KOREAN
+
+
+def shares(seen):
+    return [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+
+
+def balanced(seen):
+    peaks = [
+        max(token.attention for token in seen.tokens if token.sentence == index)
+        for index in range(len(seen.sentences))
+    ]
+    return [share / peaks[t.sentence] for share, t in zip(shares(seen), seen.tokens, strict=True)]
+
+
+@pytest.mark.parametrize(("language", "text"), [("en", ENGLISH), ("ko", KOREAN)], ids=["en", "ko"])
+def test_the_pictures_and_the_export_hold_the_librarys_numbers(
+    visit, browser, bundled, tmp_path, language, text
+):
+    han, sase = (bundled(f"{arch}-{language}").explain(text) for arch in ("han", "sase"))
+    page = visit()
+    explain(page, text)
+    assert_verdict(part(page, "verdict-han"), han)
+    assert_verdict(part(page, "verdict-sase"), sase)
+    assert_shaded(part(page, "heatmap-han"), han, balanced(han))
+    assert_shaded(part(page, "heatmap-sase"), sase, shares(sase))
+
+    ticks = part(page, "matrix-sase").locator(".xtick text")
+    expect(ticks).to_have_text([text[token.start : token.end] for token in sase.tokens])
+    matrix = plot(page, "matrix-sase").evaluate("p => p.calcdata[0][0].z.map(row => [...row])")
+    np.testing.assert_allclose(matrix, sase.hops, atol=1e-4)
+    expect(part(page, "bars-han").locator(".bars .point")).to_have_count(3)
+    bars, line = plot(page, "bars-han").evaluate("p => [p.data[0].y, p.layout.shapes[0].y0]")
+    assert bars == pytest.approx([sentence.attention for sentence in han.sentences], abs=1e-4)
+    assert line == pytest.approx(1 / 3)
+
+    page.get_by_role("radio", name="Within the sentence").click()
+    expect(part(page, "heatmap-han")).to_contain_text("Weight within the sentence")
+    page.get_by_role("radio", name="3", exact=True).click()
+    expect(part(page, "heatmap-sase")).to_contain_text("Hop 3")
+    settle(page)
+    saved = download(page, "Highlighted HTML", tmp_path)
+    fields = json.loads(download(page, f"JSON of sase-{language}", tmp_path).read_bytes())
+    np.testing.assert_allclose(fields["hops"], sase.hops, atol=1e-4)
+    expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
+
+    with browser.new_context(offline=True) as context:
+        export, asked, logged = context.new_page(), [], []
+        export.on("request", lambda request: asked.append(request.url))
+        export.on("console", lambda message: logged.append(message.text))
+        export.goto(saved.as_uri())
+        first, second = export.locator(".hv-section").all()
+        assert_verdict(first, han)
+        assert_verdict(second, sase)
+        for heatmap in (first, part(page, "heatmap-han")):
+            assert_shaded(heatmap, han, [token.attention for token in han.tokens])
+            expect(heatmap.locator(".hv-bar")).to_have_text(
+                [percent(sentence.attention) for sentence in han.sentences]
+            )
+        for heatmap in (second, part(page, "heatmap-sase")):
+            assert_shaded(heatmap, sase, sase.hops[2])
+        expect(second.locator(".hv-matrix svg")).to_be_visible()
+        first.locator(".hv-word").first.hover()
+        expect(export.locator(".hv-tip").first).to_contain_text(f"Read as {han.tokens[0].form}")
+        assert (asked, logged) == ([saved.as_uri()], [])
+
+
+def test_markup_appears_as_typed(visit, browser, tmp_path):
+    page = visit()
+    explain(page, AWKWARD)
+    ticks = part(page, "matrix-sase").locator(".xtick text")
+    expect(ticks.nth(1)).to_have_text("<")
+    assert "".join(ticks.all_text_contents()) == AWKWARD.replace(" ", "")
+
+    hovers = []
+    for bar in part(page, "bars-han").locator(".bars .point").all():
+        bar.hover(force=True)
+        tip = part(page, "bars-han").locator(".hovertext")
+        expect(tip).to_contain_text(f"Sentence {len(hovers) + 1}")
+        hovers.append("".join(tip.locator("tspan.line").all_text_contents()[1:]))
+    assert "".join(hovers).replace(" ", "") == AWKWARD.replace(" ", "")
+
+    cells = part(page, "matrix-sase").locator(".nsewdrag")
+    cells.hover(
+        force=True, position={"x": 1.5 * cells.bounding_box()["width"] / ticks.count(), "y": 9}
+    )
+    expect(part(page, "matrix-sase").locator(".hovertext tspan.line").first).to_have_text("<")
+
+    with browser.new_context(offline=True) as context:
+        export = context.new_page()
+        export.goto(download(page, "Highlighted HTML", tmp_path).as_uri())
+        assert "".join(export.locator(".hv-text").all_text_contents()) == AWKWARD * 2
+
+
+def test_the_keyboard_reaches_the_text_and_every_words_numbers(visit, bundled):
+    text, page = "It’s zxqvly. A second sentence.", visit()
+    page.get_by_role("textbox", name="Text").fill(text)
+    page.keyboard.press("Control+Enter")
+    wait_for(page, text)
+    seen, heatmap = bundled("han-en").explain(text), part(page, "heatmap-han")
+    page.get_by_role("radio", name="Balanced").focus()
+    for key, shown in [
+        ("Tab", f"Read as it {percent(seen.tokens[0].attention)} of its sentence"),
+        ("ArrowRight", "Read as 's"),
+        ("ArrowRight", "zxqvly: unknown to the model"),
+        ("ArrowDown", "Read as a"),
+    ]:
+        page.keyboard.press(key)
+        expect(heatmap.locator(".hv-tip")).to_contain_text(shown)
+    expect(heatmap.locator(".hv-word.hv-unknown")).to_have_text(["zxqvly"])
+
+
+def test_bad_input_is_explained_and_loses_nothing(visit):
+    page = visit()
+    box, chooser = page.get_by_role("textbox", name="Text"), page.locator("input[type=file]")
+    submit(page, "  ")
+    expect(page.get_by_text("Paste a text, drop a file")).to_be_visible()
+    submit(page, "word " * 20_001)
+    expect(page.get_by_role("alert")).to_contain_text("100,005 characters and the limit is 100,000")
+    assert len(box.input_value()) == 100_005
+
+    explain(page, "Этот фильм очень хороший")
+    expect(page.get_by_text("neither Korean nor English")).to_be_visible()
+    box.fill("Not sent yet")
+    name = "**a** `b` :smile:.txt"
+    chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"})
+    expect(part(page, "refusal")).to_contain_text(f"{name} is not a text file")
+    expect(box).to_have_value("Not sent yet")
+
+
+def test_files_examples_and_the_language_override(visit):
+    page, other = visit(), visit()
+    file = {"name": "후기.txt", "mimeType": "text/plain", "buffer": KOREAN.encode("cp949")}
+    page.locator("input[type=file]").set_input_files(file)
+    wait_for(page, KOREAN)
+    expect(part(page, "verdict-han")).to_contain_text("han-ko")
+    page.get_by_role("radio", name="English").click()
+    expect(part(page, "verdict-han")).to_contain_text("han-en")
+    expect(page.get_by_text("looks Korean")).to_be_visible()
+    page.get_by_role("radio", name="혹평").click()
+    wait_for(page, EXAMPLES["혹평"])
+    expect(part(page, "verdict-han")).to_contain_text("han-ko")
+
+    other.get_by_role("button", name="Explain").click()
+    wait_for(other, EXAMPLES["Mixed review"])
+
+
+def test_a_long_text_is_paged_to_its_last_word(visit, bundled):
+    text = ((ENGLISH + " ") * 1000)[:99_995] + " last"
+    seen, page = bundled("han-en").explain(text), visit()
+    submit(page, text)
+    for key in ("han", "sase"):
+        last = str(len(pages(seen)))
+        part(page, f"section-{key}").get_by_role("button", name=re.compile(rf"\b{last}$")).click()
+        expect(part(page, f"heatmap-{key}").locator(".hv-word").last).to_have_text("last")
+        expect(part(page, f"heatmap-{key}").locator(".hv-number").last).to_have_text(
+            str(len(seen.sentences))
+        )
+
+
+CONTRAST = """word => {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+  const luminance = colour => {
+    canvas.fillStyle = colour;
+    canvas.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data]
+      .map(c => ((c / 255 + .055) / 1.055) ** 2.4);
+    return .2126 * r + .7152 * g + .0722 * b + .05;
+  };
+  const style = getComputedStyle(word);
+  return luminance(style.color) / luminance(style.backgroundColor);
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_phone_in_either_theme_is_legible_and_does_not_scroll_sideways(visit, scheme):
+    page = visit(color_scheme=scheme, viewport={"width": 375, "height": 800})
+    for key in ("han", "sase"):
+        darkest = part(page, f"heatmap-{key}").locator('.hv-word[style="--shade:1.00"]').first
+        ratio = darkest.evaluate(CONTRAST)
+        assert (ratio if scheme == "dark" else 1 / ratio) >= 4.5
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_the_command_serves_a_users_model_from_any_folder_and_stops_on_ctrl_c(visit, tmp_path):
+    model = tmp_path / "my *own*.safetensors"
+    model.write_bytes((FROZEN / "checkpoint-1-sase.safetensors").read_bytes())
+    command = [str(Path(sys.executable).parent / "han-viz"), "app", "--model", model.name, "--port"]
+    with serving(command, tmp_path) as (url, process):
+        page = visit(url)
+        expect(page.get_by_test_id("stApp")).to_have_css("color", "rgb(29, 35, 48)")  # our theme
+        explain(page, KOREAN)
+        expect(page.locator(".hv-model b")).to_have_text(["my *own*", "han-ko", "sase-ko"])
+        expect(page.get_by_role("heading", name="my *own*")).to_be_visible()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 0
