@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,8 +37,8 @@ class Row:
 
 
 def fold(name: str) -> str:
-    """What is left of a column's or label's name when letter case and stray spaces are ignored."""
-    return " ".join(name.split()).casefold()
+    """What is left of a column's or label's name when case, width and stray spaces are ignored."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def read_corpus(
@@ -54,7 +55,7 @@ def read_corpus(
     if labelled:
         wanted["--label-column"] = (label_column,) if label_column else _LABEL_NAMES
     content = decode(_read_bytes(path), name)
-    is_json = content.lstrip()[:1] == "{"
+    is_json = re.match(r"\s*(?:\[\s*)?\{", content)
     records = list(_json_lines(content, name) if is_json else _table(content, wanted, name))
     if not records:
         raise HanVizError(f"{name} has no rows. Give a CSV, TSV or JSON Lines file of texts.")

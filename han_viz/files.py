@@ -36,11 +36,13 @@ def file_errors(action: str, path: PathLike) -> Iterator[None]:
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file in any encoding that editors and spreadsheets save these languages in."""
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0
-    ).best()
+    fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0)
+    # UTF-8 hardly ever fits by chance, yet the library may rank it below CP949 for Läsä.
+    match = next((fit for fit in fits if "utf_8" in fit.could_be_from_charset), fits.best())
     if match is None or "\x00" in str(match):
-        raise HanVizError(f"{name} is not a text file. Save it as plain text in UTF-8.")
+        raise HanVizError(
+            f"{name} is not a text file: it holds binary data. Save it as plain text in UTF-8."
+        )
     return str(match)
 
 

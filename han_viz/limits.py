@@ -3,6 +3,9 @@
 MAX_CHARACTERS = 100_000
 """The longest text, counted after cleaning."""
 
+MAX_STACKED_MARKS = 200
+"""The most combining marks on one letter. Putting them in order takes quadratic time."""
+
 MAX_TEXT_BYTES = 2_000_000
 """The largest text file. The longest text fits, even as decomposed Hangul."""
 

@@ -59,6 +59,7 @@ def test_columns_can_be_named(tmp_path):
         ('text,label\n"fine,good\nbad,bad\n', "line 2, has a stray quotation mark"),
         ("text,label\nfine,good\n\nfine,\n", "line 4, has no label"),
         ('{"text": "a", "label": "b"}\n{"text"', "line 2, is not a JSON object"),
+        ('[\n {"text": "a", "label": "b"}\n]', "one whole object on each line"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x00\x01", "not a text file"),
     ],

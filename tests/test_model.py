@@ -88,7 +88,7 @@ def test_bad_input_names_its_cause(bundled):
     ("text", "warning"),
     [
         ("Этот фильм очень хороший", "neither Korean nor English"),
-        ("Dieser Streifen war leider furchtbar langweilig.", "Unknown to the model"),
+        ("Dieser Streifen war leider furchtbar langweilig.", "Unknown words"),
         (KOREAN, "looks Korean, but a model of English"),
     ],
 )

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from han_viz.networks.config import NetworkConfig
-from han_viz.networks.layers import BiLSTM, disturb, masked_softmax
+from han_viz.networks.layers import BiLSTM, disturb, masked_softmax, new_embedding
 
 _GROUP_PADDING = 400  # padded steps that cost as much as one more call of the LSTM
 
@@ -44,7 +44,7 @@ class WordAttention(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        self.embedding = nn.Embedding(config.words, config.embedding)
+        self.embedding = new_embedding(config.words, config.embedding)
         self.encoder = BiLSTM(config.embedding, config.hidden)
         self.word_weight = nn.Linear(2 * config.hidden, config.attention)
         self.context_weight = nn.Linear(config.attention, 1)

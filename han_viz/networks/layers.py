@@ -14,6 +14,14 @@ def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
     return scores.masked_fill(is_padding, -torch.inf).softmax(-1)
 
 
+def new_embedding(words: int, size: int) -> nn.Embedding:
+    weight = torch.empty(words, size)
+    if not weight.is_meta:  # there, drawing normal numbers spends seconds importing the compiler
+        weight.normal_()
+    embedding: nn.Embedding = nn.Embedding.from_pretrained(weight, freeze=False)
+    return embedding
+
+
 def disturb(vectors: Tensor, noise: float, dropout: float) -> Tensor:
     """Word vectors as training sees them: Gaussian noise, then dropout."""
     if noise:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from han_viz.networks.config import NetworkConfig
-from han_viz.networks.layers import BiLSTM, disturb, masked_softmax
+from han_viz.networks.layers import BiLSTM, disturb, masked_softmax, new_embedding
 
 
 class SaseOutput(NamedTuple):
@@ -22,7 +22,7 @@ class Embedder(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        self.embedding = nn.Embedding(config.words, config.embedding)
+        self.embedding = new_embedding(config.words, config.embedding)
         self.lstm = BiLSTM(config.embedding, config.hidden, layers=2)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:

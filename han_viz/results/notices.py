@@ -22,8 +22,8 @@ def notices(seen: Explanation) -> list[str]:
     unknown = sum(not token.known for token in words)
     if unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2):
         found.append(
-            f"Unknown to the model: {unknown:,} of {len(words):,} words (underlined with dots). "
-            "It reads them all as one blank word. The text may be in another language or on "
+            f"Unknown words: {unknown:,} of {len(words):,}, underlined with dots. "
+            "The model cannot tell them apart. The text may be in another language or on "
             "another subject, so trust the verdict less."
         )
     return found

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 
+import regex
+
 from han_viz.errors import HanVizError
-from han_viz.limits import MAX_CHARACTERS
+from han_viz.limits import MAX_CHARACTERS, MAX_STACKED_MARKS
 
 _LINE_END = re.compile(r"\r\n?")
 _UNUSABLE = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_STACK = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{MAX_STACKED_MARKS + 1}}}")
 _MOST_CODE_POINTS_COMPOSED = 4  # the longest canonical decomposition in Unicode
 
 
@@ -17,6 +20,11 @@ def clean(text: str) -> str:
         raise HanVizError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
     if len(text) <= _MOST_CODE_POINTS_COMPOSED * MAX_CHARACTERS:
         text = _UNUSABLE.sub("\ufffd", _LINE_END.sub("\n", text))
+        if not text.isascii() and (stack := _STACK.search(text)):
+            raise HanVizError(
+                f"Character {stack.start():,} carries more than {MAX_STACKED_MARKS} accents or "
+                "other combining marks, which is the limit. Remove them."
+            )
         text = unicodedata.normalize("NFC", text)
     if len(text) > MAX_CHARACTERS:
         raise HanVizError(

@@ -14,12 +14,13 @@ from han_viz.text.words import Word
 LONGEST_SENTENCE = 80
 """Words. A longer sentence is read as several, so that unpunctuated text still has rows."""
 
+_KIWI_WINDOW = 2_000  # characters
 _LATIN_END = re.compile(r"[A-Za-z][.!?]+\W*\s$")
 _LATIN_SENTENCE = re.compile(r"[A-Za-z][.!?]")
 _PAUSES = {".": 2, "!": 2, "?": 2, ";": 1, ":": 1, ",": 1}
 
 Splitter = Callable[[str], list[int]]
-"""Gives the offset at which each sentence of a block starts."""
+"""Gives the offsets at which sentences start in a block."""
 
 
 def english_starts(block: str) -> list[int]:
@@ -27,7 +28,7 @@ def english_starts(block: str) -> list[int]:
 
 
 def korean_starts(block: str) -> list[int]:
-    starts = [found.start for found in kiwi().split_into_sents(block, return_sub_sents=False)]
+    starts = _kiwi_starts(block)
     if _LATIN_SENTENCE.search(block):  # Kiwi runs English sentences together
         starts += [
             start
@@ -35,6 +36,19 @@ def korean_starts(block: str) -> list[int]:
             if _LATIN_END.search(block[max(0, start - 8) : start])
         ]
     return sorted(starts)
+
+
+def _kiwi_starts(block: str) -> list[int]:
+    """In windows, since Kiwi's time grows faster than its input."""
+    starts, offset = [], 0
+    while offset < len(block):
+        window = block[offset : offset + _KIWI_WINDOW]
+        found = [s.start for s in kiwi().split_into_sents(window, return_sub_sents=False)]
+        starts += [offset + start for start in found[1:]]
+        # The window cut its last sentence short, so the next one reads that sentence again.
+        more = offset + _KIWI_WINDOW < len(block)
+        offset += found[-1] if more and len(found) > 1 and found[-1] else _KIWI_WINDOW
+    return starts
 
 
 def group_sentences(text: str, words: Sequence[Word], split: Splitter) -> Iterator[Sequence[Word]]:

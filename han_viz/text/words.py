@@ -35,7 +35,8 @@ _TOKEN = regex.compile(
     | (?:[A-Za-z]\.){{2,6}} (?!{_LETTER})              # U.S.  e.g.
     | (?P<word> {_LETTERS} (?: (?:{_APOSTROPHE}|{_BROKEN_AT_LINE_END}) {_LETTERS} )*+ )
     | (?P<mark>[\p{{P}}\p{{S}}&&\p{{ASCII}}]) (?P=mark)*+ \p{{M}}*+
-    | \X (?<!\s) | .                                   # an emoji, a flag, any other character
+    | \p{{RI}}{{1,2}}                                  # a flag; \X is slow on a long row of them
+    | \X (?<!\s) | .                                   # an emoji, any other character
     """
 )
 _CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
@@ -47,6 +48,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2013\u2014", "--")
 )
 _IGNORED = regex.compile(r"-?\n|[\u00ad\u0300-\u036f\ufe0f\p{Emoji_Modifier}]")
+_LONGEST_KEPT = 40  # characters, so that the cache stays small whatever is pasted
 _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 
@@ -76,8 +78,11 @@ def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
     yield from clitics
 
 
-@lru_cache(maxsize=50_000)
 def _forms(surface: str) -> tuple[str, ...]:
+    return _kept_forms(surface) if len(surface) <= _LONGEST_KEPT else _make_forms(surface)
+
+
+def _make_forms(surface: str) -> tuple[str, ...]:
     """Lower case without accents; then, for "sooo" or "!!!", the same with shorter runs."""
     form = surface.translate(_PLAIN)
     if not "ㄱ" <= form[0] <= "ㆎ":  # compatibility normalising would turn ㅋ into half a syllable
@@ -86,3 +91,6 @@ def _forms(surface: str) -> tuple[str, ...]:
     if not _STRETCHED.search(form):
         return (form,)
     return tuple(_STRETCHED.sub(run, form) for run in (r"\1\1\1", r"\1\1", r"\1"))
+
+
+_kept_forms = lru_cache(maxsize=50_000)(_make_forms)

@@ -59,7 +59,7 @@ def test_the_pictures_and_the_export_hold_the_librarys_numbers(
     assert bars == pytest.approx([sentence.attention for sentence in han.sentences], abs=1e-4)
     assert line == pytest.approx(1 / 3)
 
-    page.get_by_role("radio", name="Within the sentence").click()
+    page.get_by_role("radio", name="Within sentence").click()
     expect(part(page, "heatmap-han")).to_contain_text("Weight within the sentence")
     page.get_by_role("radio", name="3", exact=True).click()
     expect(part(page, "heatmap-sase")).to_contain_text("Hop 3")

@@ -19,6 +19,12 @@ def test_the_limit_counts_composed_characters():
             clean("a" * length)
 
 
+def test_a_tower_of_accents_is_refused():
+    assert len(clean("x" + "\u0301\u0316" * 100)) == 201
+    with pytest.raises(HanVizError, match="Character 2 carries more than 200"):
+        clean("ax" + "\u0301\u0316" * 40_000)
+
+
 def test_bytes_are_not_a_text():
     with pytest.raises(HanVizError, match="must be a str"):
         clean(b"good")

@@ -108,6 +108,11 @@ def test_hard_wrapped_lines_read_as_prose(tokenizer, width, prose):
     assert len(wrapped) == 2
 
 
+def test_long_korean_text_keeps_its_sentences_across_windows():
+    expected = ["배우들의 연기가 훌륭하다.", "그런데 결말은 조금 아쉬웠다."] * 200
+    assert sentences(KOREAN, " ".join(expected)) == expected
+
+
 def test_text_without_punctuation_is_cut_into_rows_and_read_whole():
     lengths = [*map(len, ENGLISH.read("and so on " * 500).sentences)]
     assert sum(lengths) == 1500

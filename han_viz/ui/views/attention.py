@@ -13,8 +13,8 @@ from han_viz.ui.widgets import chart, literal, picture
 _COLUMNS = (2, 1)
 _HAN_VIEWS: dict[View, str] = {
     "balanced": "Balanced",
-    "sentence": "Within the sentence",
-    "text": "Share of the text",
+    "sentence": "Within sentence",
+    "text": "Share of text",
 }
 
 
@@ -56,7 +56,7 @@ def _sase(seen: Explanation, key: str) -> View:
 def _heading(seen: Explanation, title: str, views: dict[View, str], key: str) -> View:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{literal(seen.model.name)} {title}", anchor=False)
-        st.caption("Shade by", width="content")
+        st.container(key=f"shade-by-{key}", width="content").caption("Shade by", width="content")
         return st.segmented_control(
             "Shade by",
             list(views),

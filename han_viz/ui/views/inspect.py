@@ -1,7 +1,7 @@
 """The Inspect page: one text, read by the models of its language."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -60,8 +60,7 @@ def _show(readings: Sequence[_Reading]) -> list[Section]:
             ):
                 with column:
                     picture(verdict(seen, model.description), f"verdict-{key}")
-        for notice in dict.fromkeys(notice for _, seen in readings for notice in notices(seen)):
-            st.warning(notice, icon=":material/warning:")
+        _warnings([seen for _, seen in readings])
         st.caption(CAVEAT)
 
     sections = []
@@ -72,8 +71,19 @@ def _show(readings: Sequence[_Reading]) -> list[Section]:
     return sections
 
 
+def _warnings(explanations: Sequence[Explanation]) -> None:
+    """Each once, naming its models unless it holds for all."""
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for seen in explanations:
+        for notice in notices(seen):
+            names[notice].append(literal(seen.model.name))
+    for notice, whose in names.items():
+        prefix = "" if len(whose) == len(explanations) else f"{', '.join(whose)}: "
+        st.warning(prefix + notice, icon=":material/warning:")
+
+
 def _keys(readings: Sequence[_Reading]) -> list[str]:
-    """ "han", "sase", "han2": a choice of view carries over to the other language's models."""
+    """By architecture, so that a choice of view carries over to the other language."""
     counts: Counter[str] = Counter()
     keys = []
     for model, _ in readings:
