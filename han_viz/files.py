@@ -1,6 +1,5 @@
 """Reading and writing files, and finding those that come with the package."""
 
-import io
 import os
 import uuid
 from collections.abc import Iterator
@@ -57,13 +56,16 @@ def read_text(stream: BinaryIO, name: str) -> str:
     return decode(data, name)
 
 
-def write_whole(path: PathLike, data: bytes | io.BytesIO) -> None:
+def write_whole(path: PathLike, data: bytes) -> None:
     """Write all of it or nothing: a failure leaves the file that was there."""
-    target = Path(path)
-    temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
     with file_errors("write", path):
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must stay one
+            Path(path).write_bytes(data)
+            return
+        target = Path(os.path.realpath(path))  # and so must a link
+        temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
         try:
-            temporary.write_bytes(data if isinstance(data, bytes) else data.getbuffer())
+            temporary.write_bytes(data)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)

@@ -68,7 +68,7 @@ def hold_out(rows: Sequence[Row], recipe: Recipe) -> tuple[list[int], list[int]]
             training += members
     if not validation:
         raise HanVizError(
-            f"There are too few different texts ({len(groups)}) to hold any out for validation. "
-            "Add rows: a useful model needs some hundreds."
+            f"There are too few different texts ({len(groups):,}, for {len(totals):,} labels) to "
+            "hold any out for validation. Check the label column, or add rows."
         )
     return sorted(training), sorted(validation)

@@ -46,7 +46,7 @@ class Workspace:
     def write(self, name: str, state: State) -> None:
         buffer = io.BytesIO()
         torch.save(state, buffer)
-        write_whole(self.folder / f"{name}{_SUFFIX}", buffer)
+        write_whole(self.folder / f"{name}{_SUFFIX}", buffer.getvalue())
 
     def once(self, name: str, make: Callable[[], State]) -> State:
         """What is filed under this name, made first if need be."""

@@ -4,16 +4,19 @@ import gc
 import logging
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from han_viz.checkpoints.catalogue import bundled_models, find_model
 from han_viz.checkpoints.metadata import read_metadata
 from han_viz.errors import HanVizError
-from han_viz.model import Model, load
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
 from han_viz.ui.launch import page_settings
+
+if TYPE_CHECKING:
+    from han_viz.model import Model
 
 _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the browser goes first
 
@@ -29,7 +32,9 @@ def _paths_by_language() -> dict[Language, list[Path]]:
 
 
 @st.cache_resource(show_spinner=False)
-def models_for(language: Language) -> list[Model]:
+def models_for(language: Language) -> list["Model"]:
+    from han_viz.model import load  # here, so that the text box is up while torch loads
+
     models = [load(path, page_settings().device) for path in _paths_by_language()[language]]
     if not models:
         raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import streamlit as st
 
 from han_viz.errors import HanVizError
-from han_viz.model import Model
 from han_viz.render.export import Section, to_page
 from han_viz.render.summaries import verdict
 from han_viz.render.wording import CAVEAT
@@ -21,8 +20,6 @@ from han_viz.ui.models import models_for, warm_up_korean
 from han_viz.ui.views.attention import attention_view
 from han_viz.ui.views.text_input import text_input
 from han_viz.ui.widgets import literal, picture, refusal
-
-_Reading = tuple[Model, Explanation]
 
 
 def inspect_page() -> None:
@@ -40,35 +37,36 @@ def inspect_page() -> None:
     warm_up_korean()
 
 
-def _read(text: str, language: Language) -> list[_Reading]:
+def _read(text: str, language: Language) -> list[Section]:
     """A visitor's last result is kept in their own session, so that a new view costs nothing."""
     status = st.empty()  # always there, so that the pictures below it keep their places
     if st.session_state.get("asked") != (text, language):
         with status, st.spinner("Reading the text"):
-            readings = [(model, model.explain(text)) for model in models_for(language)]
-        st.session_state.update(readings=readings, asked=(text, language))
-    kept: list[_Reading] = st.session_state.readings
+            sections = [
+                Section(model.explain(text), description=model.description)
+                for model in models_for(language)
+            ]
+        st.session_state.update(sections=sections, asked=(text, language))
+    kept: list[Section] = st.session_state.sections
     return kept
 
 
-def _show(readings: Sequence[_Reading]) -> list[Section]:
-    keys = _keys(readings)
+def _show(sections: Sequence[Section]) -> list[Section]:
+    """Returns the sections with the views that the visitor chose."""
+    keyed = list(zip(_keys(sections), sections, strict=True))
     with st.container():
-        for first in range(0, len(readings), 2):
-            for column, (model, seen), key in zip(
-                st.columns(2), readings[first:], keys[first:], strict=False
-            ):
+        for first in range(0, len(keyed), 2):
+            for column, (key, section) in zip(st.columns(2), keyed[first:], strict=False):
                 with column:
-                    picture(verdict(seen, model.description), f"verdict-{key}")
-        _warnings([seen for _, seen in readings])
+                    picture(verdict(section.seen, section.description), f"verdict-{key}")
+        _warnings([section.seen for section in sections])
         st.caption(CAVEAT)
 
-    sections = []
-    for (model, seen), key in zip(readings, keys, strict=True):
+    chosen = []
+    for key, section in keyed:
         with st.container(key=f"section-{key}"):
-            view = attention_view(seen, key)
-        sections.append(Section(seen, view, model.description))
-    return sections
+            chosen.append(section._replace(view=attention_view(section.seen, key)))
+    return chosen
 
 
 def _warnings(explanations: Sequence[Explanation]) -> None:
@@ -82,15 +80,13 @@ def _warnings(explanations: Sequence[Explanation]) -> None:
         st.warning(prefix + notice, icon=":material/warning:")
 
 
-def _keys(readings: Sequence[_Reading]) -> list[str]:
+def _keys(sections: Sequence[Section]) -> Iterator[str]:
     """By architecture, so that a choice of view carries over to the other language."""
-    counts: Counter[str] = Counter()
-    keys = []
-    for model, _ in readings:
-        counts[model.architecture] += 1
-        number = counts[model.architecture]
-        keys.append(f"{model.architecture}{number if number > 1 else ''}")
-    return keys
+    counts: Counter[str | None] = Counter()
+    for section in sections:
+        architecture = section.seen.model.architecture
+        yield f"{architecture}{counts[architecture] or ''}"
+        counts[architecture] += 1
 
 
 def _downloads(sections: Sequence[Section]) -> None:
