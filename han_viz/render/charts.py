@@ -14,7 +14,6 @@ _AMBER = "#e08a0b"
 _GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
-_WINDOW = 70  # tokens in view at first
 
 
 def _literal(text: str) -> str:
@@ -72,15 +71,15 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
     return go.Figure({"data": [bars], "layout": layout})
 
 
-def hop_matrix(seen: Explanation, page: Page) -> go.Figure:
-    """Hops by tokens. A long text is seen through a window, which slides over a strip of it all.
+def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
+    """Hops by tokens. A longer text than `window` slides past it, above a strip of the whole.
 
     Columns are named by position, since Plotly would merge repeated words. Aliases put the words
     back, and only the labels that fit are drawn: hundreds of fixed ticks would take minutes.
     """
     hops = np.array(seen.hops)
     labels = {str(index + 1): _literal(token_label(seen, index)) for index in page.tokens}
-    slides = len(labels) > _WINDOW
+    slides = len(labels) > window
     cells = {
         "type": "heatmap",
         "z": hops[:, page.tokens.start : page.tokens.stop].astype(np.float32),
@@ -106,10 +105,10 @@ def hop_matrix(seen: Explanation, page: Page) -> go.Figure:
             "type": "category",
             "labelalias": labels,
             "side": "top",
-            "tickangle": -60,
+            "tickangle": -90,
             "tickfont": {"size": 12},
             "showgrid": False,
-            "range": [-0.5, min(len(labels), _WINDOW) - 0.5],
+            "range": [-0.5, min(len(labels), window) - 0.5],
             "minallowed": -0.5,
             "maxallowed": len(labels) - 0.5,
             "rangeslider": {"visible": slides, "thickness": 0.14},

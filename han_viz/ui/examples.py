@@ -2,10 +2,10 @@
 
 EXAMPLES = {
     "Mixed review": (
-        "I saw it on Sunday with my sister. The first half hour is slow, and the hero's accent "
-        "wanders. Then the storm reaches the island, and the film becomes something wonderful. "
-        "The two leads are superb together, funny and heartbreaking by turns. It runs for two "
-        "hours. I would happily watch it again."
+        "The story is set on an island off the coast of Norway. The first half hour is a little "
+        "dull. Then the storm arrives, and the film becomes something wonderful. The two leads "
+        "are superb together, funny and heartbreaking by turns. My sister came with me. We both "
+        "loved it."
     ),
     "Bad review": (
         "The trailer promised a clever thriller. What we get is two hours of people explaining "

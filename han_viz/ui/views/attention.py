@@ -11,6 +11,7 @@ from han_viz.results.explanation import Explanation
 from han_viz.ui.widgets import chart, literal, picture
 
 _COLUMNS = (2, 1)
+_WINDOW, _PHONE_WINDOW = 64, 14  # tokens of the matrix in view: as many as there is room to label
 _HAN_VIEWS: dict[View, str] = {
     "balanced": "Balanced",
     "sentence": "Within sentence",
@@ -45,7 +46,8 @@ def _sase(seen: Explanation, key: str) -> View:
         picture(heatmap(seen, shading, page), f"heatmap-{key}")
     with side:
         picture(hop_table(seen, shading.hop), f"hops-{key}")
-    chart(hop_matrix(seen, page), f"matrix-{key}", "The weight of each token in each hop")
+    window = _PHONE_WINDOW if "Mobi" in st.context.headers.get("User-Agent", "") else _WINDOW
+    chart(hop_matrix(seen, page, window), f"matrix-{key}", "The weight of each token in each hop")
     st.caption(
         "Each row is one hop, and sums to 100% over the text. "
         "In a longer text, drag the matrix or the strip below it to move along."

@@ -35,7 +35,7 @@ def text_input() -> tuple[str, Language | None, DeltaGenerator]:
     text = typed.text_area(
         "Text",
         key="text",
-        height=116,
+        height=134,
         placeholder="Paste Korean or English text",
         label_visibility="collapsed",
         on_change="ignore",
