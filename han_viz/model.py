@@ -1,6 +1,6 @@
 """A model: tokenizer, vocabulary, network and labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import torch
@@ -15,7 +15,7 @@ from han_viz.networks.batches import Encoded, Network, class_scores, run
 from han_viz.networks.device import choose_device
 from han_viz.networks.han import HanOutput
 from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
-from han_viz.text.document import TOKENIZERS, Document
+from han_viz.text.document import TOKENIZERS, Document, Tokenizer
 from han_viz.text.vocabulary import Vocabulary
 
 _TEXTS_AT_ONCE = 2_000
@@ -124,6 +124,15 @@ class Model:
             form = self._vocabulary.forms[index] if known else word.forms[0]
             tokens.append(Token(word.start, word.end, sentence, weight, form=form, known=known))
         return tuple(tokens)
+
+
+def explain_with(models: Iterable[Model], text: str) -> Iterator[Explanation]:
+    """Each model's explanation. Those that share a tokenizer share its work."""
+    documents: dict[Tokenizer, Document] = {}
+    for model in models:
+        if model._tokenizer not in documents:
+            documents[model._tokenizer] = model._read(text)
+        yield model._explain(documents[model._tokenizer])
 
 
 def _by_sentence(shares: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:

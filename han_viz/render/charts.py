@@ -2,15 +2,19 @@
 
 import html
 import textwrap
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from han_viz.render.rows import Page
-from han_viz.render.wording import percent, shorten, token_label
+from han_viz.render.wording import label_width, percent, shorten, token_label
 from han_viz.results.explanation import Explanation
 
 _AMBER = "#e08a0b"
+_UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
+_CLEAR = "rgba(0,0,0,0)"
+_GRID = "rgba(125,133,144,0.25)"
 _GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
@@ -19,6 +23,34 @@ _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for 
 def _literal(text: str) -> str:
     """Plotly reads tags and entities in labels."""
     return html.escape(text, quote=False)
+
+
+def _margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
+    """Fixed, since Plotly draws a figure all over again to fit its margins."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
+
+
+def _figure(
+    trace: dict[str, Any], layout: dict[str, Any], seen: Explanation, page: Page
+) -> go.Figure:
+    """Streamlit hands Plotly each figure twice. With no template and the same revision, the second
+    time draws nothing."""
+    common = {
+        "datarevision": str(hash((seen.text, seen.model, seen.sentences, page))),
+        "template": {},  # or the default one is copied in, only to be removed below
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "font": {"family": "'Source Sans', sans-serif", "size": 12, "color": _GREY},
+        "hoverlabel": {
+            "align": "left",
+            "bgcolor": "#1d2330",
+            "bordercolor": _GREY,
+            "font": {"color": "#fff", "size": 13},
+        },
+    }
+    figure = go.Figure({"data": [trace], "layout": common | layout})
+    figure.layout.template = None
+    return figure
 
 
 def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
@@ -38,7 +70,6 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
         "hoverinfo": "text",
         "marker": {"color": _AMBER},
         "width": min(0.75, 0.25 * len(sentences)),
-        "showlegend": False,
     }
     line = {
         "type": "line",
@@ -48,27 +79,30 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
         "y0": even,
         "y1": even,
         "line": {"color": _GREY, "width": 1.5, "dash": "dash"},
-        "name": f"Uniform attention, {_literal(percent(even))}",
-        "showlegend": True,
     }
     tallest = max(even, *(sentence.attention for sentence in seen.sentences))
     layout = {
         "height": 280,
-        "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
+        "margin": _margins(left=44, right=0, top=10, bottom=48),
         "xaxis": {
-            "title": {"text": "Sentence"},
+            "title": {"text": f"Sentence (dashed: uniform attention, {_literal(percent(even))})"},
             "fixedrange": True,
+            **_UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
             "dtick": 1 if len(sentences) <= 14 else None,
         },
-        "yaxis": {"tickformat": ".1~%", "fixedrange": True, "range": [0, 1.05 * tallest]},
+        "yaxis": {
+            "tickformat": ".1~%",
+            "gridcolor": _GRID,
+            "zerolinecolor": _GRID,
+            "fixedrange": True,
+            **_UNMEASURED,
+            "range": [0, 1.05 * tallest],
+        },
         "shapes": [line],
-        "showlegend": True,
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         "hovermode": "x",
-        "hoverlabel": {"align": "left"},
     }
-    return go.Figure({"data": [bars], "layout": layout})
+    return _figure(bars, layout, seen, page)
 
 
 def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
@@ -91,34 +125,43 @@ def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
         "colorbar": {
             "tickformat": ".1~%",
             "thickness": 10,
+            **_UNMEASURED,
             "outlinewidth": 0,
             "xpad": 6,
             "ypad": 6,
         },
-        "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of hop %{y}<extra></extra>",
+        "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of %{y}<extra></extra>",
     }
+    top = 14 + max(label_width(token_label(seen, index)) for index in page.tokens)
+    bottom = 70 if slides else 10
+    height = max(3, len(hops)) * (24 if len(hops) <= 12 else 16)
     layout = {
-        "height": 130 + 70 * slides + len(hops) * (24 if len(hops) <= 12 else 16),
-        "margin": {"l": 0, "r": 60, "t": 90, "b": 10},
+        "height": top + height + bottom,
+        "margin": _margins(left=50, right=66, top=top, bottom=bottom),
         "dragmode": "pan" if slides else "zoom",
         "xaxis": {
             "type": "category",
             "labelalias": labels,
             "side": "top",
+            **_UNMEASURED,
             "tickangle": -90,
-            "tickfont": {"size": 12},
             "showgrid": False,
+            "zeroline": False,
+            "ticks": "",
             "range": [-0.5, min(len(labels), window) - 0.5],
             "minallowed": -0.5,
             "maxallowed": len(labels) - 0.5,
-            "rangeslider": {"visible": slides, "thickness": 0.14},
+            "rangeslider": {"visible": slides, "bgcolor": _CLEAR, "thickness": min(1, 44 / height)},
         },
         "yaxis": {
-            "title": {"text": "Hop"},
+            "tickprefix": "Hop ",
             "range": [len(hops) + 0.5, 0.5],
             "dtick": 1,
             "fixedrange": True,
+            **_UNMEASURED,
             "showgrid": False,
+            "zeroline": False,
+            "ticks": "",
         },
     }
-    return go.Figure({"data": [cells], "layout": layout})
+    return _figure(cells, layout, seen, page)

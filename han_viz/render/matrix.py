@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from han_viz.render.markup import fill
-from han_viz.render.wording import outside_note, token_label
+from han_viz.render.wording import label_width, outside_note, token_label
 from han_viz.results.explanation import Explanation
 from han_viz.results.hops import Hops
 
@@ -27,7 +27,7 @@ def matrix(seen: Explanation) -> Markup:
     for start in range(0, len(seen.tokens), _COLUMNS):
         columns = range(start, min(start + _COLUMNS, len(seen.tokens)))
         labels = [token_label(seen, index) for index in columns]
-        height = max(sum(7 if c.isascii() else 12 for c in label) for label in labels) + 8
+        height = max(map(label_width, labels)) + 8
         strips.append(_Strip(labels, height, _paths(hops, columns, darkest)))
     return fill(
         "matrix",

@@ -31,6 +31,11 @@ def token_label(seen: Explanation, index: int) -> str:
     return shorten(seen.text[token.start : token.end], 16)
 
 
+def label_width(label: str) -> int:
+    """About how many pixels it takes in a 12-pixel font."""
+    return sum(7 if character.isascii() and not character.isupper() else 12 for character in label)
+
+
 def architecture_name(seen: Explanation) -> str:
     architecture = seen.model.architecture or ""
     return _ARCHITECTURES.get(architecture, architecture)

@@ -11,6 +11,7 @@ import streamlit as st
 from han_viz.checkpoints.catalogue import bundled_models, find_model
 from han_viz.checkpoints.metadata import read_metadata
 from han_viz.errors import HanVizError
+from han_viz.render.export import Section
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
 from han_viz.ui.launch import page_settings
@@ -32,14 +33,28 @@ def _paths_by_language() -> dict[Language, list[Path]]:
 
 
 @st.cache_resource(show_spinner=False)
-def models_for(language: Language) -> list["Model"]:
-    from han_viz.model import load  # here, so that the text box is up while torch loads
+def _models_for(language: Language) -> list["Model"]:
+    import torch  # here, so that the text box is up while it loads
 
+    from han_viz.model import load
+
+    torch.set_num_threads(1)  # one text is too small to share out, and visitors have a thread each
     models = [load(path, page_settings().device) for path in _paths_by_language()[language]]
     if not models:
         raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")
-    gc.freeze()  # Streamlit collects garbage after every run, and would walk all of torch each time
+    gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
     return models
+
+
+def explain(text: str, language: Language) -> list[Section]:
+    """What each model of the language makes of the text."""
+    from han_viz.model import explain_with
+
+    models = _models_for(language)
+    return [
+        Section(seen, description=model.description)
+        for model, seen in zip(models, explain_with(models, text), strict=True)
+    ]
 
 
 @st.cache_resource(show_spinner=False)

@@ -31,7 +31,7 @@ def picture(markup: Markup, key: str) -> None:
 
 
 def chart(figure: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(figure, key=key, alt=alt, config={"displayModeBar": False})
+    st.plotly_chart(figure, key=key, alt=alt, theme=None, config={"displayModeBar": False})
 
 
 def literal(text: str) -> str:

@@ -11,7 +11,8 @@ from han_viz.results.explanation import Explanation
 from han_viz.ui.widgets import chart, literal, picture
 
 _COLUMNS = (2, 1)
-_WINDOW, _PHONE_WINDOW = 64, 14  # tokens of the matrix in view: as many as there is room to label
+_WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw
+_FITS = 64  # a text this short is shown whole
 _HAN_VIEWS: dict[View, str] = {
     "balanced": "Balanced",
     "sentence": "Within sentence",
@@ -46,13 +47,22 @@ def _sase(seen: Explanation, key: str) -> View:
         picture(heatmap(seen, shading, page), f"heatmap-{key}")
     with side:
         picture(hop_table(seen, shading.hop), f"hops-{key}")
-    window = _PHONE_WINDOW if "Mobi" in st.context.headers.get("User-Agent", "") else _WINDOW
-    chart(hop_matrix(seen, page, window), f"matrix-{key}", "The weight of each token in each hop")
+    chart(
+        hop_matrix(seen, page, _window(page)),
+        f"matrix-{key}",
+        "The weight of each token in each hop",
+    )
     st.caption(
         "Each row is one hop, and sums to 100% over the text. "
         "In a longer text, drag the matrix or the strip below it to move along."
     )
     return view
+
+
+def _window(page: Page) -> int:
+    if "Mobi" in st.context.headers.get("User-Agent", ""):
+        return _PHONE_WINDOW
+    return _FITS if len(page.tokens) <= _FITS else _WINDOW
 
 
 def _heading(seen: Explanation, title: str, views: dict[View, str], key: str) -> View:

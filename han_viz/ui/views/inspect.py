@@ -16,7 +16,7 @@ from han_viz.results.notices import notices
 from han_viz.text.cleaning import clean
 from han_viz.text.language import Language, detect_language
 from han_viz.text.words import split_words
-from han_viz.ui.models import models_for, warm_up_korean
+from han_viz.ui.models import explain, warm_up_korean
 from han_viz.ui.views.attention import attention_view
 from han_viz.ui.views.text_input import text_input
 from han_viz.ui.widgets import literal, picture, refusal
@@ -42,10 +42,7 @@ def _read(text: str, language: Language) -> list[Section]:
     status = st.empty()  # always there, so that the pictures below it keep their places
     if st.session_state.get("asked") != (text, language):
         with status, st.spinner("Reading the text"):
-            sections = [
-                Section(model.explain(text), description=model.description)
-                for model in models_for(language)
-            ]
+            sections = explain(text, language)
         st.session_state.update(sections=sections, asked=(text, language))
     kept: list[Section] = st.session_state.sections
     return kept
