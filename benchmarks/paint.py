@@ -30,14 +30,13 @@ _STOPWATCH = """(() => { window.elapsed = new Promise(resolve =>
   }, { once: true, capture: true })); })()"""
 
 # Both heatmaps, the bars and the matrix's image must show the text that starts with MARK.
-_PAINTED = """["han", "sase"].every(key =>
-  [...document.querySelectorAll(`.st-key-heatmap-${key} *`)]
-    .some(host => host.shadowRoot?.querySelector(".hv-word")?.textContent === "MARK"))
+_PAINTED = """document.querySelector(".st-key-matrix-sase .xtick text")?.textContent === "MARK"
+  && document.querySelector(".st-key-matrix-sase .hm image")
   && document.querySelector(".st-key-bars-han .js-plotly-plot")
     ?.data?.[0].hovertext[0].includes("MARK")
   && document.querySelector(".st-key-bars-han .bars .point")
-  && document.querySelector(".st-key-matrix-sase .xtick text")?.textContent === "MARK"
-  && document.querySelector(".st-key-matrix-sase .hm image")"""
+  && ["han", "sase"].every(key => [...document.querySelectorAll(`.st-key-heatmap-${key} *`)]
+    .some(host => host.shadowRoot?.querySelector(".hv-word")?.textContent === "MARK"))"""
 
 
 def texts(language: Language) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from han_viz.results.explanation import Explanation
 
 _AMBER = "#e08a0b"
 _UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
+_FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
 _CLEAR = "rgba(0,0,0,0)"
 _GRID = "rgba(125,133,144,0.25)"
 _GREY = "#7d8590"
@@ -31,16 +33,16 @@ def _margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
 
 
 def _figure(
-    trace: dict[str, Any], layout: dict[str, Any], seen: Explanation, page: Page
+    trace: dict[str, Any], layout: dict[str, Any], seen: Explanation, part: Hashable
 ) -> go.Figure:
     """Streamlit hands Plotly each figure twice. With no template and the same revision, the second
     time draws nothing."""
     common = {
-        "datarevision": str(hash((seen.text, seen.model, seen.sentences, page))),
+        "datarevision": str(hash((seen.text, seen.model, seen.sentences, part))),
         "template": {},  # or the default one is copied in, only to be removed below
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
-        "font": {"family": "'Source Sans', sans-serif", "size": 12, "color": _GREY},
+        "font": {"family": _FONTS, "size": 12, "color": _GREY},
         "hoverlabel": {
             "align": "left",
             "bgcolor": "#1d2330",
@@ -105,18 +107,18 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
     return _figure(bars, layout, seen, page)
 
 
-def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
-    """Hops by tokens. A longer text than `window` slides past it, above a strip of the whole.
+def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Figure:
+    """Hops by these tokens. More than `window` of them slide past it, above a strip of the whole.
 
     Columns are named by position, since Plotly would merge repeated words. Aliases put the words
     back, and only the labels that fit are drawn: hundreds of fixed ticks would take minutes.
     """
     hops = np.array(seen.hops)
-    labels = {str(index + 1): _literal(token_label(seen, index)) for index in page.tokens}
+    labels = {str(index + 1): _literal(token_label(seen, index)) for index in columns}
     slides = len(labels) > window
     cells = {
         "type": "heatmap",
-        "z": hops[:, page.tokens.start : page.tokens.stop].astype(np.float32),
+        "z": hops[:, list(columns)].astype(np.float32),
         "x": list(labels),
         "y": list(range(1, len(hops) + 1)),
         "zmin": 0,
@@ -132,7 +134,7 @@ def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
         },
         "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of %{y}<extra></extra>",
     }
-    top = 14 + max(label_width(token_label(seen, index)) for index in page.tokens)
+    top = 14 + max(label_width(token_label(seen, index)) for index in columns)
     bottom = 70 if slides else 10
     height = max(3, len(hops)) * (24 if len(hops) <= 12 else 16)
     layout = {
@@ -164,4 +166,4 @@ def hop_matrix(seen: Explanation, page: Page, window: int) -> go.Figure:
             "ticks": "",
         },
     }
-    return _figure(cells, layout, seen, page)
+    return _figure(cells, layout, seen, tuple(columns))

@@ -19,3 +19,9 @@ def hop_overlap(hops: Hops) -> float | None:
 def top_tokens(weights: Sequence[float], count: int) -> list[int]:
     """Indices of the heaviest tokens, heaviest first."""
     return [int(index) for index in np.argsort(-np.array(weights), kind="stable")[:count]]
+
+
+def peak_tokens(hops: Hops, among: range, count: int) -> list[int]:
+    """The tokens to which some hop gives most, in the text's order."""
+    peaks = np.array(hops)[:, among.start : among.stop].max(0)
+    return sorted(among[index] for index in top_tokens(peaks.tolist(), count))

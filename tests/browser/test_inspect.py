@@ -183,6 +183,19 @@ def test_a_long_text_is_paged_to_its_last_word(visit, bundled):
         )
 
 
+def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundled):
+    text = " ".join([ENGLISH] * 40)
+    seen, page = bundled("sase-en").explain(text), visit()
+    explain(page, text)
+    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(64)
+    drawn = "p => p.calcdata[0][0].z.map(row => [...row])"
+    peaks = np.max(plot(page, "matrix-sase").evaluate(drawn), axis=0)
+    np.testing.assert_allclose(np.sort(peaks), np.sort(np.max(seen.hops, axis=0))[-64:], atol=1e-4)
+    page.get_by_text("Only the 64 most attended tokens").click()
+    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(40)
+    np.testing.assert_allclose(plot(page, "matrix-sase").evaluate(drawn), seen.hops, atol=1e-4)
+
+
 CONTRAST = """word => {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d");
   const luminance = colour => {

@@ -107,7 +107,7 @@ def test_the_exported_matrix_has_each_weight_in_its_cell():
 
 def test_the_matrix_keeps_repeated_words_apart_without_fixed_ticks():
     seen = even_explanation([50] * 40, hops=30)
-    figure = hop_matrix(seen, whole(seen), window=64)
+    figure = hop_matrix(seen, whole(seen).tokens, window=64)
     assert figure.data[0].z.shape == (30, 2000)
     assert len(set(figure.data[0].x)) == 2000
     assert set(figure.layout.xaxis.labelalias.values()) == {"the"}

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from han_viz import Explanation, HanVizError, to_html
-from han_viz.results.hops import hop_overlap
+from han_viz.results.hops import hop_overlap, peak_tokens
 from han_viz.results.report import summarise
 from tests.samples import Markup, even_explanation
 
@@ -73,6 +73,11 @@ def test_hop_overlap():
     assert hop_overlap([[1, 0], [0, 1]]) == 0
     assert hop_overlap([[1, 0], [1, 0], [0.5, 0.5]]) == pytest.approx((1 + 2 * 0.5**0.5) / 3)
     assert hop_overlap([[1, 0]]) is None
+
+
+def test_peak_tokens_come_from_any_hop_in_the_texts_order():
+    hops = [[0.5, 0.0, 0.3, 0.1, 0.1], [0.0, 0.1, 0.0, 0.2, 0.7]]
+    assert peak_tokens(hops, range(1, 5), 2) == [2, 4]
 
 
 def test_report_figures():

@@ -1,5 +1,7 @@
 """One model's pictures."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from han_viz.render.charts import hop_matrix, sentence_bars
@@ -8,11 +10,13 @@ from han_viz.render.rows import Page, pages
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table
 from han_viz.results.explanation import Explanation
+from han_viz.results.hops import peak_tokens
 from han_viz.ui.widgets import chart, literal, picture
 
 _COLUMNS = (2, 1)
 _WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw
 _FITS = 64  # a text this short is shown whole
+_DENSE = 800  # past this, a peak is too thin to find in the strip below the matrix
 _HAN_VIEWS: dict[View, str] = {
     "balanced": "Balanced",
     "sentence": "Within sentence",
@@ -47,22 +51,24 @@ def _sase(seen: Explanation, key: str) -> View:
         picture(heatmap(seen, shading, page), f"heatmap-{key}")
     with side:
         picture(hop_table(seen, shading.hop), f"hops-{key}")
-    chart(
-        hop_matrix(seen, page, _window(page)),
-        f"matrix-{key}",
-        "The weight of each token in each hop",
-    )
-    st.caption(
-        "Each row is one hop, and sums to 100% over the text. "
-        "In a longer text, drag the matrix or the strip below it to move along."
-    )
+    _matrix(seen, page, key)
     return view
 
 
-def _window(page: Page) -> int:
-    if "Mobi" in st.context.headers.get("User-Agent", ""):
-        return _PHONE_WINDOW
-    return _FITS if len(page.tokens) <= _FITS else _WINDOW
+def _matrix(seen: Explanation, page: Page, key: str) -> None:
+    on_phone = "Mobi" in st.context.headers.get("User-Agent", "")
+    fits, window = (_PHONE_WINDOW, _PHONE_WINDOW) if on_phone else (_FITS, _WINDOW)
+    columns: Sequence[int] = page.tokens
+    note, dense = "", len(columns) > _DENSE
+    if len(columns) <= fits:
+        window = fits
+    elif st.toggle(f"Only the {fits} most attended tokens", dense, key=f"peaks-{key}-{dense}"):
+        columns, window = peak_tokens(seen.hops or (), page.tokens, fits), fits
+        note = f"These are {fits} of {len(page.tokens):,} columns, in the text's order."
+    else:
+        note = "Drag the matrix, or the strip below it, to move along the text."
+    chart(hop_matrix(seen, columns, window), f"matrix-{key}", "Each token's weight in each hop")
+    st.caption(f"Each row is one hop, and sums to 100% over the text. {note}")
 
 
 def _heading(seen: Explanation, title: str, views: dict[View, str], key: str) -> View:
