@@ -85,7 +85,7 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
     tallest = max(even, *(sentence.attention for sentence in seen.sentences))
     layout = {
         "height": 280,
-        "margin": _margins(left=44, right=0, top=10, bottom=48),
+        "margin": _margins(left=44, right=14, top=10, bottom=48),
         "xaxis": {
             "title": {"text": f"Sentence (dashed: uniform attention, {_literal(percent(even))})"},
             "fixedrange": True,

@@ -92,12 +92,9 @@ def _choose_page(seen: Explanation, key: str) -> Page:
     found = pages(seen)
     if len(found) == 1:
         return found[0]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page = found[
-            st.pagination(len(found), key=f"page-{key}-{hash((seen.text, len(found)))}") - 1
-        ]
-        st.caption(
-            f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
-            f"{len(seen.sentences):,}. The model read them all, and every page has the same scale."
-        )
+    page = found[st.pagination(len(found), key=f"page-{key}-{hash((seen.text, len(found)))}") - 1]
+    st.caption(
+        f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
+        f"{len(seen.sentences):,}. The model read them all, and every page has the same scale."
+    )
     return page
