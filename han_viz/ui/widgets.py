@@ -40,6 +40,6 @@ def literal(text: str) -> str:
     return f"{fence} {' '.join(text.split())} {fence}"
 
 
-def refusal(message: str) -> None:
-    with st.container(key="refusal"):
+def refusal(message: str, key: str) -> None:
+    with st.container(key=f"refusal-{key}"):
         st.error(literal(message), icon=":material/block:")

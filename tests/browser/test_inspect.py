@@ -143,13 +143,15 @@ def test_bad_input_is_explained_and_loses_nothing(visit):
     submit(page, "word " * 20_001)
     expect(page.get_by_role("alert")).to_contain_text("100,005 characters and the limit is 100,000")
     assert len(box.input_value()) == 100_005
+    chooser.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"})
+    expect(page.get_by_role("alert")).to_contain_text(["not a text file", "limit is 100,000"])
 
     explain(page, "Этот фильм очень хороший")
     expect(page.get_by_text("neither Korean nor English")).to_be_visible()
     box.fill("Not sent yet")
     name = "**a** `b` :smile:.txt"
     chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"})
-    expect(part(page, "refusal")).to_contain_text(f"{name} is not a text file")
+    expect(part(page, "refusal-file")).to_contain_text(f"{name} is not a text file")
     expect(box).to_have_value("Not sent yet")
 
 

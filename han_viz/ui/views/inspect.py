@@ -33,7 +33,7 @@ def inspect_page() -> None:
         else:
             st.info("Paste a text, drop a file or pick an example, then press Explain.")
     except HanVizError as error:
-        refusal(str(error))
+        refusal(str(error), "text")
     warm_up_korean()
 
 

@@ -59,7 +59,7 @@ def text_input() -> tuple[str, Language | None, DeltaGenerator]:
             label_visibility="collapsed",
         )
         if problem := state.pop("file_problem", None):
-            refusal(problem)
+            refusal(problem, "file")
     return text, _LANGUAGES[state.language], buttons
 
 
