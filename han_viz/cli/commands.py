@@ -26,9 +26,13 @@ def remark(message: str) -> None:
 
 
 def app(arguments: Namespace) -> None:
-    if arguments.model or arguments.device != "auto":
-        for name in arguments.model or ["han-en"]:  # fail here, not in a visitor's browser
-            han_viz.load(name, arguments.device)
+    # Fail here, not in a visitor's browser.
+    if arguments.device != "auto":
+        from han_viz.networks.device import choose_device
+
+        choose_device(arguments.device)
+    for name in arguments.model:
+        han_viz.load(name, arguments.device)
     serve(arguments.port, PageSettings(arguments.model, arguments.device))
 
 

@@ -114,7 +114,8 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
     back, and only the labels that fit are drawn: hundreds of fixed ticks would take minutes.
     """
     hops = np.array(seen.hops)
-    labels = {str(index + 1): _literal(token_label(seen, index)) for index in columns}
+    words = {str(index + 1): token_label(seen, index) for index in columns}
+    labels = {position: _literal(word) for position, word in words.items()}
     slides = len(labels) > window
     cells = {
         "type": "heatmap",
@@ -134,7 +135,7 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
         },
         "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of %{y}<extra></extra>",
     }
-    top = 14 + max(label_width(token_label(seen, index)) for index in columns)
+    top = 14 + max(map(label_width, words.values()))
     bottom = 70 if slides else 10
     height = max(3, len(hops)) * (24 if len(hops) <= 12 else 16)
     layout = {

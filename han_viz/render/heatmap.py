@@ -20,17 +20,15 @@ class _Span(NamedTuple):
 
 def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
     """Every page of a text has the same scales."""
-    darkest, longest = max(shading.values) or 1, max(shading.bars) or 1
 
     def span(stretch: Stretch) -> _Span:
         if not stretch.tokens:
             return _Span(stretch.text)
         tokens = [seen.tokens[index] for index in stretch.tokens]
-        value = sum(shading.values[index] for index in stretch.tokens)
         mark = "unknown" if not all(token.known for token in tokens) else ""
         mark = "unread" if not any(token.read for token in tokens) else mark
         tip = "\n".join(_describe(seen, index, shading) for index in stretch.tokens)
-        return _Span(stretch.text, min(1, value / darkest), mark, tip)
+        return _Span(stretch.text, shading.strength(stretch.tokens), mark, tip)
 
     drawn = [
         (sentence + 1, shading.bars[sentence], [*map(span, stretches)])
@@ -41,8 +39,7 @@ def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
         seen=seen,
         shading=shading,
         rows=drawn,
-        darkest=darkest,
-        longest=longest,
+        longest=max(shading.bars) or 1,
         marks={span.mark for *_, spans in drawn for span in spans},
         outside=outside_note(seen),
     )

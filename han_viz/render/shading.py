@@ -1,6 +1,8 @@
 """Which number decides how dark a word is."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from han_viz.results.explanation import Explanation
@@ -17,6 +19,15 @@ class Shading:
     note: str  # how to read it
     bar_title: str = "Sentence attention"
     hop: int | None = None
+
+    @cached_property
+    def darkest(self) -> float:
+        """The value at the top of the scale."""
+        return max(self.values) or 1
+
+    def strength(self, tokens: Iterable[int]) -> float:
+        """From 0 to 1, for tokens that are drawn as one."""
+        return min(1, sum(self.values[index] for index in tokens) / self.darkest)
 
 
 def shade(seen: Explanation, view: View | None = None) -> Shading:

@@ -20,14 +20,12 @@ def printable(text: str) -> str:
 
 def to_terminal(seen: Explanation, *, colour: bool) -> str:
     shading = shade(seen)
-    darkest = max(shading.values) or 1
 
     def paint(stretch: Stretch) -> str:
         text = printable(stretch.text)
         if not colour or not stretch.tokens:
             return text
-        share = min(1, sum(shading.values[index] for index in stretch.tokens) / darkest)
-        level = round(share * len(_RAMP))
+        level = round(shading.strength(stretch.tokens) * len(_RAMP))
         codes = [f"38;5;16;48;5;{_RAMP[level - 1]}"] if level else []
         codes += [] if all(seen.tokens[index].known for index in stretch.tokens) else ["4"]
         return f"\x1b[{';'.join(codes)}m{text}\x1b[0m" if codes else text
@@ -43,5 +41,6 @@ def to_terminal(seen: Explanation, *, colour: bool) -> str:
     lines += ["", printable(f"Largest shares of the text's attention: {'  '.join(top)}")]
     if colour:
         ramp = "".join(f"\x1b[48;5;{code}m  " for code in _RAMP)
-        lines.append(f"{shading.title}: 0 {ramp}\x1b[0m {percent(darkest)}. Underlined: unknown.")
+        scale = f"0 {ramp}\x1b[0m {percent(shading.darkest)}"
+        lines.append(f"{shading.title}: {scale}. Underlined: unknown.")
     return "\n".join([*lines, *filter(None, [outside_note(seen)])])

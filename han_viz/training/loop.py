@@ -25,6 +25,9 @@ class Examples:
     texts: Sequence[Encoded]
     targets: Tensor  # [texts], indices of labels
 
+    def accuracy(self, scores: Tensor) -> float:
+        return float((scores.argmax(1) == self.targets).double().mean())
+
 
 @dataclass(frozen=True)
 class Trainer:
@@ -118,6 +121,5 @@ class Trainer:
         scores = class_scores(self.network.eval(), self.validation.texts)
         if not scores.isfinite().all():
             raise HanVizError("Training diverged. Lower the recipe's learning_rate.")
-        targets = self.validation.targets
-        accuracy = (scores.argmax(1) == targets).double().mean()
-        return float(accuracy), float(cross_entropy(scores, targets))
+        loss = cross_entropy(scores, self.validation.targets)
+        return self.validation.accuracy(scores), float(loss)

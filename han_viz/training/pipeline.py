@@ -96,12 +96,11 @@ def train(
 
     network.half().float()  # calibrate and measure the weights as they are stored
     scores = class_scores(network, held.texts)
+    accuracy = held.accuracy(scores)
     metadata = metadata.model_copy(
         update={
             "temperature": fit_temperature(scores, held.targets),
-            "figures": {
-                "validation_accuracy": float((scores.argmax(1) == held.targets).double().mean())
-            },
+            "figures": {"validation_accuracy": accuracy},
             "training": {
                 "data": name,
                 "training_texts": len(training),
@@ -116,7 +115,6 @@ def train(
     write_checkpoint(out, metadata, network.half().state_dict())
     if work_dir is None:
         workspace.remove()
-    accuracy = metadata.figures["validation_accuracy"]
     reporter.say(f"Wrote {out}: epoch {best}, validation accuracy {accuracy:.2%}.")
     return load(Path(out), device)
 
