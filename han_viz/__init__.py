@@ -12,17 +12,31 @@ if TYPE_CHECKING:
     from han_viz.evaluation import evaluate
     from han_viz.model import Model, load
     from han_viz.render.export import to_html
+    from han_viz.results.comparison import Comparison, compare
     from han_viz.results.explanation import Explanation
     from han_viz.results.report import Report
     from han_viz.training.pipeline import train
 
-__all__ = ["Explanation", "HanVizError", "Model", "Report", "evaluate", "load", "to_html", "train"]
+__all__ = [
+    "Comparison",
+    "Explanation",
+    "HanVizError",
+    "Model",
+    "Report",
+    "compare",
+    "evaluate",
+    "load",
+    "to_html",
+    "train",
+]
 
 # Imported on first use, so that --help and drawing a saved explanation never wait for torch.
 _HOMES = {
+    "Comparison": "results.comparison",
     "Explanation": "results.explanation",
     "Model": "model",
     "Report": "results.report",
+    "compare": "results.comparison",
     "evaluate": "evaluation",
     "load": "model",
     "to_html": "render.export",

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, decode, file_errors
+from han_viz.names import fold
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -34,11 +34,6 @@ class Row:
     text: str
     label: str  # empty when the labels were not asked for
     cells: Mapping[str, str]  # by folded column name
-
-
-def fold(name: str) -> str:
-    """What is left of a column's or label's name when case, width and stray spaces are ignored."""
-    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def read_corpus(

@@ -4,10 +4,11 @@ import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from han_viz.corpus import Row, fold, read_corpus
+from han_viz.corpus import Row, read_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.model import Model
+from han_viz.names import fold
 from han_viz.progress import Progress
 from han_viz.results.report import Report, summarise
 

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -33,6 +33,12 @@ def file_errors(action: str, path: PathLike) -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def opened(path: PathLike) -> Iterator[BinaryIO]:
+    with file_errors("read", path), Path(path).open("rb") as stream:
+        yield stream
+
+
 def decode(data: bytes, name: str) -> str:
     """The text of a file in any encoding that editors and spreadsheets save these languages in."""
     fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0)
@@ -54,6 +60,17 @@ def read_text(stream: BinaryIO, name: str) -> str:
             "Shorten it, or split it into parts."
         )
     return decode(data, name)
+
+
+def check_output(out: Path, inputs: Sequence[Path]) -> None:
+    """Before the work, not after it."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise HanVizError(f"Cannot write {out}. Give a file name in a folder that exists.")
+    for path in inputs:
+        with file_errors("read", path):
+            path.stat()
+        if out.exists() and out.samefile(path):
+            raise HanVizError(f"{out} is one of the inputs. Write the model to another file.")
 
 
 def write_whole(path: PathLike, data: bytes) -> None:

@@ -11,3 +11,26 @@ MAX_TEXT_BYTES = 2_000_000
 
 MAX_PARAMETERS = 500_000_000
 """The largest network that is loaded or trained: 2 GB in float32."""
+
+MAX_HOPS = 256
+MAX_LAYERS = 16
+"""Of one recurrent encoder."""
+
+MAX_GRID = 20_000
+"""Sentences times words, for an imported network that pads every text to that size."""
+
+MAX_UNPACKED_BYTES = 500_000_000
+"""What a checkpoint may unpack to, by compression or by its shapes, if it is smaller itself."""
+
+MAX_PICKLE_STEPS = 5_000_000
+"""The instructions in a PyTorch file: enough for a vocabulary of a million words."""
+
+MAX_UPLOADS = 3
+"""The models and explanations that one visitor keeps. .streamlit/config.toml limits their size."""
+
+MAX_WORDS = 5_000_000
+MAX_WORD_LIST_BYTES = 100_000_000
+"""Of a vocabulary. A file of word vectors may be larger: it is read row by row."""
+
+MAX_EXPLANATION_BYTES = 200_000_000
+"""An explanation in a file. The longest text with 30 hops takes about 25 MB."""

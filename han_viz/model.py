@@ -10,12 +10,13 @@ from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike
+from han_viz.files import PathLike, opened
+from han_viz.networks.attention import attention_of
 from han_viz.networks.batches import Encoded, Network, class_scores, run
 from han_viz.networks.device import choose_device
-from han_viz.networks.han import HanOutput
+from han_viz.networks.reach import LEFT_OUT, Numbered, Reach
 from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
-from han_viz.text.document import TOKENIZERS, Document, Tokenizer
+from han_viz.text.document import TOKENIZERS, Document, from_forms
 from han_viz.text.vocabulary import Vocabulary
 
 _TEXTS_AT_ONCE = 2_000
@@ -30,9 +31,15 @@ class Model:
         self.language = metadata.language
         self.labels = tuple(metadata.labels)
         self.description = metadata.description
-        self._temperature = metadata.temperature
+        self._metadata = metadata
         self._tokenizer = TOKENIZERS[metadata.tokenizer]
-        self._vocabulary = Vocabulary(metadata.vocabulary, metadata.unknown_id)
+        unknown_id = LEFT_OUT if metadata.unknown_id is None else metadata.unknown_id
+        self._vocabulary = Vocabulary(metadata.vocabulary, unknown_id)
+        self._reach = (
+            Reach(metadata.max_sentences, metadata.max_words)
+            if metadata.architecture == "han"
+            else Reach(tokens=metadata.max_words)
+        )
         self._network = network
 
     def __repr__(self) -> str:
@@ -51,21 +58,38 @@ class Model:
 
     def explain(self, text: str) -> Explanation:
         """The verdict on a text, with the attention of each of its words and sentences."""
-        return self._explain(self._read(text))
+        return self._explain(self._tokenizer.read(text))
 
-    def _read(self, text: str) -> Document:
-        document = self._tokenizer.read(text)
+    def explain_tokens(self, sentences: Iterable[Iterable[str]]) -> Explanation:
+        """As `explain`, for a text that is already cut: a list of sentences, each a list of forms.
+
+        A form is looked up as it is, then in lower case.
+        """
+        return self._explain(from_forms(sentences))
+
+    def _number(self, document: Document) -> tuple[Numbered, Tensor]:
+        """The text's tokens, and which of them the network reads."""
         if not document.sentences:
             raise HanVizError("The text is empty. Give at least one word.")
-        return document
-
-    def _encode(self, document: Document) -> Encoded:
         find = self._vocabulary.find
         ids = [find(word.forms) for sentence in document.sentences for word in sentence]
-        return Encoded(torch.tensor(ids), torch.tensor([*map(len, document.sentences)]))
+        lengths = torch.tensor([*map(len, document.sentences)])
+        text = Numbered(torch.tensor(ids), torch.repeat_interleave(lengths))
+        is_read = self._reach.reads(text)
+        if not is_read.any():
+            raise HanVizError(
+                f"{self.name} knows none of these words, and has no entry for unknown ones. "
+                "Give a text in its language, or check its vocabulary and tokenizer."
+            )
+        return text, is_read
 
     def _probabilities(self, scores: Tensor) -> list[dict[str, float]]:
-        rows = (scores.cpu().double() / self._temperature).softmax(-1).tolist()
+        if not scores.isfinite().all():
+            raise HanVizError(
+                f"{self.name}'s weights are so large that its scores overflow. "
+                "Use a checkpoint from before its training diverged."
+            )
+        rows = (scores.cpu().double() / self._metadata.temperature).softmax(-1).tolist()
         return [dict(zip(self.labels, row, strict=True)) for row in rows]
 
     def _predict_each(self, texts: Iterable[str]) -> Iterable[dict[str, float] | HanVizError]:
@@ -80,71 +104,42 @@ class Model:
 
     def _try_encode(self, text: str) -> Encoded | HanVizError:
         try:
-            return self._encode(self._read(text))
+            numbered, is_read = self._number(self._tokenizer.read(text))
         except HanVizError as error:
             return error
+        return numbered.encoded(is_read)
 
     @torch.no_grad()
     def _explain(self, document: Document) -> Explanation:
-        encoded = self._encode(document)
-        lengths = encoded.sentence_lengths
-        output = run(self._network, [encoded])
-        hops = None
-        if isinstance(output, HanOutput):
-            words = output.word_attention[0].cpu()  # [sentences, words]
-            token_weights = words[torch.arange(words.shape[1]) < lengths[:, None]]
-            sentence_weights = output.sentence_attention[0]
-        else:
-            matrix = output.hops[0].cpu().double()  # [hops, tokens]
-            matrix /= matrix.sum(1, keepdim=True)  # float32 drifts from 1 on a long text
-            hops = tuple(map(tuple, matrix.tolist()))
-            token_weights, sentence_weights = _by_sentence(matrix.mean(0), lengths)
-
+        text, is_read = self._number(document)
+        output = run(self._network, [text.encoded(is_read)])
         (probabilities,) = self._probabilities(output.scores)
+        attention = attention_of(output, text, is_read)
+        bars = zip(document.sentences, attention.sentences.tolist(), strict=True)
         return Explanation(
             text=document.text,
             model=ModelInfo(self.name, self.architecture, self.language),
             label=max(probabilities, key=probabilities.__getitem__),
             probabilities=probabilities,
-            sentences=tuple(
-                Sentence(words[0].start, words[-1].end, weight)
-                for words, weight in zip(document.sentences, sentence_weights.tolist(), strict=True)
-            ),
-            tokens=self._tokens(document, encoded.ids.tolist(), token_weights.tolist()),
-            hops=hops,
+            outside_attention=attention.outside,
+            sentences=tuple(Sentence(words[0].start, words[-1].end, bar) for words, bar in bars),
+            tokens=tuple(self._tokens(document, attention.tokens.tolist(), is_read.tolist())),
+            hops=None if attention.hops is None else tuple(map(tuple, attention.hops.tolist())),
         )
 
     def _tokens(
-        self, document: Document, ids: Sequence[int], weights: Sequence[float]
-    ) -> tuple[Token, ...]:
+        self, document: Document, weights: Sequence[float], is_read: Sequence[bool]
+    ) -> Iterator[Token]:
         words = ((s, word) for s, sentence in enumerate(document.sentences) for word in sentence)
-        tokens = []
-        for (sentence, word), index, weight in zip(words, ids, weights, strict=True):
-            known = index != self._vocabulary.unknown_id
-            form = self._vocabulary.forms[index] if known else word.forms[0]
-            tokens.append(Token(word.start, word.end, sentence, weight, form=form, known=known))
-        return tuple(tokens)
-
-
-def explain_with(models: Iterable[Model], text: str) -> Iterator[Explanation]:
-    """Each model's explanation. Those that share a tokenizer share its work."""
-    documents: dict[Tokenizer, Document] = {}
-    for model in models:
-        if model._tokenizer not in documents:
-            documents[model._tokenizer] = model._read(text)
-        yield model._explain(documents[model._tokenizer])
-
-
-def _by_sentence(shares: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-    """Shares of the whole text, as weights within each sentence and of each sentence."""
-    shares = shares.clamp(min=1e-300)  # a sentence whose weights all underflowed is read evenly
-    sentence_of = torch.arange(len(lengths)).repeat_interleave(lengths)
-    totals = shares.new_zeros(len(lengths)).index_add(0, sentence_of, shares)
-    return shares / totals[sentence_of], totals
+        for (sentence, word), weight, read in zip(words, weights, is_read, strict=True):
+            known = self._vocabulary.known_form(word.forms)
+            form = known or word.forms[0]
+            yield Token(word.start, word.end, sentence, weight, None, form, bool(known), read)
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:
     """A bundled model by name, or a checkpoint by path, on "auto", "cpu", "cuda" or "mps"."""
     place, path = choose_device(device), find_model(name_or_path)
-    metadata, network = read_checkpoint(path)
+    with opened(path) as stream:
+        metadata, network = read_checkpoint(stream, path.name)
     return Model(path.stem, metadata, network.to(place))

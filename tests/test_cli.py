@@ -4,19 +4,7 @@ import json
 import pytest
 
 import han_viz
-from han_viz.cli import main
 from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup, reviews, write_rows
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        assert main([*map(str, arguments)]) == status
-        return capsys.readouterr()
-
-    return run
 
 
 def test_models(cli):
@@ -86,3 +74,23 @@ def test_bad_input_exits_2_with_one_message(cli, arguments, message):
     printed = cli(*arguments, status=2)
     assert message in printed.err
     assert (printed.out, len(printed.err.splitlines())) == ("", 1)
+
+
+def test_compare(cli, bundled, tmp_path):
+    expected = han_viz.compare(*(bundled(name).explain(KOREAN) for name in ("han-ko", "sase-ko")))
+    fields = json.loads(cli("compare", "han-ko", "sase-ko", "--format", "json", KOREAN).out)
+    assert fields["same_label"] is True
+    assert fields["rank_correlation"] == pytest.approx(expected.rank_correlation, abs=1e-3)
+    printed = cli("compare", "han-ko", "sase-ko", KOREAN).out
+    assert f"Rank correlation: {fields['rank_correlation']:.2f}" in printed
+    cli("compare", "han-ko", "sase-ko", KOREAN, "-o", "both.html")
+    assert "han-ko compared with sase-ko" in (tmp_path / "both.html").read_text(encoding="utf-8")
+
+
+def test_a_saved_explanation_stands_for_a_model(cli, tmp_path):
+    cli("explain", ENGLISH, "-o", "saved.json")
+    (tmp_path / "wide").write_bytes((tmp_path / "saved.json").read_text("utf-8").encode("utf-16"))
+    fields = json.loads(cli("compare", "wide", "han-en", "--format", "json").out)
+    assert (fields["jensen_shannon"], fields["second"]["text"]) == (0, ENGLISH)
+    assert "rainy Tuesday" in cli("explain", "--model", "saved.json").out
+    assert "has its own text" in cli("compare", "wide", "han-en", "Another", status=2).err

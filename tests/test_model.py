@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -118,3 +119,27 @@ sys.exit("torch" in sys.modules or "streamlit" in sys.modules)
 
 def test_the_public_names():
     assert [getattr(han_viz, name).__name__ for name in han_viz.__all__] == han_viz.__all__
+
+
+def test_explain_tokens_takes_the_users_own_cut(bundled):
+    model = bundled("sase-en")
+    seen = model.explain_tokens([["We", "loved", "it", "."], [], ["Superb", "zxqv"]])
+    expected = model.explain("We loved it. Superb zxqv")
+    assert (seen.text, seen.hops) == ("We loved it . Superb zxqv", expected.hops)
+    assert [(t.form, t.known) for t in seen.tokens[-2:]] == [("superb", True), ("zxqv", False)]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "message"),
+    [
+        ("a text", "list of sentences"),
+        (["a", "flat", "list"], "list of sentences"),
+        ([[]], "empty"),
+        ([["fine", " "]], r"sentences\[0\]\[1\] is blank"),
+        ([[3]], "must be a str"),
+        ([itertools.repeat("endless")], "limit of 100,000"),
+    ],
+)
+def test_explain_tokens_names_what_is_wrong(bundled, sentences, message):
+    with pytest.raises(HanVizError, match=message):
+        bundled("han-en").explain_tokens(sentences)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from han_viz.checkpoints.metadata import Metadata, read_metadata
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, bundled
+from han_viz.files import PathLike, bundled, opened
 
 
 def bundled_models() -> dict[str, Path]:
@@ -23,3 +24,8 @@ def find_model(name_or_path: PathLike) -> Path:
             f"Give the path of a .safetensors file, or one of: {', '.join(models)}."
         )
     return path
+
+
+def metadata_of(path: Path) -> Metadata:
+    with opened(path) as stream:
+        return read_metadata(stream, path.name)

@@ -1,34 +1,40 @@
 """Everything in a checkpoint but the weights. Reading it does not import torch."""
 
 import json
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, BinaryIO, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
-from safetensors import SafetensorError, safe_open
 
 from han_viz.errors import HanVizError
-from han_viz.files import file_errors
-from han_viz.limits import MAX_PARAMETERS
+from han_viz.limits import MAX_GRID, MAX_HOPS, MAX_LAYERS, MAX_PARAMETERS
+from han_viz.networks.config import Activation, Cell
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
 from han_viz.validation import describe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the defaults of the keys that version 2 added are version 1's networks
 METADATA_KEY = "han_viz"  # one key: with several, the file's bytes differ from run to run
+_LONGEST_HEADER = 100_000_000  # the safetensors format's own limit
 
 Architecture = Literal["han", "sase"]
 _Size = Annotated[int, Field(gt=0, le=MAX_PARAMETERS)]
+_Layers = Annotated[int, Field(gt=0, le=MAX_LAYERS)]
 
 
 class Sizes(BaseModel):
+    """As in NetworkConfig."""
+
     model_config = ConfigDict(frozen=True)
 
     embedding: _Size
     hidden: _Size
     attention: _Size
-    classifier: _Size
-    hops: _Size = 1
+    classifier: Annotated[int, Field(ge=0, le=MAX_PARAMETERS)]
+    hops: Annotated[int, Field(gt=0, le=MAX_HOPS)] = 1
+    layers: _Layers | None = None
+    sentence_layers: _Layers = 1
+    sentence_hidden: _Size | None = None
+    sentence_attention: _Size | None = None
 
 
 class Metadata(BaseModel):
@@ -37,47 +43,87 @@ class Metadata(BaseModel):
     format_version: int = FORMAT_VERSION
     architecture: Architecture
     sizes: Sizes
+    cell: Cell = "lstm"
+    activation: Activation = "relu"
+    max_sentences: _Size | None = None  # HAN reads no further
+    max_words: _Size | None = None  # of each sentence for HAN, of the text for SASE
+    padded: bool = False  # a HAN that pads every text to those two lengths, and masks nothing
     language: Language
     tokenizer: TokenizerName
+    stands_in: bool = False  # the tokenizer is not the one that it was trained with
     labels: Annotated[list[str], Field(min_length=2)]
     temperature: Annotated[float, Field(ge=1e-3)] = 1.0  # the class scores are divided by it
     description: str = ""  # one line on what the model was trained for
     training: dict[str, JsonValue] = {}  # the data and the recipe
     figures: dict[str, float] = {}  # measured on the saved weights
-    unknown_id: Annotated[int, Field(ge=0)] = 0
+    unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out
     vocabulary: list[str]
+
+    @property
+    def grid(self) -> tuple[int, int] | None:
+        return (self.max_sentences or 0, self.max_words or 0) if self.padded else None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.unknown_id >= len(self.vocabulary):
+        if (self.unknown_id or 0) >= len(self.vocabulary):
             raise ValueError("unknown_id is not in the vocabulary")
         if len(set(self.labels)) < len(self.labels):
             raise ValueError("two labels are the same")
+        if self.grid and not 0 < self.grid[0] * self.grid[1] <= MAX_GRID:
+            raise ValueError(
+                f"it pads every text, so its sentences times its words must be 1 to {MAX_GRID:,}"
+            )
         return self
 
 
-def damaged(path: Path, cause: object) -> HanVizError:
+def damaged(name: str, cause: object) -> HanVizError:
     return HanVizError(
-        f"{path.name} is not a usable han-viz checkpoint ({cause}). "
-        "Use a whole .safetensors file written by han-viz train."
+        f"{name} is not a usable han-viz checkpoint ({cause}). Use a whole file written by "
+        "han-viz train or han-viz import, which converts the checkpoints of other code."
     )
 
 
-def read_metadata(path: Path) -> Metadata:
+def is_safetensors(start: bytes) -> bool:
+    """A file of that format starts with its header's length, in 8 bytes, and then the header."""
+    return start[8:9] == b"{" and int.from_bytes(start[:8], "little") <= _LONGEST_HEADER
+
+
+def _stored_metadata(stream: BinaryIO, name: str) -> str | None:
+    """None for another program's weights. The library reads a header only from a file on disk."""
+    stream.seek(0)
+    start = stream.read(9)
+    if not is_safetensors(start):
+        raise damaged(name, "it is not a .safetensors file")
+    stream.seek(8)
     try:
-        with file_errors("read", path), safe_open(path, "numpy") as stored:
-            text = (stored.metadata() or {}).get(METADATA_KEY)
-        if text is None:
-            raise damaged(path, "it has weights, but no vocabulary or labels")
+        header = json.loads(stream.read(int.from_bytes(start[:8], "little")))
+        stored = (header.get("__metadata__") or {}).get(METADATA_KEY)
+    except (ValueError, RecursionError, AttributeError) as error:
+        raise damaged(name, "it is cut short or damaged") from error
+    return stored if isinstance(stored, str) else None
+
+
+def is_our_checkpoint(stream: BinaryIO, name: str) -> bool:
+    stream.seek(0)
+    return is_safetensors(stream.read(9)) and _stored_metadata(stream, name) is not None
+
+
+def read_metadata(stream: BinaryIO, name: str) -> Metadata:
+    text = _stored_metadata(stream, name)
+    if text is None:
+        raise damaged(name, "it has weights, but no vocabulary or labels")
+    try:
         fields = json.loads(text)
         version = fields.get("format_version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise HanVizError(
-                f"{path.name} has checkpoint format {version}, and this release reads up to "
+                f"{name} has checkpoint format {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade han-viz."
             )
-        return Metadata.model_validate(fields)
+        metadata = Metadata.model_validate(fields)
+        metadata.model_dump_json()  # a lone surrogate could not be written anywhere
     except ValidationError as error:
-        raise damaged(path, describe(error)) from error
-    except (SafetensorError, ValueError, RecursionError) as error:
-        raise damaged(path, error) from error
+        raise damaged(name, describe(error)) from error
+    except (ValueError, RecursionError) as error:
+        raise damaged(name, error) from error
+    return metadata

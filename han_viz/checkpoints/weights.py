@@ -1,28 +1,32 @@
 """A network to and from one .safetensors file."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from typing import BinaryIO
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors import SafetensorError
+from safetensors.torch import load, save
 from torch import Tensor
 
 from han_viz.checkpoints.metadata import METADATA_KEY, Metadata, damaged, read_metadata
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, file_errors, write_whole
 from han_viz.limits import MAX_PARAMETERS
-from han_viz.networks.batches import NETWORKS, Network
+from han_viz.networks.batches import Network, new_network
 from han_viz.networks.config import NetworkConfig
 
 
 def network_config(metadata: Metadata) -> NetworkConfig:
     return NetworkConfig(
-        words=len(metadata.vocabulary), classes=len(metadata.labels), **metadata.sizes.model_dump()
+        words=len(metadata.vocabulary),
+        classes=len(metadata.labels),
+        cell=metadata.cell,
+        activation=metadata.activation,
+        grid=metadata.grid,
+        **metadata.sizes.model_dump(),
     )
 
 
-def outline(metadata: Metadata) -> Network:
+def outline(architecture: str, config: NetworkConfig) -> Network:
     """The network's shapes, with no memory behind them. Refuses one that is too large."""
     too_large = HanVizError(
         f"The network would have more than {MAX_PARAMETERS:,} parameters, which is the limit. "
@@ -30,7 +34,7 @@ def outline(metadata: Metadata) -> Network:
     )
     try:
         with torch.device("meta"):
-            network = NETWORKS[metadata.architecture](network_config(metadata))
+            network = new_network(architecture, config)
     except (RuntimeError, TypeError) as error:  # a size overflowed
         raise too_large from error
     if sum(parameter.numel() for parameter in network.parameters()) > MAX_PARAMETERS:
@@ -38,30 +42,51 @@ def outline(metadata: Metadata) -> Network:
     return network
 
 
-def write_checkpoint(path: PathLike, metadata: Metadata, weights: Mapping[str, Tensor]) -> None:
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in weights.items()}
-    write_whole(path, save(tensors, {METADATA_KEY: metadata.model_dump_json()}))
+def misfit(network: Network, weights: Mapping[str, Tensor]) -> tuple[str, str] | None:
+    """The first tensor that does not suit the network, and what is wrong with it."""
+    expected = network.state_dict()
+    for key in sorted(expected.keys() ^ weights.keys()):
+        return key, "is missing" if key in expected else "is no part of this network"
+    for key, tensor in weights.items():
+        if tensor.shape != expected[key].shape:
+            have, want = list(tensor.shape), list(expected[key].shape)
+            return key, f"is {have}, and the network's sizes call for {want}"
+    for key, tensor in weights.items():
+        if not tensor.is_floating_point():
+            return key, f"holds {tensor.dtype}, not floating-point numbers"
+        if not tensor.float().isfinite().all():
+            return key, "holds values that are not finite"
+    return None
 
 
-def read_checkpoint(path: Path) -> tuple[Metadata, Network]:
-    """The network is on the CPU, in float32, ready to predict."""
-    metadata = read_metadata(path)
-    network = outline(metadata)
-    expected = {name: list(tensor.shape) for name, tensor in network.state_dict().items()}
+def filled(network: Network, weights: Mapping[str, Tensor]) -> Network:
+    """The outline with its own float32 copy of weights that fit it, ready to predict."""
+    copies = {
+        key: tensor.detach().to(torch.float32, copy=True, memory_format=torch.contiguous_format)
+        for key, tensor in weights.items()
+    }
+    network.load_state_dict(copies, assign=True)
+    return network.eval().requires_grad_(False)
+
+
+def checkpoint_bytes(metadata: Metadata, network: Network) -> bytes:
+    tensors = {key: tensor.cpu().contiguous() for key, tensor in network.state_dict().items()}
+    return save(tensors, {METADATA_KEY: metadata.model_dump_json()})
+
+
+def read_tensors(stream: BinaryIO, name: str) -> dict[str, Tensor]:
+    stream.seek(0)
     try:
-        with file_errors("read", path), safe_open(path, "pt") as stored:
-            names = stored.keys()
-            found = {name: stored.get_slice(name).get_shape() for name in names}
-            for name in sorted(expected.keys() | found.keys()):
-                if found.get(name) != expected.get(name):
-                    have, want = found.get(name, "missing"), expected.get(name, "no such tensor")
-                    raise damaged(path, f"{name} is {have}, and its sizes call for {want}")
-            # Copied, so that the model outlives changes to the file.
-            weights = {name: stored.get_tensor(name).to(torch.float32, copy=True) for name in names}
-    except (SafetensorError, RuntimeError) as error:
-        raise damaged(path, error) from error
-    for name, tensor in weights.items():
-        if not tensor.isfinite().all():
-            raise damaged(path, f"{name} holds values that are not finite")
-    network.load_state_dict(weights, assign=True)
-    return metadata, network.eval().requires_grad_(False)
+        return load(stream.read())
+    except (SafetensorError, RuntimeError, ValueError, KeyError) as error:
+        raise damaged(name, f"it is cut short or damaged: {error}") from error
+
+
+def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, Network]:
+    """The network is on the CPU."""
+    metadata = read_metadata(stream, name)
+    network = outline(metadata.architecture, network_config(metadata))
+    weights = read_tensors(stream, name)
+    if fault := misfit(network, weights):
+        raise damaged(name, " ".join(fault))
+    return metadata, filled(network, weights)

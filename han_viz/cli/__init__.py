@@ -4,26 +4,28 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from han_viz.cli.arguments import build_parser
+from han_viz.cli.arguments import parse
 from han_viz.errors import HanVizError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also in a pipe on Windows
-    arguments = build_parser().parse_args(argv)
-    from han_viz.cli import commands  # after parsing, so that --help is instant
+    arguments = parse(argv)
+    from han_viz.cli.streams import remark  # after parsing, so that --help is instant
 
     try:
-        getattr(commands, arguments.command)(arguments)
+        module = "convert" if arguments.command == "import" else arguments.command
+        import_module(f"han_viz.cli.commands.{module}").run(arguments)
         sys.stdout.flush()
     except HanVizError as error:
-        commands.remark(f"han-viz: {error}")
+        remark(f"han-viz: {error}")
         return 2
     except KeyboardInterrupt:
         resumes = " Run the same command again to go on." if arguments.command == "train" else ""
-        commands.remark(f"\nInterrupted.{resumes}")
+        remark(f"\nInterrupted.{resumes}")
         return 130
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,9 +1,25 @@
 """The commands and their flags."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+_MODEL = "a bundled name, a checkpoint, or an explanation in JSON"
 
 
-def build_parser() -> ArgumentParser:
+def parse(argv: Sequence[str] | None) -> Namespace:
+    parser = _build_parser()
+    arguments, extra = parser.parse_known_args(argv)
+    # Python 3.11's argparse misses an optional TEXT that comes after a flag.
+    wants_text = arguments.command == "compare" and arguments.text is None and not arguments.file
+    if wants_text and extra and (extra[0] == "--" or not extra[0].startswith("-")):
+        arguments.text = extra.pop()
+        extra = [word for word in extra if word != "--"]
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return arguments
+
+
+def _build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="han-viz",
         description="See what HAN and SASE text classifiers attend to, in Korean and English.",
@@ -14,8 +30,10 @@ def build_parser() -> ArgumentParser:
         ("app", "serve the web page", _app),
         ("models", "list the bundled models", _json),
         ("explain", "classify one text and show its attention", _explain),
+        ("compare", "set two models' attention on one text side by side", _compare),
         ("evaluate", "score a model on a labelled file", _evaluate),
         ("train", "train a model on a labelled file", _train),
+        ("import", "convert another program's checkpoint to our format", _import),
     ):
         # Without abbreviations, a new flag cannot break a script.
         add_flags(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
@@ -37,14 +55,45 @@ def _app(parser: ArgumentParser) -> None:
 
 
 def _explain(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", metavar="M", help=f"{_MODEL}; default: the HAN of the text's language"
+    )
+    _one_text(parser)
+
+
+def _compare(parser: ArgumentParser) -> None:
+    parser.add_argument("first", metavar="MODEL_A", help=_MODEL)
+    parser.add_argument("second", metavar="MODEL_B", help="the same")
+    _one_text(parser)
+
+
+def _import(parser: ArgumentParser) -> None:
+    parser.add_argument("checkpoint", metavar="CHECKPOINT", help="a PyTorch or .safetensors file")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a .safetensors file")
+    parser.add_argument(
+        "--vocab", metavar="V", help="JSON, a word on each line, or a GloVe or word2vec file"
+    )
+    parser.add_argument("--labels", metavar="A,B", help="the classes' names, in training's order")
+    parser.add_argument("--language", choices=["ko", "en"], help="default: the vocabulary's")
+    parser.add_argument(
+        "--tokenizer",
+        type=str.lower,
+        choices=["english", "whitespace", "okt", "okt-stems", "kiwi"],
+        help="default: the one that suits the vocabulary",
+    )
+    for flag, what in (
+        ("--max-sentences", "the sentences that a HAN reads"),
+        ("--max-words", "the words that a HAN reads of a sentence, or SASE of a text"),
+    ):
+        parser.add_argument(
+            flag, type=int, metavar="N", help=f"{what}; 0 for all; default: its family's"
+        )
+
+
+def _one_text(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--file", metavar="F", help="read the text from a file")
-    parser.add_argument(
-        "--model",
-        metavar="M",
-        help="a bundled name or a path; default: the HAN of the text's language",
-    )
     parser.add_argument(
         "--format", choices=["json", "html"], help="default: the suffix of OUT, or coloured text"
     )

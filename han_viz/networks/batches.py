@@ -6,11 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from han_viz.networks.config import NetworkConfig
+from han_viz.networks.grid import GridHan
 from han_viz.networks.han import Han, HanOutput
 from han_viz.networks.sase import Sase, SaseOutput
 
 Network = Han | Sase
-NETWORKS: dict[str, type[Network]] = {"han": Han, "sase": Sase}
 
 _TOKENS_A_BATCH = 16_000
 
@@ -20,6 +21,12 @@ class Encoded(NamedTuple):
 
     ids: Tensor  # [tokens]
     sentence_lengths: Tensor  # [sentences]
+
+
+def new_network(architecture: str, config: NetworkConfig) -> Network:
+    if architecture == "sase":
+        return Sase(config)
+    return GridHan(config) if config.grid else Han(config)
 
 
 def run(network: Network, texts: Sequence[Encoded]) -> HanOutput | SaseOutput:

@@ -1,17 +1,30 @@
 """What a network is built from."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Cell = Literal["lstm", "gru"]
+Activation = Literal["relu", "tanh"]
 
 
 @dataclass(frozen=True)
 class NetworkConfig:
     words: int  # rows of the embedding
     embedding: int
-    hidden: int  # of an LSTM, each way
+    hidden: int  # of the words' encoder, each way
     attention: int
-    classifier: int
+    classifier: int  # the head's hidden layer; 0 for none
     classes: int
     hops: int = 1  # SASE only
+
+    # Where an imported network departs from ours.
+    cell: Cell = "lstm"
+    activation: Activation = "relu"  # in the head
+    layers: int | None = None  # of the words' encoder; by default 1 in HAN and 2 in SASE
+    sentence_layers: int = 1
+    sentence_hidden: int | None = None  # by default, as for the words
+    sentence_attention: int | None = None
+    grid: tuple[int, int] | None = None  # the sentences and words that a GridHan pads to
 
     # These act in training only.
     dropout: float = 0.0

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from han_viz.networks.config import NetworkConfig
-from han_viz.networks.layers import BiLSTM, disturb, masked_softmax, new_embedding
+from han_viz.networks.layers import disturb, head_layers, masked_softmax, new_embedding, new_encoder
 
 _GROUP_PADDING = 400  # padded steps that cost as much as one more call of the LSTM
 
@@ -45,7 +45,7 @@ class WordAttention(nn.Module):
         super().__init__()
         self.config = config
         self.embedding = new_embedding(config.words, config.embedding)
-        self.encoder = BiLSTM(config.embedding, config.hidden)
+        self.encoder = new_encoder(config, config.embedding, config.hidden, config.layers or 1)
         self.word_weight = nn.Linear(2 * config.hidden, config.attention)
         self.context_weight = nn.Linear(config.attention, 1)
 
@@ -70,9 +70,11 @@ class WordAttention(nn.Module):
 class SentenceAttention(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        self.encoder = BiLSTM(2 * config.hidden, config.hidden)
-        self.sentence_weight = nn.Linear(2 * config.hidden, config.attention)
-        self.sentence_context_weight = nn.Linear(config.attention, 1)
+        hidden = config.sentence_hidden or config.hidden
+        attention = config.sentence_attention or config.attention
+        self.encoder = new_encoder(config, 2 * config.hidden, hidden, config.sentence_layers)
+        self.sentence_weight = nn.Linear(2 * hidden, attention)
+        self.sentence_context_weight = nn.Linear(attention, 1)
 
     def forward(self, sentences: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """[D, S, 2H] -> document vectors [D, 2H], weights [D, S]"""
@@ -83,15 +85,12 @@ class SentenceAttention(nn.Module):
 class Han(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
+        self.config = config
         self.word_attention = WordAttention(config)
         self.dropout = nn.Dropout(config.dropout)
         self.sentence_attention = SentenceAttention(config)
-        self.mlp = nn.Sequential(
-            nn.Linear(2 * config.hidden, config.classifier),
-            nn.ReLU(),
-            nn.Dropout(config.classifier_dropout),
-            nn.Linear(config.classifier, config.classes),
-        )
+        width = self.sentence_attention.sentence_weight.in_features
+        self.mlp = nn.Sequential(*head_layers(config, width))
 
     @property
     def embedding(self) -> nn.Embedding:

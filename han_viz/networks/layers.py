@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from han_viz.networks.config import NetworkConfig
+
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
 
@@ -29,6 +31,33 @@ def disturb(vectors: Tensor, noise: float, dropout: float) -> Tensor:
     return nn.functional.dropout(vectors, dropout)
 
 
+def head_layers(config: NetworkConfig, inputs: int) -> list[nn.Module]:
+    """Linear, activation, dropout, linear. With no hidden layer, the first two do nothing."""
+    hidden: list[nn.Module] = [nn.Identity(), nn.Identity()]
+    if config.classifier:
+        activation = nn.ReLU() if config.activation == "relu" else nn.Tanh()
+        hidden = [nn.Linear(inputs, config.classifier), activation]
+    last = nn.Linear(config.classifier or inputs, config.classes)
+    return [*hidden, nn.Dropout(config.classifier_dropout), last]
+
+
+def packed_states(encoder: nn.RNNBase, inputs: Tensor, lengths: Tensor) -> Tensor:
+    """[B, T, inputs] -> [B, T, 2H], by the form that cuDNN takes."""
+    packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
+    states, _ = encoder(packed)
+    return pad_packed_sequence(states, batch_first=True, total_length=inputs.shape[1])[0]
+
+
+class BiGRU(nn.GRU):
+    """A bidirectional GRU that padding cannot influence."""
+
+    def __init__(self, inputs: int, hidden: int, layers: int = 1) -> None:
+        super().__init__(inputs, hidden, layers, batch_first=True, bidirectional=True)
+
+    def states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return packed_states(self, inputs, lengths)
+
+
 class BiLSTM(nn.LSTM):
     """A bidirectional LSTM that padding cannot influence. States at padding are arbitrary."""
 
@@ -37,14 +66,9 @@ class BiLSTM(nn.LSTM):
 
     def states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, inputs] -> [B, T, 2H]"""
-        run = self.packed_states if inputs.is_cuda else self.padded_states
-        return run(inputs, lengths)
-
-    def packed_states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """The form that cuDNN takes."""
-        packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        states, _ = self(packed)
-        return pad_packed_sequence(states, batch_first=True, total_length=inputs.shape[1])[0]
+        if inputs.is_cuda:
+            return packed_states(self, inputs, lengths)
+        return self.padded_states(inputs, lengths)
 
     def padded_states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """The same numbers from the CPU's fused kernel, which does not take packed sequences.
@@ -81,3 +105,7 @@ class BiLSTM(nn.LSTM):
             bidirectional=False,
             batch_first=False,
         )[0]
+
+
+def new_encoder(config: NetworkConfig, inputs: int, hidden: int, layers: int) -> BiLSTM | BiGRU:
+    return (BiLSTM if config.cell == "lstm" else BiGRU)(inputs, hidden, layers)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from han_viz.networks.config import NetworkConfig
-from han_viz.networks.layers import BiLSTM, disturb, masked_softmax, new_embedding
+from han_viz.networks.layers import disturb, head_layers, masked_softmax, new_embedding, new_encoder
 
 
 class SaseOutput(NamedTuple):
@@ -23,7 +23,7 @@ class Embedder(nn.Module):
         super().__init__()
         self.config = config
         self.embedding = new_embedding(config.words, config.embedding)
-        self.lstm = BiLSTM(config.embedding, config.hidden, layers=2)
+        self.lstm = new_encoder(config, config.embedding, config.hidden, config.layers or 2)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """[B, T] -> [B, T, 2H]"""
@@ -52,11 +52,8 @@ class Sase(nn.Module):
         super().__init__()
         self.embedder = Embedder(config)
         self.attention = SelfAttention(config)
-        self.fc = nn.Sequential(
-            nn.Linear(config.hops * 2 * config.hidden, config.classifier),
-            nn.Sequential(nn.ReLU(), nn.Dropout(config.classifier_dropout)),  # keeps fc.2's name
-            nn.Linear(config.classifier, config.classes),
-        )
+        first, *between, last = head_layers(config, config.hops * 2 * config.hidden)
+        self.fc = nn.Sequential(first, nn.Sequential(*between), last)  # keeps fc.2's name
 
     @property
     def embedding(self) -> nn.Embedding:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from han_viz.render.pairs import SIDES
 from han_viz.render.rows import Page
 from han_viz.render.wording import label_width, percent, shorten, token_label
 from han_viz.results.explanation import Explanation
@@ -16,6 +17,7 @@ _AMBER = "#e08a0b"
 _UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
 _FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
 _CLEAR = "rgba(0,0,0,0)"
+_PURPLE = "#8a63e0"
 _GRID = "rgba(125,133,144,0.25)"
 _GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
@@ -33,7 +35,7 @@ def _margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
 
 
 def _figure(
-    trace: dict[str, Any], layout: dict[str, Any], seen: Explanation, part: Hashable
+    traces: Sequence[dict[str, Any]], layout: dict[str, Any], seen: Explanation, part: Hashable
 ) -> go.Figure:
     """Streamlit hands Plotly each figure twice. With no template and the same revision, the second
     time draws nothing."""
@@ -50,29 +52,39 @@ def _figure(
             "font": {"color": "#fff", "size": 13},
         },
     }
-    figure = go.Figure({"data": [trace], "layout": common | layout})
+    figure = go.Figure({"data": traces, "layout": common | layout})
     figure.layout.template = None
     return figure
 
 
-def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
-    """One bar a sentence, and a line where all would be under even attention."""
-    sentences = [seen.sentences[index] for index in page.sentences]
-    even = 1 / len(seen.sentences)
-    hovers = []
-    for index, sentence in zip(page.sentences, sentences, strict=True):
-        lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
-        heading = f"<b>Sentence {index + 1}: {_literal(percent(sentence.attention))}</b>"
-        hovers.append("<br>".join([heading, *map(_literal, lines)]))
-    bars = {
-        "type": "bar",
-        "x": [index + 1 for index in page.sentences],
-        "y": [sentence.attention for sentence in sentences],
-        "hovertext": hovers,
-        "hoverinfo": "text",
-        "marker": {"color": _AMBER},
-        "width": min(0.75, 0.25 * len(sentences)),
-    }
+def _sentence_tip(seen: Explanation, index: int, side: str) -> str:
+    sentence = seen.sentences[index]
+    lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
+    heading = f"<b>Sentence {index + 1}: {side}{_literal(percent(sentence.attention))}</b>"
+    return "<br>".join([heading, *map(_literal, lines)])
+
+
+def sentence_bars(models: Sequence[Explanation], page: Page) -> go.Figure:
+    """One bar a sentence, and a line where all would be under even attention.
+
+    Two aligned explanations give pairs of bars.
+    """
+    seen, count = models[0], len(page.sentences)
+    even, width = 1 / len(seen.sentences), min(0.75, 0.25 * count)
+    sides = [f"{side} gives " for side in SIDES] if len(models) > 1 else [""]
+    bars = [
+        {
+            "type": "bar",
+            "x": [index + 1 for index in page.sentences],
+            "y": [model.sentences[index].attention for index in page.sentences],
+            "hovertext": [_sentence_tip(model, index, sides[place]) for index in page.sentences],
+            "hoverinfo": "text",
+            "marker": {"color": colour},
+            "width": width / len(models),
+            "offset": width * (place / len(models) - 0.5),
+        }
+        for place, (model, colour) in enumerate(zip(models, (_AMBER, _PURPLE), strict=False))
+    ]
     line = {
         "type": "line",
         "xref": "paper",
@@ -82,7 +94,7 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
         "y1": even,
         "line": {"color": _GREY, "width": 1.5, "dash": "dash"},
     }
-    tallest = max(even, *(sentence.attention for sentence in seen.sentences))
+    tallest = max(even, *(sentence.attention for model in models for sentence in model.sentences))
     layout = {
         "height": 280,
         "margin": _margins(left=44, right=14, top=10, bottom=48),
@@ -91,7 +103,7 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
             "fixedrange": True,
             **_UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
-            "dtick": 1 if len(sentences) <= 14 else None,
+            "dtick": 1 if count <= 14 else None,
         },
         "yaxis": {
             "tickformat": ".1~%",
@@ -102,9 +114,10 @@ def sentence_bars(seen: Explanation, page: Page) -> go.Figure:
             "range": [0, 1.05 * tallest],
         },
         "shapes": [line],
-        "hovermode": "x",
+        "hovermode": "x" if len(models) == 1 else "closest",
+        "showlegend": False,
     }
-    return _figure(bars, layout, seen, page)
+    return _figure(bars, layout, seen, (page, models[-1].sentences))
 
 
 def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Figure:
@@ -167,4 +180,4 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
             "ticks": "",
         },
     }
-    return _figure(cells, layout, seen, tuple(columns))
+    return _figure([cells], layout, seen, tuple(columns))

@@ -3,18 +3,21 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
 from han_viz.errors import HanVizError
+from han_viz.render.agreement import agreement, differing_table
 from han_viz.render.heatmap import heatmap
 from han_viz.render.markup import fill, static
 from han_viz.render.matrix import matrix
+from han_viz.render.pairs import SIDES, PairView, paired_heatmaps
 from han_viz.render.rows import whole
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table, verdict
 from han_viz.render.wording import CAVEAT
+from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation
 from han_viz.results.notices import notices
 
@@ -27,35 +30,51 @@ class Section(NamedTuple):
     description: str = ""
 
 
-def to_html(seen: Explanation) -> str:
+def to_html(seen: Explanation | Comparison) -> str:
     """A whole page with the verdict, the heatmap, the sentence bars and, for SASE, the matrix.
 
+    For a comparison: both verdicts, the figures, both heatmaps and their difference.
     Save it as UTF-8. It opens offline and asks for nothing outside.
     """
+    if isinstance(seen, Comparison):
+        return comparison_page(seen)
     if not isinstance(seen, Explanation):
-        raise HanVizError("to_html takes an Explanation, as from model.explain(text).")
+        raise HanVizError(
+            "to_html takes an Explanation or a Comparison, as from model.explain(text)."
+        )
     return to_page([Section(seen)])
 
 
 def to_page(sections: Sequence[Section]) -> str:
+    names = ", ".join(section.seen.model.name for section in sections)
+    return _page(f"Attention of {names}", [*map(_section, sections)])
+
+
+def comparison_page(comparison: Comparison, descriptions: Sequence[str] = ("", "")) -> str:
+    title = f"{comparison.first.model.name} compared with {comparison.second.model.name}"
+    return _page(title, [_comparison(comparison, descriptions)])
+
+
+def to_fragment(seen: Explanation | Comparison) -> str:
+    """For a notebook: no script, and no style that reaches outside it."""
+    section = _comparison(seen) if isinstance(seen, Comparison) else _section(Section(seen))
+    return str(fill("fragment", style=static("pictures.css"), section=section))
+
+
+def _page(title: str, sections: Sequence[Markup]) -> str:
     script = static("words.js") + Markup("attachWords(document.body);")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return str(
         fill(
             "page",
-            names=", ".join(section.seen.model.name for section in sections),
-            sections=[*map(_section, sections)],
+            title=title,
+            sections=sections,
             style=static("pictures.css") + static("page.css"),
             script=script,
             script_digest=digest,
             caveat=CAVEAT,
         )
     )
-
-
-def to_fragment(seen: Explanation) -> str:
-    """For a notebook: no script, and no style that reaches outside it."""
-    return str(fill("fragment", style=static("pictures.css"), section=_section(Section(seen))))
 
 
 def _section(section: Section) -> Markup:
@@ -68,4 +87,22 @@ def _section(section: Section) -> Markup:
         heatmap=heatmap(seen, shading, whole(seen)),
         hops=hop_table(seen, shading.hop) if seen.hops else None,
         matrix=matrix(seen) if seen.hops else None,
+    )
+
+
+def _comparison(comparison: Comparison, descriptions: Sequence[str] = ("", "")) -> Markup:
+    both, page = (comparison.first, comparison.second), whole(comparison._aligned[0])
+    return fill(
+        "comparison",
+        verdicts=[*map(verdict, both, descriptions, SIDES)],
+        notices=[
+            f"{side}: {notice}"
+            for side, seen in zip(SIDES, both, strict=True)
+            for notice in notices(seen)
+        ],
+        parts=[
+            agreement(comparison),
+            *(paired_heatmaps(comparison, view, page) for view in get_args(PairView)),
+            differing_table(comparison),
+        ],
     )

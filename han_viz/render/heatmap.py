@@ -1,5 +1,6 @@
 """The word heatmap: a row for each sentence, with its bar. The page and the export share it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -8,12 +9,12 @@ from han_viz.render.markup import fill
 from han_viz.render.rows import Page, Stretch, rows
 from han_viz.render.shading import Shading
 from han_viz.render.wording import outside_note, percent, shorten
-from han_viz.results.explanation import Explanation
+from han_viz.results.explanation import Explanation, Token
 
 
-class _Span(NamedTuple):
+class Span(NamedTuple):
     text: str
-    shade: float | None = None  # 0 to 1; None between words
+    shade: float | None = None  # 0 to 1, or -1 to 1 on a diverging scale; None between words
     mark: str = ""
     tip: str = ""
 
@@ -21,14 +22,12 @@ class _Span(NamedTuple):
 def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
     """Every page of a text has the same scales."""
 
-    def span(stretch: Stretch) -> _Span:
+    def span(stretch: Stretch) -> Span:
         if not stretch.tokens:
-            return _Span(stretch.text)
-        tokens = [seen.tokens[index] for index in stretch.tokens]
-        mark = "unknown" if not all(token.known for token in tokens) else ""
-        mark = "unread" if not any(token.read for token in tokens) else mark
+            return Span(stretch.text)
+        mark = mark_of([seen.tokens[index] for index in stretch.tokens])
         tip = "\n".join(_describe(seen, index, shading) for index in stretch.tokens)
-        return _Span(stretch.text, shading.strength(stretch.tokens), mark, tip)
+        return Span(stretch.text, shading.strength(stretch.tokens), mark, tip)
 
     drawn = [
         (sentence + 1, shading.bars[sentence], [*map(span, stretches)])
@@ -45,15 +44,26 @@ def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
     )
 
 
+def mark_of(tokens: Sequence[Token]) -> str:
+    """For tokens that are drawn as one."""
+    if not any(token.read for token in tokens):
+        return "unread"
+    return "" if all(token.known for token in tokens) else "unknown"
+
+
+def reading_of(token: Token) -> str:
+    form = shorten(token.form, 60)
+    if token.read:
+        return f"Read as {form}" if token.known else f"{form}: unknown to the model"
+    return f"{form}: not read" if token.known else f"{form}: unknown to the model, and not read"
+
+
 def _describe(seen: Explanation, index: int, shading: Shading) -> str:
     token = seen.tokens[index]
-    form = shorten(token.form, 60)
-    if not token.read:
-        return f"{form}: past the model's length limit, not read"
-    lines = [f"Read as {form}" if token.known else f"{form}: unknown to the model"]
+    lines = [reading_of(token)]
     share = percent(token.attention * seen.sentences[token.sentence].attention)
-    if shading.hop is None:
+    if token.read and shading.hop is None:
         lines += [f"{percent(token.attention)} of its sentence", f"{share} of the text"]
-    else:
+    elif token.read:
         lines += [f"{percent(shading.values[index])} of this hop", f"{share} of the hops' mean"]
     return "\n".join(lines)

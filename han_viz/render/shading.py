@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from han_viz.results.explanation import Explanation
+from han_viz.results.explanation import Explanation, shares
 
 View = Literal["balanced", "sentence", "text"] | int
 """One of three readings of word attention, or the index of a hop."""
@@ -40,22 +40,20 @@ def shade(seen: Explanation, view: View | None = None) -> Shading:
         note = "Each row sums to 100%, so the words of a short sentence stand out."
         return Shading(weights, bars, "Weight within the sentence", note)
 
-    shares = [token.attention * bars[token.sentence] for token in seen.tokens]
+    whole = shares(seen)
     if seen.hops:
         note = "SASE reads the text as one sequence: a sentence's bar is the sum over its words."
-        return Shading(shares, bars, "Mean of the hops", note, "Sum of the words")
+        return Shading(whole, bars, "Mean of the hops", note, "Sum of the words")
     if view == "text":
         note = "Word weight times sentence weight. The whole text sums to 100%."
-        return Shading(shares, bars, "Share of the whole text", note)
+        return Shading(whole, bars, "Share of the whole text", note)
 
     # Under even attention a share is 1 / (sentences * words in the sentence), which is large in a
     # short sentence. Measured against its sentence's top word, it is the same at every length.
     peaks = [0.0] * len(bars)
     for token in seen.tokens:
         peaks[token.sentence] = max(peaks[token.sentence], token.attention)
-    values = [
-        share / (peaks[t.sentence] or 1) for share, t in zip(shares, seen.tokens, strict=True)
-    ]
+    values = [share / (peaks[t.sentence] or 1) for share, t in zip(whole, seen.tokens, strict=True)]
     note = "A sentence's top word is shaded as strongly as its bar is long; the rest in proportion."
     return Shading(values, bars, "Word attention, scaled by sentence", note)
 

@@ -10,8 +10,10 @@ from han_viz.results.hops import hop_overlap, top_tokens
 _TOP_WORDS = 3
 
 
-def verdict(seen: Explanation, description: str = "") -> Markup:
-    return fill("verdict", seen=seen, architecture=architecture_name(seen), description=description)
+def verdict(seen: Explanation, description: str = "", side: str = "") -> Markup:
+    """`side` is its letter in a comparison."""
+    architecture = architecture_name(seen.model.architecture)
+    return fill("verdict", seen=seen, architecture=architecture, description=description, side=side)
 
 
 def hop_table(seen: Explanation, chosen: int | None = None) -> Markup:

@@ -36,9 +36,8 @@ def label_width(label: str) -> int:
     return sum(7 if character.isascii() and not character.isupper() else 12 for character in label)
 
 
-def architecture_name(seen: Explanation) -> str:
-    architecture = seen.model.architecture or ""
-    return _ARCHITECTURES.get(architecture, architecture)
+def architecture_name(architecture: str | None) -> str:
+    return _ARCHITECTURES.get(architecture or "", architecture or "")
 
 
 def outside_note(seen: Explanation) -> str:

@@ -94,6 +94,11 @@ class Explanation:
         return to_fragment(self)
 
 
+def shares(seen: Explanation) -> list[float]:
+    """Each token's share of the whole text's attention."""
+    return [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+
+
 @cache
 def _adapter() -> TypeAdapter[Explanation]:
     return TypeAdapter(Explanation)

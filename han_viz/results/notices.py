@@ -22,8 +22,13 @@ def notices(seen: Explanation) -> list[str]:
     unknown = sum(not token.known for token in words)
     if unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2):
         found.append(
-            f"Unknown words: {unknown:,} of {len(words):,}, underlined with dots. "
+            f"Unknown words: {unknown:,} of {len(words):,}, marked in the text. "
             "The model cannot tell them apart. The text may be in another language or on "
             "another subject, so trust the verdict less."
+        )
+    if unread := sum(not token.read for token in seen.tokens):
+        found.append(
+            f"Not read: {unread:,} of {len(seen.tokens):,} tokens, struck through. The model stops "
+            "at a length, or leaves out unknown words. They had no part in the verdict."
         )
     return found

@@ -14,6 +14,12 @@ _STACK = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{MAX_STACKED_MARKS + 1}}}")
 _MOST_CODE_POINTS_COMPOSED = 4  # the longest canonical decomposition in Unicode
 
 
+def composed(name: str) -> str:
+    """A form or a label from another program, spelt as it would be in a cleaned text."""
+    name = _UNUSABLE.sub("\ufffd", name)
+    return name if name.isascii() or _STACK.search(name) else unicodedata.normalize("NFC", name)
+
+
 def clean(text: str) -> str:
     """NFC, with \\n line ends, and U+FFFD for lone surrogates and control characters."""
     if not isinstance(text, str):

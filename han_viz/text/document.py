@@ -1,16 +1,36 @@
-"""A text, cut into sentences of words by a named tokenizer."""
+"""A text, cut into sentences of words by a named tokenizer, or by the user."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
+from han_viz.errors import HanVizError
+from han_viz.limits import MAX_CHARACTERS
 from han_viz.text.cleaning import clean
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
-from han_viz.text.sentences import Splitter, english_starts, group_sentences, korean_starts
+from han_viz.text.sentences import (
+    Splitter,
+    either_starts,
+    english_starts,
+    group_sentences,
+    korean_starts,
+)
+from han_viz.text.stand_ins import (
+    kiwi_words,
+    okt_words,
+    spellings,
+    treebank_words,
+    whitespace_words,
+)
 from han_viz.text.words import Word, split_words
 
-TokenizerName = Literal["english", "okt-endings"]
+_Item = TypeVar("_Item")
+
+TokenizerName = Literal[
+    "english", "okt-endings", "treebank", "whitespace", "okt", "okt-stems", "kiwi"
+]
 
 
 @dataclass(frozen=True)
@@ -33,5 +53,39 @@ class Tokenizer:
 TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "english": Tokenizer(split_words, english_starts),
     "okt-endings": Tokenizer(split_korean_words, korean_starts),
+    "treebank": Tokenizer(treebank_words, english_starts),
+    "whitespace": Tokenizer(whitespace_words, either_starts),
+    "okt": Tokenizer(partial(okt_words, stem=False), korean_starts),
+    "okt-stems": Tokenizer(partial(okt_words, stem=True), korean_starts),
+    "kiwi": Tokenizer(kiwi_words, korean_starts),
 }
 DEFAULT_TOKENIZERS: dict[Language, TokenizerName] = {"en": "english", "ko": "okt-endings"}
+
+
+def from_forms(sentences: Iterable[Iterable[str]]) -> Document:
+    """The text is the forms with spaces between them. Empty sentences are skipped."""
+    pieces: list[str] = []
+    found, start = [], 0
+    for index, sentence in enumerate(_listed(sentences)):
+        words = []
+        for place, given in enumerate(_listed(sentence)):
+            if not (form := clean(given).strip()):
+                raise HanVizError(f"sentences[{index}][{place}] is blank. Leave it out.")
+            if start + len(form) > MAX_CHARACTERS:
+                raise HanVizError(
+                    f"The forms and the spaces between them pass the limit of {MAX_CHARACTERS:,} "
+                    "characters. Shorten the text, or split it into parts."
+                )
+            pieces.append(form)
+            words.append(Word(start, start + len(form), spellings(form)))
+            start += len(form) + 1
+        found.append(words)
+    return Document(" ".join(pieces), tuple(filter(None, found)))
+
+
+def _listed(items: Iterable[_Item]) -> Iterable[_Item]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise HanVizError(
+            'Give a list of sentences, each a list of forms, as in [["a", "fine", "film"]].'
+        )
+    return items

@@ -10,7 +10,7 @@ from functools import lru_cache
 from han_viz.text.analysers import okt
 from han_viz.text.words import Word, split_words
 
-_LONGEST_RUN = 30  # Okt's time grows steeply with the length of an unspaced run
+LONGEST_RUN = 30  # Okt's time grows steeply with the length of an unspaced run
 _INFLECTED = ("Verb", "Adjective")
 _FINAL_CONSONANTS = ("", *"ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ")
 
@@ -32,8 +32,8 @@ def _is_hangul(character: str) -> bool:
 
 def _split_run(text: str, start: int, end: int) -> Iterator[Word]:
     while start < end:
-        morphemes = _analyse(text[start : min(end, start + _LONGEST_RUN)])
-        if end - start > _LONGEST_RUN and len(morphemes) > 4:
+        morphemes = _analyse(text[start : min(end, start + LONGEST_RUN)])
+        if end - start > LONGEST_RUN and len(morphemes) > 4:
             morphemes = morphemes[:-2]  # the window may have cut these short: read them again
         for length, forms in morphemes:
             yield Word(start, start + length, forms)

@@ -8,6 +8,7 @@ from itertools import pairwise
 import sentencex
 
 from han_viz.text.analysers import kiwi
+from han_viz.text.language import detect_language
 from han_viz.text.lines import blocks
 from han_viz.text.words import Word
 
@@ -36,6 +37,10 @@ def korean_starts(block: str) -> list[int]:
             if _LATIN_END.search(block[max(0, start - 8) : start])
         ]
     return sorted(starts)
+
+
+def either_starts(block: str) -> list[int]:
+    return (korean_starts if detect_language(block) == "ko" else english_starts)(block)
 
 
 def _kiwi_starts(block: str) -> list[int]:

@@ -13,17 +13,23 @@ class Vocabulary:
     def __init__(self, forms: Sequence[str], unknown_id: int = 0) -> None:
         self.forms = tuple(forms)
         self.unknown_id = unknown_id
-        self._ids = {form: index for index, form in enumerate(forms)}
+        self._ids: dict[str, int] = {}
+        for index, form in enumerate(forms):
+            self._ids.setdefault(form, index)
 
     def __len__(self) -> int:
         return len(self.forms)
 
-    def find(self, forms: Sequence[str]) -> int:
-        """The id of the first of these forms that is known."""
+    def known_form(self, forms: Sequence[str]) -> str | None:
+        """The first of these forms that is known."""
         for form in forms:
-            if (index := self._ids.get(form)) is not None:
-                return index
-        return self.unknown_id
+            if form in self._ids:
+                return form
+        return None
+
+    def find(self, forms: Sequence[str]) -> int:
+        form = self.known_form(forms)
+        return self.unknown_id if form is None else self._ids[form]
 
 
 def build_vocabulary(

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from han_viz.checkpoints.metadata import Metadata, Sizes
-from han_viz.checkpoints.weights import network_config, outline, write_checkpoint
+from han_viz.checkpoints.weights import checkpoint_bytes, network_config, outline
 from han_viz.corpus import Row, read_corpus
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, file_errors
+from han_viz.files import PathLike, check_output, write_whole
 from han_viz.model import Model, load
-from han_viz.networks.batches import NETWORKS, Network, class_scores
+from han_viz.networks.batches import Network, class_scores, new_network
 from han_viz.networks.device import choose_device
 from han_viz.progress import Progress
 from han_viz.text.document import DEFAULT_TOKENIZERS
@@ -53,7 +53,7 @@ def train(
     """
     settings = read_recipe(recipe, arch=arch, language=language, epochs=epochs, seed=seed)
     place, reporter, name = choose_device(device), Progress(progress), Path(data).name
-    _check_paths(Path(out), [Path(path) for path in (data, vectors, unlabelled) if path])
+    check_output(Path(out), [Path(path) for path in (data, vectors, unlabelled) if path])
     rows = usable_rows(read_corpus(data, text_column, label_column), name, settings, reporter)
     labels = _labels(rows, settings, name)
     training, validation = hold_out(rows, settings)
@@ -112,22 +112,11 @@ def train(
             },
         }
     )
-    write_checkpoint(out, metadata, network.half().state_dict())
+    write_whole(out, checkpoint_bytes(metadata, network.half()))
     if work_dir is None:
         workspace.remove()
     reporter.say(f"Wrote {out}: epoch {best}, validation accuracy {accuracy:.2%}.")
     return load(Path(out), device)
-
-
-def _check_paths(out: Path, inputs: Sequence[Path]) -> None:
-    """Before the work, not after it."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise HanVizError(f"Cannot write {out}. Give a file name in a folder that exists.")
-    for path in inputs:
-        with file_errors("read", path):
-            path.stat()
-        if out.exists() and out.samefile(path):
-            raise HanVizError(f"{out} is one of the inputs. Write the model to another file.")
 
 
 def _labels(rows: Sequence[Row], recipe: Recipe, name: str) -> list[str]:
@@ -159,14 +148,14 @@ def _sizes(recipe: Recipe, embedding: int) -> Sizes:
 
 
 def _build(metadata: Metadata, recipe: Recipe, vectors: Tensor) -> Network:
-    outline(metadata)  # refuses a network that is too large
     config = replace(
         network_config(metadata),
         dropout=recipe.dropout,
         classifier_dropout=recipe.dropout_dens,
         noise=recipe.gaussian,
     )
+    outline(recipe.arch, config)  # refuses a network that is too large
     torch.manual_seed(recipe.seed)
-    network = NETWORKS[recipe.arch](config)
+    network = new_network(recipe.arch, config)
     network.embedding.weight.data.copy_(vectors)
     return network

@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, bundled, file_errors, read_text
+from han_viz.files import PathLike, bundled, opened, read_text
+from han_viz.limits import MAX_HOPS
 from han_viz.text.language import Language
 from han_viz.validation import describe
 
@@ -40,7 +41,7 @@ class Recipe(BaseModel):
     hidden_layer: Annotated[int, Field(gt=0, le=4096)] = 64
     att_hidden_layer: Annotated[int, Field(gt=0, le=4096)] = 128
     classifier_hidden_layer: Annotated[int, Field(gt=0, le=8192)] = 64
-    hops: Annotated[int, Field(gt=0, le=256)] = 8
+    hops: Annotated[int, Field(gt=0, le=MAX_HOPS)] = 8
 
     epochs: PositiveInt = 6
     batch_size: PositiveInt = 32
@@ -72,7 +73,7 @@ def _read(source: PathLike) -> dict[str, object]:
         raise HanVizError(
             f"There is no recipe '{source}'. Give a TOML file, or one of: {', '.join(recipes)}."
         )
-    with file_errors("read", path), path.open("rb") as stream:
+    with opened(path) as stream:
         try:
             return tomllib.loads(read_text(stream, path.name))
         except tomllib.TOMLDecodeError as error:

@@ -4,9 +4,10 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from han_viz.corpus import Row, fold
+from han_viz.corpus import Row
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_CHARACTERS
+from han_viz.names import fold
 from han_viz.progress import Progress
 from han_viz.text.cleaning import clean
 from han_viz.text.words import split_words

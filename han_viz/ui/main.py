@@ -4,15 +4,39 @@ from pathlib import Path
 
 import streamlit as st
 
+from han_viz.errors import HanVizError
+from han_viz.ui.models import warm_up_korean
+from han_viz.ui.views.compare import compare_page
 from han_viz.ui.views.inspect import inspect_page
+from han_viz.ui.views.text_input import text_input
+from han_viz.ui.views.upload import upload_page
+from han_viz.ui.widgets import refusal
 
 _STYLE = Path(__file__).with_name("page.css")
 
 
 def main() -> None:
     st.set_page_config("han-viz", page_icon="🖍️", layout="wide")
+    inspect = st.Page(
+        lambda: inspect_page(*entry), title="Inspect", url_path="inspect", default=True
+    )
+    compare = st.Page(lambda: compare_page(*entry), title="Compare", url_path="compare")
+    upload = st.Page(lambda: upload_page(inspect, compare), title="Your models", url_path="models")
+    current = st.navigation([inspect, compare, upload], position="hidden")
     st.html(_STYLE)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
         st.caption("See where HAN and SASE classifiers look, in Korean and English.")
-    inspect_page()
+        with st.container(horizontal=True, width="content", gap="xsmall", key="pages"):
+            st.page_link(inspect, icon=":material/ink_highlighter:")
+            st.page_link(compare, icon=":material/compare:")
+            st.page_link(upload, icon=":material/upload:")
+    # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
+    # was typed but not yet sent would be lost.
+    if current is not upload:
+        entry = text_input()
+    try:
+        current.run()
+    except HanVizError as error:
+        refusal(str(error), "text")
+    warm_up_korean()

@@ -1,20 +1,20 @@
-"""The models that the server offers. Each loads once, for all visitors."""
+"""The models that a visitor can choose: the server's, which each load once, and their own."""
 
 import gc
 import logging
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import streamlit as st
 
-from han_viz.checkpoints.catalogue import bundled_models, find_model
-from han_viz.checkpoints.metadata import read_metadata
+from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_of
 from han_viz.errors import HanVizError
-from han_viz.render.export import Section
+from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
 from han_viz.ui.launch import page_settings
+from han_viz.ui.shelf import Upload, free_name, uploads
 
 if TYPE_CHECKING:
     from han_viz.model import Model
@@ -22,39 +22,54 @@ if TYPE_CHECKING:
 _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the browser goes first
 
 
+class _Served(NamedTuple):
+    path: Path
+    language: Language
+
+
 @st.cache_resource(show_spinner=False)
-def _paths_by_language() -> dict[Language, list[Path]]:
+def _served() -> dict[str, _Served]:
     """The models named on the command line, then the bundled ones."""
-    found: dict[Language, list[Path]] = {"en": [], "ko": []}
-    named = [find_model(name).resolve() for name in page_settings().models]
-    for path in dict.fromkeys([*named, *(path.resolve() for path in bundled_models().values())]):
-        found[read_metadata(path).language].append(path)
-    return found
+    bundled = {name: path.resolve() for name, path in bundled_models().items()}
+    if not bundled:
+        raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")
+    paths: dict[str, Path] = {}
+    for path in dict.fromkeys(find_model(name).resolve() for name in page_settings().models):
+        if path not in bundled.values():
+            paths[free_name(path.name, paths | bundled)] = path
+    return {
+        name: _Served(path, metadata_of(path).language) for name, path in (paths | bundled).items()
+    }
 
 
 @st.cache_resource(show_spinner=False)
-def _models_for(language: Language) -> list["Model"]:
+def _served_model(name: str) -> "Model":
     import torch  # here, so that the text box is up while it loads
 
     from han_viz.model import load
 
     torch.set_num_threads(1)  # one text is too small to share out, and visitors have a thread each
-    models = [load(path, page_settings().device) for path in _paths_by_language()[language]]
-    if not models:
-        raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")
+    model = load(_served()[name].path, page_settings().device)
+    model.name = name
     gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
-    return models
+    return model
 
 
-def explain(text: str, language: Language) -> list[Section]:
-    """What each model of the language makes of the text."""
-    from han_viz.model import explain_with
+def all_names() -> list[str]:
+    return [*uploads(), *_served()]
 
-    models = _models_for(language)
+
+def names_for(language: Language) -> list[str]:
+    """The models of a language, the visitor's own first."""
     return [
-        Section(seen, description=model.description)
-        for model, seen in zip(models, explain_with(models, text), strict=True)
+        name
+        for name, item in (uploads() | _served()).items()
+        if not isinstance(item, Explanation) and item.language == language
     ]
+
+
+def find(name: str) -> Upload:
+    return uploads().get(name) or _served_model(name)
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,12 +1,20 @@
 """Putting our pictures and messages on the page, with users' text kept as text."""
 
+import mimetypes
 import re
+from collections.abc import Callable
 
 import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from han_viz.errors import HanVizError
 from han_viz.render.markup import static
+from han_viz.render.rows import Page, pages
+from han_viz.results.explanation import Explanation
 
 _MOUNT = """
 export default function ({ data, parentElement }) {
@@ -43,3 +51,53 @@ def literal(text: str) -> str:
 def refusal(message: str, key: str) -> None:
     with st.container(key=f"refusal-{key}"):
         st.error(literal(message), icon=":material/block:")
+
+
+def download(label: str, make: Callable[[], str | bytes], file_name: str, key: str) -> None:
+    """The file is made when it is asked for, and a click does not rerun the page."""
+    st.download_button(
+        label,
+        make,
+        re.sub(r"[^\w.-]+", "-", file_name),
+        mimetypes.guess_type(file_name)[0] or "application/octet-stream",
+        key=key,
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary",
+    )
+
+
+def choose_page(seen: Explanation, key: str) -> Page:
+    found = pages(seen)
+    if len(found) == 1:
+        return found[0]
+    page = found[st.pagination(len(found), key=f"page-{key}-{hash((seen.text, len(found)))}") - 1]
+    st.caption(
+        f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
+        f"{len(seen.sentences):,}. The verdict is on the whole text, and every page has the same "
+        "scale."
+    )
+    return page
+
+
+def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> None:
+    """A drop zone that hands a file to `take` once, and then frees it and is empty again."""
+    turn = st.session_state.setdefault(f"{key}-turn", 0)
+    with st.container(key=f"drop-{key}"):
+        file = st.file_uploader(label, key=f"{key}-{turn}")
+    if problem := st.session_state.pop(f"{key}-problem", None):
+        refusal(problem, key)
+    if file is None:
+        return
+    try:
+        with st.spinner("Reading the file"):
+            take(file)
+            st.session_state[f"{key}-turn"] += 1
+    except HanVizError as error:
+        st.session_state.update({f"{key}-turn": turn + 1, f"{key}-problem": str(error)})
+    # Streamlit would hold the bytes until the session ends.
+    if (context := get_script_run_ctx()) and isinstance(
+        files := context.uploaded_file_mgr, MemoryUploadedFileManager
+    ):
+        files.remove_file(context.session_id, file.file_id)
+    st.rerun()

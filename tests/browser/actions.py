@@ -1,4 +1,4 @@
-"""What a visitor does on the Inspect page, and what they see."""
+"""What a visitor does on the page, and what they see."""
 
 import pytest
 from playwright.sync_api import expect
@@ -30,6 +30,11 @@ def wait_for(page, text):
 
 def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def go_to(page, title):
+    settle(page)
+    page.get_by_role("link", name=title).click()
 
 
 def part(page, key):

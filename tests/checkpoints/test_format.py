@@ -12,17 +12,19 @@ from tests.samples import FROZEN
 SOURCE = FROZEN / "checkpoint-1-han.safetensors"
 
 
-@pytest.mark.parametrize("architecture", ["han", "sase"])
-def test_format_1_opens_and_gives_the_numbers_that_it_always_gave(architecture):
+@pytest.mark.parametrize(
+    ("version", "architecture"), [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out")]
+)
+def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, architecture):
     stored = (FROZEN / f"explanation-1-{architecture}.json").read_text(encoding="utf-8")
     then = han_viz.Explanation.from_json(stored)
-    now = han_viz.load(FROZEN / f"checkpoint-1-{architecture}.safetensors", "cpu").explain(
+    now = han_viz.load(FROZEN / f"checkpoint-{version}-{architecture}.safetensors", "cpu").explain(
         then.text
     )
     assert json.loads(then.to_json()) == json.loads(stored)
     assert now.probabilities == pytest.approx(then.probabilities, abs=1e-5)
-    assert [(t.start, t.end, t.form, t.known) for t in now.tokens] == [
-        (t.start, t.end, t.form, t.known) for t in then.tokens
+    assert [(t.start, t.end, t.form, t.known, t.read) for t in now.tokens] == [
+        (t.start, t.end, t.form, t.known, t.read) for t in then.tokens
     ]
     expected = [token.attention for token in then.tokens]
     assert [token.attention for token in now.tokens] == pytest.approx(expected, abs=1e-5)
@@ -43,7 +45,7 @@ def sizes(size):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format 2.*Upgrade"),
+        ({"format_version": 3}, "format 3.*Upgrade"),
         ({"architecture": "cnn"}, "architecture"),
         ({"vocabulary": ["<unk>", "a"]}, r"embedding.weight is \[\d+, 4\].*call for \[2, 4\]"),
         ({"labels": ["a", "a"]}, "two labels are the same"),

@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from han_viz.networks.batches import Encoded, class_scores, like_lengths, run
 from han_viz.networks.config import NetworkConfig
 from han_viz.networks.device import choose_device
 from han_viz.networks.han import Han
-from han_viz.networks.layers import BiLSTM, masked_softmax
+from han_viz.networks.layers import BiLSTM, masked_softmax, packed_states
 from han_viz.networks.sase import Sase
 from tests.networks import equations
 
@@ -84,7 +85,7 @@ def test_the_fast_lstm_gives_the_packed_states_and_gradients():
     lstm, lengths = BiLSTM(4, 3, layers=2), torch.tensor([2, 6, 1, 5, 4])
     inputs, is_real = torch.randn(5, 6, 4), torch.arange(6) < lengths[:, None]
     results = []
-    for method in (lstm.padded_states, lstm.packed_states):
+    for method in (lstm.padded_states, partial(packed_states, lstm)):
         states = method(inputs, lengths)[is_real]
         results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
     close(*results)

@@ -140,6 +140,21 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
     assert all(unicodedata.category(character) in ("Cf", "Cn") for character in skipped)
 
 
+@pytest.mark.parametrize("name", ["treebank", "whitespace", "okt", "okt-stems", "kiwi"])
+@given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
+def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
+    document = TOKENIZERS[name].read("".join(parts))
+    left, start, sentence_end = list(document.text), 0, 0
+    for sentence in document.sentences:
+        for word in sentence:
+            assert max(start, sentence_end) <= word.start < word.end <= sentence[-1].end
+            assert document.text[word.start : word.end].strip()
+            assert all(word.forms)
+            left[word.start : word.end], start = " " * (word.end - word.start), word.start
+        sentence_end = sentence[-1].end
+    assert not any(map(str.isalnum, re.sub(r"(?i)<br ?/?>", "", "".join(left))))
+
+
 def test_a_rare_form_falls_back_on_its_stem():
     counts = {("좋은", "좋다"): 9, ("지루한", "지루하다"): 2, ("지루할", "지루하다"): 2, ("뷁",): 1}
     vocabulary = build_vocabulary(counts, size=10, min_count=3)

@@ -10,8 +10,7 @@ from safetensors.torch import load_file
 
 import han_viz
 from han_viz import HanVizError
-from han_viz.checkpoints.catalogue import find_model
-from han_viz.checkpoints.metadata import read_metadata
+from han_viz.checkpoints.catalogue import find_model, metadata_of
 from han_viz.corpus import Row
 from han_viz.progress import Progress
 from han_viz.results.hops import hop_overlap
@@ -48,7 +47,7 @@ def test_training_learns_and_leaves_one_file(data, arch, capsys):
     assert "Epoch 8/8" in capsys.readouterr().err
     unseen = write_rows(data, reviews(100, seed=1))
     assert han_viz.evaluate(unseen, han_viz.load(out)).accuracy > 0.95
-    assert read_metadata(out).temperature != 1
+    assert metadata_of(out).temperature != 1
 
 
 def test_an_interrupted_run_resumes_to_the_same_bytes(data, monkeypatch):
@@ -93,7 +92,7 @@ def test_given_vectors_are_used_and_can_be_frozen(data, frozen):
     vectors = data.parent / "vectors.txt"
     vectors.write_text("lovely 1 -1 1\ndreadful -1 1 1\n")
     out = train(data, arch="sase", vectors=vectors, freeze_vectors=frozen)
-    row = load_file(out)["embedder.embedding.weight"][read_metadata(out).vocabulary.index("lovely")]
+    row = load_file(out)["embedder.embedding.weight"][metadata_of(out).vocabulary.index("lovely")]
     assert (row.tolist() == [0.25, -0.25, 0.25]) == frozen
 
 
@@ -134,7 +133,7 @@ def test_validation_keeps_label_shares_and_groups_whole():
 def test_flagged_and_empty_rows_are_left_out_and_reported(tmp_path, capsys):
     odd = [{"text": " ", "label": "good"}, {"text": "leaked", "label": "third", "leak": True}]
     out = train(write_rows(tmp_path / "d", [*odd, *reviews(40)]), leave_out=["leak"], epochs=1)
-    assert read_metadata(out).labels == ["bad", "good"]
+    assert metadata_of(out).labels == ["bad", "good"]
     said = capsys.readouterr().err
     assert "1 rows flagged leak" in said
     assert "on lines 1." in said
@@ -180,5 +179,5 @@ def test_the_output_is_checked_first(data):
 
 @pytest.mark.parametrize("name", ["han-en", "sase-en", "han-ko", "sase-ko"])
 def test_each_bundled_model_was_made_by_its_recipe(name):
-    stored = read_metadata(find_model(name)).training["recipe"]
+    stored = metadata_of(find_model(name)).training["recipe"]
     assert Recipe(**stored) == read_recipe(name)

@@ -1,5 +1,6 @@
-// Shows a word's numbers on hover, touch or focus. A heatmap is one tab stop, and the arrow keys
-// move inside it. Without this script each word still has its title.
+// Shows a word's numbers on hover, touch or focus, and outlines its twin in a comparison. A heatmap
+// is one tab stop, and the arrow keys move inside it.
+// Without this script each word still has its title.
 function attachWords(root) {
   for (const rows of root.querySelectorAll(".hv-rows")) {
     const frame = rows.closest(".hv");
@@ -11,9 +12,18 @@ function attachWords(root) {
     let stop = words[0];
     stop.tabIndex = 0;
 
-    const hide = () => (tip.hidden = true);
+    let twin;
+    const hide = () => {
+      tip.hidden = true;
+      twin?.classList.remove("hv-twin");
+    };
     const show = ({ target: word }) => {
-      if (!word.matches(".hv-word")) return hide();
+      hide();
+      if (!word.matches(".hv-word")) return;
+      const text = word.parentElement;
+      const other = [...text.parentElement.querySelectorAll(".hv-text")].find((p) => p !== text);
+      twin = other?.children[[...text.children].indexOf(word)];
+      twin?.classList.add("hv-twin");
       if (word.title) {
         word.dataset.tip = word.title; // or the browser would show its own tip as well
         word.removeAttribute("title");

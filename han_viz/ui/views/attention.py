@@ -6,12 +6,12 @@ import streamlit as st
 
 from han_viz.render.charts import hop_matrix, sentence_bars
 from han_viz.render.heatmap import heatmap
-from han_viz.render.rows import Page, pages
+from han_viz.render.rows import Page
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table
 from han_viz.results.explanation import Explanation
 from han_viz.results.hops import peak_tokens
-from han_viz.ui.widgets import chart, literal, picture
+from han_viz.ui.widgets import chart, choose_page, literal, picture
 
 _COLUMNS = (2, 1)
 _WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw
@@ -31,12 +31,12 @@ def attention_view(seen: Explanation, key: str) -> View:
 
 def _han(seen: Explanation, key: str) -> View:
     view = _heading(seen, "Words within sentences", _HAN_VIEWS, key)
-    page = _choose_page(seen, key)
+    page = choose_page(seen, key)
     words, side = st.columns(_COLUMNS, gap="large")
     with words:
         picture(heatmap(seen, shade(seen, view), page), f"heatmap-{key}")
     with side:
-        chart(sentence_bars(seen, page), f"bars-{key}", "The attention given to each sentence")
+        chart(sentence_bars([seen], page), f"bars-{key}", "The attention given to each sentence")
     return view
 
 
@@ -45,7 +45,7 @@ def _sase(seen: Explanation, key: str) -> View:
     views: dict[View, str] = {"text": "Mean of the hops"}
     views.update({hop: str(hop + 1) for hop in hops})
     view = _heading(seen, "Hops over the whole text", views, key)
-    page, shading = _choose_page(seen, key), shade(seen, view)
+    page, shading = choose_page(seen, key), shade(seen, view)
     words, side = st.columns(_COLUMNS, gap="large")
     with words:
         picture(heatmap(seen, shading, page), f"heatmap-{key}")
@@ -86,15 +86,3 @@ def _heading(seen: Explanation, title: str, views: dict[View, str], key: str) ->
             persist_state="session",
             wrap=True,
         )
-
-
-def _choose_page(seen: Explanation, key: str) -> Page:
-    found = pages(seen)
-    if len(found) == 1:
-        return found[0]
-    page = found[st.pagination(len(found), key=f"page-{key}-{hash((seen.text, len(found)))}") - 1]
-    st.caption(
-        f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
-        f"{len(seen.sentences):,}. The model read them all, and every page has the same scale."
-    )
-    return page

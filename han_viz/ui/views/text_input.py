@@ -8,6 +8,7 @@ from han_viz.files import read_text
 from han_viz.limits import MAX_TEXT_BYTES
 from han_viz.text.cleaning import clean
 from han_viz.text.language import LANGUAGE_NAMES, Language
+from han_viz.text.words import split_words
 from han_viz.ui.examples import EXAMPLES
 from han_viz.ui.widgets import refusal
 
@@ -17,11 +18,10 @@ _LANGUAGES: dict[str, Language | None] = {_DETECT: None} | {
 }
 
 
-def text_input() -> tuple[str, Language | None, DeltaGenerator]:
-    """The text, its language if the visitor chose one, and the row of buttons below it."""
+def text_input() -> tuple[str, DeltaGenerator]:
+    """The text, which stays from page to page, and the row of buttons below it."""
     state = st.session_state
     state.setdefault("text", next(iter(EXAMPLES.values())))
-    state.setdefault("language", _DETECT)
     state["example"] = next((name for name, text in EXAMPLES.items() if text == state.text), None)
     st.pills(
         "Examples",
@@ -39,6 +39,7 @@ def text_input() -> tuple[str, Language | None, DeltaGenerator]:
         placeholder="Paste Korean or English text",
         label_visibility="collapsed",
         on_change="ignore",
+        persist_state="session",
     )
     dropped.file_uploader(
         "Or drop a text file",
@@ -51,16 +52,32 @@ def text_input() -> tuple[str, Language | None, DeltaGenerator]:
     buttons = st.container(horizontal=True, vertical_alignment="center")
     with buttons:
         st.button("Explain", type="primary", shortcut="Ctrl+Enter")
-        st.segmented_control(
-            "Language",
-            list(_LANGUAGES),
-            required=True,
-            key="language",
-            label_visibility="collapsed",
-        )
         if problem := state.pop("file_problem", None):
             refusal(problem, "file")
-    return text, _LANGUAGES[state.language], buttons
+    return text, buttons
+
+
+def choose_language() -> Language | None:
+    """None leaves it to be detected."""
+    st.session_state.setdefault("language", _DETECT)
+    chosen = st.segmented_control(
+        "Language",
+        list(_LANGUAGES),
+        required=True,
+        key="language",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    return _LANGUAGES[chosen or _DETECT]
+
+
+def readable(typed: str) -> str | None:
+    """The cleaned text. If it has no words, the page says what to do."""
+    text = clean(typed)
+    if any(split_words(text)):
+        return text
+    st.info("Paste a text, drop a file or pick an example, then press Explain.")
+    return None
 
 
 def _take_example() -> None:

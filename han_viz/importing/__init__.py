@@ -1,0 +1,1 @@
+"""Other people's checkpoints, read without running them and converted to our format."""

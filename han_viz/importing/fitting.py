@@ -1,0 +1,72 @@
+"""A list of words matched to the rows of an embedding."""
+
+import re
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from han_viz.errors import HanVizError
+from han_viz.importing.recognition import Recognised
+from han_viz.importing.word_lists import WordList
+from han_viz.text.cleaning import composed
+
+_UNKNOWN = re.compile(r"(?i:[<\[_@]+(?:unk|unknown|oov)[>\]_@]*)|UNK")
+_PADDING = re.compile(r"(?i:[<\[_@]+pad(?:ding)?[>\]_@]*)|PAD|")
+_MOST_EXTRA_ROWS = 4
+_CLEAR_MATCH = 0.25  # the mean cosine by which the right place must beat the next best
+
+
+class Fitted(NamedTuple):
+    forms: list[str]  # one for each row; "" for a row that no word reaches
+    unknown_id: int | None
+
+
+def fit_words(given: WordList, found: Recognised) -> Fitted:
+    family, rows = found.family, found.config.words
+    listed = [*map(composed, given.words)]
+    for words in (listed, [*filter(None, listed)]):  # a blank line is an entry, or an empty row
+        forms = family.edit_words(words, rows) if family.edit_words else words
+        if len(forms) == rows and not family.padded:
+            return Fitted(forms, _unknown_id(forms, family.unknown))
+        if len(forms) == rows and (_UNKNOWN.fullmatch(forms[0]) or _PADDING.fullmatch(forms[0])):
+            return Fitted(forms, 0)
+    extra = rows - len(listed)
+    may_have_extra = 0 < extra <= _MOST_EXTRA_ROWS and not family.padded
+    if may_have_extra and (first := _first_row(given, found.embedding)) is not None:
+        forms = [""] * first + listed + [""] * (extra - first)
+        return Fitted(forms, _extra_unknown(forms, found.embedding))
+    hint = " If the other rows are padding and unknown words, add <pad> and <unk> in their places."
+    raise HanVizError(
+        f"{given.source} has {len(listed):,} words, but the weights of {found.file_name} expect "
+        f"{rows - family.padded:,}. Use the vocabulary of the same training run."
+        f"{hint if may_have_extra else ''}"
+    )
+
+
+def _unknown_id(forms: list[str], default: str) -> int | None:
+    named = (index for index, form in enumerate(forms) if _UNKNOWN.fullmatch(form))
+    return next(named, {"first": 0, "last": len(forms) - 1}.get(default))
+
+
+def _first_row(given: WordList, embedding: Tensor) -> int | None:
+    """Where the file's vectors start in the embedding. They stay alike through fine-tuning."""
+    if given.vectors is None or given.vectors.shape[1] != embedding.shape[1]:
+        return None
+    vectors = torch.tensor(given.vectors)
+    likeness = torch.tensor(
+        [
+            torch.cosine_similarity(vectors, embedding[first:][: len(vectors)].float()).mean()
+            for first in range(len(embedding) - len(given.words) + 1)
+        ]
+    ).topk(2)
+    return int(likeness.indices[0]) if -likeness.values.diff() > _CLEAR_MATCH else None
+
+
+def _extra_unknown(forms: list[str], embedding: Tensor) -> int | None:
+    """A named row, or else the first extra one that is not padding's zeros, or else the second."""
+    extra = [index for index, form in enumerate(forms) if not form]
+    zeros = [index for index in extra if not embedding[index].any()]
+    padding = (zeros or extra)[0]
+    named = _unknown_id(forms, "left out")
+    return next((i for i in extra if i != padding), padding) if named is None else named

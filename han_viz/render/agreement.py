@@ -1,0 +1,84 @@
+"""A comparison's figures, each with a line on how to read it, and the words that differ most."""
+
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from han_viz.render.markup import fill
+from han_viz.render.wording import token_label
+from han_viz.results.comparison import Comparison, differences
+from han_viz.results.hops import top_tokens
+
+_MOST_WORDS = 8
+
+
+class Figure(NamedTuple):
+    title: str
+    value: str
+    reading: str
+
+
+class Differing(NamedTuple):
+    word: str
+    sentence: int  # counted from 1
+    first: float
+    second: float
+
+
+def verdicts_line(comparison: Comparison) -> str:
+    if comparison.same_label:
+        return "The two models reach the same verdict."
+    if None in (comparison.first.label, comparison.second.label):
+        return "A verdict is missing, so only the attention is compared."
+    if not comparison.shared_labels:
+        return "The two models have different labels, so only their attention is compared."
+    return "The two models reach different verdicts."
+
+
+def figures(comparison: Comparison) -> list[Figure]:
+    rank, count = comparison.rank_correlation, comparison.top_count
+    chance = count * count / len(comparison.units)
+    return [
+        Figure(
+            "Rank correlation",
+            "none" if rank is None else f"{rank:z.2f}",
+            "One model weighs every word alike, so it has no order."
+            if rank is None
+            else "Spearman's. 1: they put the words in the same order. 0: unrelated. −1: reversed.",
+        ),
+        Figure(
+            "Top words in common",
+            f"{round(comparison.top_overlap * count)} of {count}",
+            f"Of each model's most attended words. Chance would give {chance:.1f}.",
+        ),
+        Figure(
+            "Jensen-Shannon distance",
+            f"{comparison.jensen_shannon:.2f}",
+            "0: every word gets the same share from both. 1: no word gets any from both.",
+        ),
+    ]
+
+
+def differing(comparison: Comparison) -> list[Differing]:
+    gaps, seen, units = (
+        [*map(abs, differences(comparison))],
+        comparison._aligned[0],
+        comparison.units,
+    )
+    return [
+        Differing(
+            token_label(seen, i), seen.tokens[i].sentence + 1, units[i].first, units[i].second
+        )
+        for i in top_tokens(gaps, _MOST_WORDS)
+        if gaps[i]
+    ]
+
+
+def agreement(comparison: Comparison) -> Markup:
+    return fill("agreement", line=verdicts_line(comparison), figures=figures(comparison))
+
+
+def differing_table(comparison: Comparison) -> Markup:
+    words = differing(comparison)
+    longest = max((max(word.first, word.second) for word in words), default=1)
+    return fill("differing", words=words, longest=longest)

@@ -1,0 +1,121 @@
+"""How far two models' attention on one text agrees."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from han_viz.errors import HanVizError
+from han_viz.names import fold
+from han_viz.results.alignment import align
+from han_viz.results.explanation import Explanation, shares
+from han_viz.results.hops import top_tokens
+
+FORMAT_VERSION = 1
+_MOST_TOP_WORDS = 10
+_NOTICEABLE = 1e-6  # a smaller difference in a share is rounding
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A stretch of the first text, and each model's share of attention for it."""
+
+    start: int
+    end: int
+    first: float
+    second: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """From `han_viz.compare`. A notebook shows it as two heatmaps."""
+
+    first: Explanation = field(repr=False)
+    second: Explanation = field(repr=False)
+    same_label: bool
+    shared_labels: tuple[str, ...]  # without any, the verdicts answer different questions
+    rank_correlation: float | None  # Spearman's; None if just one model weighs all words alike
+    top_count: int
+    top_overlap: float  # the share of one's top_count words that are among the other's
+    jensen_shannon: float  # the distance, in base 2: 0 to 1
+    units: tuple[Unit, ...] = field(repr=False)
+    sentences: tuple[Unit, ...] = field(repr=False)
+
+    def to_json(self) -> str:
+        fields = {
+            "format_version": FORMAT_VERSION,
+            **{key: value for key, value in vars(self).items() if not key.startswith("_")},
+            "units": [*map(asdict, self.units)],
+            "sentences": [*map(asdict, self.sentences)],
+            "first": json.loads(self.first.to_json()),
+            "second": json.loads(self.second.to_json()),
+        }
+        return json.dumps(fields, ensure_ascii=False)
+
+    @cached_property
+    def _aligned(self) -> tuple[Explanation, Explanation]:
+        return align(self.first, self.second)
+
+    def _repr_html_(self) -> str:
+        from han_viz.render.export import to_fragment
+
+        return to_fragment(self)
+
+
+def compare(seen: Explanation, other: Explanation) -> Comparison:
+    """Two explanations of the same text, aligned by characters, so their tokens may differ."""
+    if not (isinstance(seen, Explanation) and isinstance(other, Explanation)):
+        raise HanVizError("compare takes two Explanations, as from model.explain(text).")
+    first, second = align(seen, other)
+    ours, theirs = shares(first), shares(second)
+    count = min(_MOST_TOP_WORDS, max(1, len(ours) // 4))
+    tops = [{i for i in top_tokens(side, count) if side[i]} for side in (ours, theirs)]
+    count = max(1, *map(len, tops))
+    their_labels = {*map(fold, _labels(other))}
+    return Comparison(
+        first=seen,
+        second=other,
+        same_label=None not in (seen.label, other.label)
+        and fold(seen.label or "") == fold(other.label or ""),
+        shared_labels=tuple(label for label in _labels(seen) if fold(label) in their_labels),
+        rank_correlation=_rank_correlation(ours, theirs),
+        top_count=count,
+        top_overlap=len(tops[0] & tops[1]) / count,
+        jensen_shannon=_jensen_shannon(ours, theirs),
+        units=tuple(
+            Unit(t.start, t.end, a, b) for t, a, b in zip(first.tokens, ours, theirs, strict=True)
+        ),
+        sentences=tuple(
+            Unit(a.start, a.end, a.attention, b.attention)
+            for a, b in zip(first.sentences, second.sentences, strict=True)
+        ),
+    )
+
+
+def differences(comparison: Comparison) -> list[float]:
+    """For each unit, the first model's share less the second's."""
+    gaps = (unit.first - unit.second for unit in comparison.units)
+    return [gap if abs(gap) > _NOTICEABLE else 0.0 for gap in gaps]
+
+
+def _labels(seen: Explanation) -> list[str]:
+    return [*seen.probabilities] or [*filter(None, [seen.label])]
+
+
+def _rank_correlation(ours: Sequence[float], theirs: Sequence[float]) -> float | None:
+    from scipy.stats import spearmanr  # slow to import, and the page starts without it
+
+    rounded = [np.round(side, 12) for side in (ours, theirs)]  # sums of equal weights stay tied
+    if np.array_equal(rounded[0], rounded[1]):
+        return 1.0
+    return float(spearmanr(*rounded).statistic) if all(map(np.ptp, rounded)) else None
+
+
+def _jensen_shannon(ours: Sequence[float], theirs: Sequence[float]) -> float:
+    from scipy.special import rel_entr  # its jensenshannon gives NaN for nearly equal weights
+
+    middle = np.add(ours, theirs) / 2
+    divergence = (rel_entr(ours, middle).sum() + rel_entr(theirs, middle).sum()) / np.log(4)
+    return float(np.sqrt(np.clip(divergence, 0, 1)))

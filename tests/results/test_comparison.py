@@ -1,0 +1,137 @@
+import json
+import math
+import unicodedata
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import han_viz
+from han_viz import Explanation, HanVizError, compare
+from han_viz.results.explanation import ModelInfo, Sentence, Token
+from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup
+
+
+def written(text, *sentences, **fields):
+    """Each sentence is a list of (start, end, share of the whole)."""
+    bars = [sum(share for *_, share in tokens) for tokens in sentences]
+    return Explanation(
+        text=text,
+        sentences=tuple(
+            Sentence(s[0][0], max(t[1] for t in s), bar)
+            for s, bar in zip(sentences, bars, strict=True)
+        ),
+        tokens=tuple(
+            Token(start, end, index, share / (bars[index] or 1))
+            for index, tokens in enumerate(sentences)
+            for start, end, share in tokens
+        ),
+        **fields,
+    )
+
+
+def letters(*shares, **fields):
+    tokens = [(2 * index, 2 * index + 1, share) for index, share in enumerate(shares)]
+    return written(" ".join("abcdefgh"[: len(shares)]), tokens, **fields)
+
+
+def test_the_figures_of_a_worked_case():
+    found = compare(letters(0.4, 0.3, 0.2, 0.1), letters(0.3, 0.4, 0.2, 0.1))
+    assert found.rank_correlation == pytest.approx(1 - 6 * 2 / (4 * 15))
+    assert (found.top_count, found.top_overlap) == (1, 0)
+    divergence = 0.4 * math.log2(0.4 / 0.35) + 0.3 * math.log2(0.3 / 0.35)
+    assert found.jensen_shannon == pytest.approx(math.sqrt(divergence))
+    opposed = compare(letters(1, 0), letters(0, 1))
+    assert (opposed.rank_correlation, opposed.jensen_shannon) == pytest.approx((-1, 1))
+    flat = compare(letters(0.5, 0.5), letters(0.9, 0.1))
+    assert json.loads(flat.to_json())["rank_correlation"] is None
+    assert "has no order" in han_viz.to_html(flat)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("han-en", ENGLISH), ("sase-ko", KOREAN), ("han-en", "a")]
+)
+def test_a_model_compared_with_itself_shows_no_difference(bundled, name, text):
+    found = compare(bundled(name).explain(text), bundled(name).explain(text))
+    figures = found.same_label, found.rank_correlation, found.top_overlap, found.jensen_shannon
+    assert figures == (True, 1, 1, 0)
+    page = han_viz.to_html(found)
+    assert "No difference" in page
+    assert "They differ on no word" in page
+    assert {word["style"] for word in Markup(page).words[-len(found.units) :]} == {"--shade:0.00"}
+
+
+def test_tokens_and_sentences_that_overlap_are_joined():
+    morphemes = written(
+        "영화를 봤다 또",
+        [(0, 2, 0.1), (2, 3, 0.1), (4, 5, 0.2), (4, 5, 0.1), (5, 6, 0.1)],
+        [(7, 8, 0.4)],
+    )
+    spaced = written("영화를 봤다 또", [(0, 3, 0.5)], [(4, 5, 0.25), (5, 6, 0.25)])
+    found = compare(morphemes, spaced)
+    assert [(unit.start, unit.end) for unit in found.units] == [(0, 3), (4, 5), (5, 6), (7, 8)]
+    assert [unit.first for unit in found.units] == pytest.approx([0.2, 0.3, 0.1, 0.4])
+    assert [unit.second for unit in found.units] == pytest.approx([0.5, 0.25, 0.25, 0])
+    assert [(row.start, row.end, row.second) for row in found.sentences] == [(0, 6, 1), (7, 8, 0)]
+
+
+def test_spacing_case_and_composition_may_differ_but_not_the_letters(bundled):
+    model = bundled("han-ko")
+    found = compare(model.explain("영화가 OK"), model.explain_tokens([["영화", "가", "ok"]]))
+    assert [(unit.start, unit.end) for unit in found.units] == [(0, 2), (2, 3), (4, 6)]
+    assert found.jensen_shannon == pytest.approx(0, abs=1e-6)
+    decomposed = written(unicodedata.normalize("NFD", "좋은\r\n날"), [(0, 6, 0.75), (8, 11, 0.25)])
+    found = compare(written("좋은\n날", [(0, 2, 0.5), (3, 4, 0.5)]), decomposed)
+    assert [(unit.end, unit.second) for unit in found.units] == [(2, 0.75), (4, 0.25)]
+    with pytest.raises(HanVizError, match="different texts"):
+        compare(model.explain("좋다"), model.explain("싫다"))
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "same", "line"),
+    [
+        ({"GOOD": 0.9, "bad": 0.1}, True, "the same verdict"),
+        ({"bad": 0.9, "good": 0.1}, False, "different verdicts"),
+        ({"sport": 0.9, "art": 0.1}, False, "different labels"),
+        ({}, False, "A verdict is missing"),
+    ],
+)
+def test_labels_are_compared_by_name(probabilities, same, line):
+    first = letters(1, label="good", probabilities={"bad": 0.2, "good": 0.8})
+    found = compare(
+        first, letters(1, label=next(iter(probabilities), None), probabilities=probabilities)
+    )
+    assert (found.same_label, line in han_viz.to_html(found)) == (same, True)
+
+
+def test_both_heatmaps_share_one_scale_and_the_difference_has_a_sign():
+    words = Markup(han_viz.to_html(compare(letters(0.8, 0.2), letters(0.4, 0.6)))).words
+    assert [word["style"][8:] for word in words] == ["1.00", "0.25", "0.50", "0.75", "1.00", "1.00"]
+    assert ["hv-minus" in word["class"] for word in words] == [False] * 5 + [True]
+
+
+def test_markup_stays_text_in_the_export_and_a_notebook(bundled):
+    seen = bundled("han-en").explain(AWKWARD)
+    found = compare(replace(seen, model=ModelInfo("<i>x</i>")), bundled("sase-en").explain(AWKWARD))
+    for page in (han_viz.to_html(found), found._repr_html_()):
+        assert "<i>x" not in page
+        assert "<i>ok" not in page
+        assert sorted(Markup(page).heatmap_text) == sorted(AWKWARD * 3)
+    assert Explanation.from_json(json.dumps(json.loads(found.to_json())["second"])) == found.second
+
+
+SPANS = st.lists(
+    st.tuples(st.integers(0, 15), st.integers(1, 4), st.floats(0.01, 0.1)), min_size=1, max_size=8
+)
+
+
+@given(SPANS, SPANS)
+def test_any_two_cuts_align_without_losing_attention(first, second):
+    cuts = [[(start, start + n, share) for start, n, share in sorted(s)] for s in (first, second)]
+    found = compare(*(written("x" * 20, tokens) for tokens in cuts))
+    assert all(a.end <= b.start for a, b in zip(found.units, found.units[1:], strict=False))
+    for parts in (found.units, found.sentences):
+        assert (sum(p.first for p in parts), sum(p.second for p in parts)) == pytest.approx((1, 1))
+    assert 0 <= found.jensen_shannon <= 1
+    assert Markup(han_viz.to_html(found)).heatmap_text == "x" * 60
