@@ -14,7 +14,7 @@ def network_facts(found: Recognised) -> dict[str, str]:
         )
 
     facts = {
-        "Layout": family.title[0].upper() + family.title[1:],
+        "Layout": family.title.removeprefix("the "),
         "Taken from": found.entry and f"The entry '{found.entry}', one of several in the file",
         "Embedding": f"{config.words:,} rows of {config.embedding}",
         "Words": encoder(config.hidden, config.layers, config.attention),
@@ -32,9 +32,9 @@ def network_facts(found: Recognised) -> dict[str, str]:
 
 
 def vocabulary_fact(words: Fitted, source: str) -> str:
-    first = ", ".join(form[:20] for form in [*filter(None, words.forms[:12])][:6])
+    first = "  ".join(form[:20] for form in [*filter(None, words.forms[:12])][:6])
     unknown = "are left out, and marked"
     if words.unknown_id is not None:
         form = words.forms[words.unknown_id][:20]
         unknown = f"take row {words.unknown_id:,}{f' ({form})' if form else ''}"
-    return f"From {source}, starting {first}. Unknown words {unknown}."
+    return f"From {source}; unknown words {unknown}. It starts: {first}"

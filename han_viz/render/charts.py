@@ -94,12 +94,15 @@ def sentence_bars(models: Sequence[Explanation], page: Page) -> go.Figure:
         "y1": even,
         "line": {"color": _GREY, "width": 1.5, "dash": "dash"},
     }
+    order = "A, then B; " if len(models) > 1 else ""
     tallest = max(even, *(sentence.attention for model in models for sentence in model.sentences))
     layout = {
         "height": 280,
         "margin": _margins(left=44, right=14, top=10, bottom=48),
         "xaxis": {
-            "title": {"text": f"Sentence (dashed: uniform attention, {_literal(percent(even))})"},
+            "title": {
+                "text": f"Sentence ({order}dashed: uniform attention, {_literal(percent(even))})"
+            },
             "fixedrange": True,
             **_UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],

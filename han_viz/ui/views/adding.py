@@ -149,11 +149,15 @@ def _answers(pending: _Pending, answers: Answers) -> Answers:
 
 def _lengths(pending: _Pending, answers: Answers) -> Answers:
     family = pending.found.family
-    note = "The numbers depend on it: give training's value." if family.padded else "0 reads all."
+    note = (
+        "The numbers depend on it: give training's value."
+        if family.padded
+        else "This is its family's."
+    )
 
     def length(label: str, usual: int | None) -> int:
         return st.number_input(
-            label,
+            label if family.padded else f"{label} (0 for all)",
             min_value=int(family.padded),
             value=usual or 0,
             help=f"The file does not say. {note}",

@@ -33,7 +33,7 @@ def upload_page(inspect: Page, compare: Page) -> None:
             with st.container(border=True, key=f"upload-{index}"):
                 _card(name, item, index, inspect, compare)
         st.caption(
-            "Nobody else sees them, and nothing is written to disk. They are gone when you close "
+            "Nobody else sees them, and no file stays on the server. They go when you close "
             "or reload this tab, so download a converted file to keep it."
         )
 
