@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from han_viz.corpus import Row, read_corpus
 from han_viz.errors import HanVizError
+from han_viz.faithfulness import measure_faithfulness
 from han_viz.files import PathLike
 from han_viz.model import Model
 from han_viz.names import fold
@@ -19,6 +21,7 @@ def evaluate(
     *,
     label_map: Mapping[str, str] | None = None,
     limit: int | None = None,
+    faithfulness: bool = False,
     text_column: str | None = None,
     label_column: str | None = None,
     progress: bool = False,
@@ -26,7 +29,8 @@ def evaluate(
     """Score `model` on the labelled file `data`.
 
     `label_map` gives the model's label for each of the file's. `limit` takes a fixed random
-    sample, since files are often sorted by label.
+    sample, since files are often sorted by label. `faithfulness` also measures whether the
+    highlighted words are those that decide, which takes far longer.
     """
     if not isinstance(model, Model):
         raise HanVizError("evaluate takes a file and then a Model: evaluate(data, load(name)).")
@@ -38,7 +42,11 @@ def evaluate(
     labels = _true_labels(rows, model, label_map or {}, Path(data).name)
     texts = Progress(progress).track([row.text for row in rows], "Evaluating")
     predictions = [None if isinstance(p, HanVizError) else p for p in model._predict_each(texts)]
-    return summarise(model.name, labels, predictions, [row.line for row in rows])
+    report = summarise(model.name, labels, predictions, [row.line for row in rows])
+    if not faithfulness:
+        return report
+    figures = measure_faithfulness(model, rows, labels, Path(data).name, Progress(progress))
+    return replace(report, faithfulness=figures)
 
 
 def _true_labels(

@@ -34,3 +34,11 @@ MAX_WORD_LIST_BYTES = 100_000_000
 
 MAX_EXPLANATION_BYTES = 200_000_000
 """An explanation in a file. The longest text with 30 hops takes about 25 MB."""
+
+MAX_OCCLUDED_TOKENS = 4_000
+"""For leave-one-out that runs the whole network for each token, as SASE's must."""
+
+MAX_OCCLUDED_PAIRS = 50_000_000
+"""For a HAN's: tokens times sentences, plus the squares of the sentences' lengths."""
+
+MAX_FLIPPED_WORDS = 20

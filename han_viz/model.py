@@ -1,21 +1,23 @@
 """A model: tokenizer, vocabulary, network and labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import torch
-from torch import Tensor
 
 from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
+from han_viz.evidence.case import Case, calibrated
+from han_viz.evidence.study import Study
 from han_viz.files import PathLike, opened
-from han_viz.networks.attention import attention_of
-from han_viz.networks.batches import Encoded, Network, class_scores, run
+from han_viz.networks.batches import Encoded, Network, class_scores
 from han_viz.networks.device import choose_device
 from han_viz.networks.reach import LEFT_OUT, Numbered, Reach
 from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
+from han_viz.results.notices import gradients_notice
 from han_viz.text.document import TOKENIZERS, Document, from_forms
 from han_viz.text.vocabulary import Vocabulary
 
@@ -56,85 +58,81 @@ class Model:
             predictions.append(prediction)
         return predictions
 
-    def explain(self, text: str) -> Explanation:
-        """The verdict on a text, with the attention of each of its words and sentences."""
-        return self._explain(self._tokenizer.read(text))
+    def explain(
+        self, text: str, *, method: str = "attention", target: str | None = None
+    ) -> Explanation:
+        """The verdict on a text, with the attention of each of its words and sentences.
 
-    def explain_tokens(self, sentences: Iterable[Iterable[str]]) -> Explanation:
+        The methods "occlusion" and "gradients" add signed evidence for the label `target`, which
+        is the verdict by default.
+        """
+        return self._explain(self._tokenizer.read(text), method, target)
+
+    def explain_tokens(
+        self,
+        sentences: Iterable[Iterable[str]],
+        *,
+        method: str = "attention",
+        target: str | None = None,
+    ) -> Explanation:
         """As `explain`, for a text that is already cut: a list of sentences, each a list of forms.
 
         A form is looked up as it is, then in lower case.
         """
-        return self._explain(from_forms(sentences))
+        return self._explain(from_forms(sentences), method, target)
 
-    def _number(self, document: Document) -> tuple[Numbered, Tensor]:
-        """The text's tokens, and which of them the network reads."""
+    def _explain(self, document: Document, method: str, target: str | None) -> Explanation:
+        seen = self._study(document).explain(method, target)
+        if notice := gradients_notice(seen):
+            warnings.warn(notice, stacklevel=3)
+        return seen
+
+    def _study(self, document: Document) -> Study:
+        tokens = []
+        for index, sentence in enumerate(document.sentences):
+            for start, end, forms in sentence:
+                known = self._vocabulary.known_form(forms)
+                tokens.append(Token(start, end, index, 0, None, known or forms[0], bool(known)))
+        blank = Explanation(
+            text=document.text,
+            model=ModelInfo(self.name, self.architecture, self.language),
+            sentences=tuple(Sentence(s[0].start, s[-1].end, 0) for s in document.sentences),
+            tokens=tuple(tokens),
+        )
+        return Study(self._case(document), blank, self.labels)
+
+    def _case(self, document: Document) -> Case:
         if not document.sentences:
             raise HanVizError("The text is empty. Give at least one word.")
         find = self._vocabulary.find
         ids = [find(word.forms) for sentence in document.sentences for word in sentence]
         lengths = torch.tensor([*map(len, document.sentences)])
         text = Numbered(torch.tensor(ids), torch.repeat_interleave(lengths))
-        is_read = self._reach.reads(text)
-        if not is_read.any():
+        case = Case(self._network, self._reach, self._metadata.temperature, text)
+        if not case.is_read.any():
             raise HanVizError(
                 f"{self.name} knows none of these words, and has no entry for unknown ones. "
                 "Give a text in its language, or check its vocabulary and tokenizer."
             )
-        return text, is_read
-
-    def _probabilities(self, scores: Tensor) -> list[dict[str, float]]:
-        if not scores.isfinite().all():
-            raise HanVizError(
-                f"{self.name}'s weights are so large that its scores overflow. "
-                "Use a checkpoint from before its training diverged."
-            )
-        rows = (scores.cpu().double() / self._metadata.temperature).softmax(-1).tolist()
-        return [dict(zip(self.labels, row, strict=True)) for row in rows]
+        return case
 
     def _predict_each(self, texts: Iterable[str]) -> Iterable[dict[str, float] | HanVizError]:
         """A text that cannot be read gives its error in its place."""
         remaining = iter(texts)
         while chunk := [*map(self._try_encode, islice(remaining, _TEXTS_AT_ONCE))]:
             encoded = [text for text in chunk if isinstance(text, Encoded)]
-            rows = iter(
-                self._probabilities(class_scores(self._network, encoded)) if encoded else ()
-            )
+            rows = iter(self._predict_encoded(encoded) if encoded else ())
             yield from (next(rows) if isinstance(text, Encoded) else text for text in chunk)
+
+    def _predict_encoded(self, texts: Sequence[Encoded]) -> list[dict[str, float]]:
+        scores = calibrated(class_scores(self._network, texts), self._metadata.temperature)
+        return [dict(zip(self.labels, row, strict=True)) for row in scores.softmax(1).tolist()]
 
     def _try_encode(self, text: str) -> Encoded | HanVizError:
         try:
-            numbered, is_read = self._number(self._tokenizer.read(text))
+            return self._case(self._tokenizer.read(text)).encoded
         except HanVizError as error:
             return error
-        return numbered.encoded(is_read)
-
-    @torch.no_grad()
-    def _explain(self, document: Document) -> Explanation:
-        text, is_read = self._number(document)
-        output = run(self._network, [text.encoded(is_read)])
-        (probabilities,) = self._probabilities(output.scores)
-        attention = attention_of(output, text, is_read)
-        bars = zip(document.sentences, attention.sentences.tolist(), strict=True)
-        return Explanation(
-            text=document.text,
-            model=ModelInfo(self.name, self.architecture, self.language),
-            label=max(probabilities, key=probabilities.__getitem__),
-            probabilities=probabilities,
-            outside_attention=attention.outside,
-            sentences=tuple(Sentence(words[0].start, words[-1].end, bar) for words, bar in bars),
-            tokens=tuple(self._tokens(document, attention.tokens.tolist(), is_read.tolist())),
-            hops=None if attention.hops is None else tuple(map(tuple, attention.hops.tolist())),
-        )
-
-    def _tokens(
-        self, document: Document, weights: Sequence[float], is_read: Sequence[bool]
-    ) -> Iterator[Token]:
-        words = ((s, word) for s, sentence in enumerate(document.sentences) for word in sentence)
-        for (sentence, word), weight, read in zip(words, weights, is_read, strict=True):
-            known = self._vocabulary.known_form(word.forms)
-            form = known or word.forms[0]
-            yield Token(word.start, word.end, sentence, weight, None, form, bool(known), read)
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:

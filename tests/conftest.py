@@ -1,10 +1,12 @@
 import functools
+import json
 
 import pytest
 from hypothesis import settings
 
 import han_viz
 from han_viz.cli import main
+from tests.importing.saving import saved
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
@@ -22,5 +24,42 @@ def cli(capsys, tmp_path, monkeypatch):
     def run(*arguments, status=0):
         assert main([*map(str, arguments)]) == status
         return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def run_import(cli, tmp_path):
+    """Returns what was printed. A checkpoint or a vocabulary may be given as its bytes."""
+
+    def run(checkpoint, vocabulary=None, *flags, status=0):
+        data = checkpoint if isinstance(checkpoint, bytes) else saved(checkpoint)
+        (tmp_path / "theirs").write_bytes(data)
+        if vocabulary is not None:
+            data = vocabulary if isinstance(vocabulary, bytes) else json.dumps(vocabulary).encode()
+            (tmp_path / "words").write_bytes(data)
+            flags = ("--vocab", "words", *flags)
+        return cli("import", "theirs", "-o", "ours.safetensors", *flags, status=status).err
+
+    return run
+
+
+@pytest.fixture
+def imported(run_import):
+    def run(*arguments):
+        run_import(*arguments)
+        return han_viz.load("ours.safetensors", "cpu")
+
+    return run
+
+
+@pytest.fixture
+def refused(run_import, tmp_path):
+    def run(*arguments):
+        message = run_import(*arguments, status=2)
+        assert len(message.splitlines()) == 1
+        assert "weights_only" not in message
+        assert {path.name for path in tmp_path.iterdir()} <= {"theirs", "words"}
+        return message
 
     return run

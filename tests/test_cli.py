@@ -82,7 +82,7 @@ def test_compare(cli, bundled, tmp_path):
     assert fields["same_label"] is True
     assert fields["rank_correlation"] == pytest.approx(expected.rank_correlation, abs=1e-3)
     printed = cli("compare", "han-ko", "sase-ko", KOREAN).out
-    assert f"Rank correlation: {fields['rank_correlation']:.2f}" in printed
+    assert f"Rank correlation of attention: {fields['rank_correlation']:.2f}" in printed
     cli("compare", "han-ko", "sase-ko", KOREAN, "-o", "both.html")
     assert "han-ko compared with sase-ko" in (tmp_path / "both.html").read_text(encoding="utf-8")
 

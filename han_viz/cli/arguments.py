@@ -95,6 +95,13 @@ def _one_text(parser: ArgumentParser) -> None:
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--file", metavar="F", help="read the text from a file")
     parser.add_argument(
+        "--method",
+        choices=["attention", "occlusion", "gradients"],
+        default="attention",
+        help="the last two add signed evidence",
+    )
+    parser.add_argument("--target", metavar="LABEL", help="of the evidence; default: the verdict")
+    parser.add_argument(
         "--format", choices=["json", "html"], help="default: the suffix of OUT, or coloured text"
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
@@ -109,6 +116,9 @@ def _evaluate(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--limit", type=int, metavar="N", help="use a fixed random sample of N rows"
+    )
+    parser.add_argument(
+        "--faithfulness", action="store_true", help="also test whether the highlights decide; slow"
     )
     _json(parser)
     _device(parser)

@@ -86,17 +86,20 @@ class BiLSTM(nn.LSTM):
 
         states = inputs.transpose(0, 1).contiguous()  # [T, B, inputs], the kernel's own layout
         for layer in range(self.num_layers):
-            forward = self._one_way(states, f"l{layer}")
-            backward = reverse(self._one_way(reverse(states), f"l{layer}_reverse"))
+            forward = self.one_way(states, f"l{layer}")[0]
+            backward = reverse(self.one_way(reverse(states), f"l{layer}_reverse")[0])
             states = torch.cat([forward, backward], -1)  # [T, B, 2H]
         return states.transpose(0, 1)
 
-    def _one_way(self, inputs: Tensor, suffix: str) -> Tensor:
+    def one_way(
+        self, inputs: Tensor, suffix: str, start: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """One layer's one direction: [T, B, inputs] -> states [T, B, H], last hidden and cell."""
         weights = [getattr(self, f"{name}_{suffix}") for name in _LSTM_WEIGHTS]
         zeros = inputs.new_zeros(1, inputs.shape[1], self.hidden_size)
         return torch.lstm(
             inputs,
-            (zeros, zeros),
+            start or (zeros, zeros),
             weights,
             has_biases=True,
             num_layers=1,
@@ -104,7 +107,7 @@ class BiLSTM(nn.LSTM):
             train=self.training,
             bidirectional=False,
             batch_first=False,
-        )[0]
+        )
 
 
 def new_encoder(config: NetworkConfig, inputs: int, hidden: int, layers: int) -> BiLSTM | BiGRU:

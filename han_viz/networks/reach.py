@@ -30,6 +30,10 @@ class Reach:
     words: int | None = None  # of each sentence
     tokens: int | None = None  # of the text
 
+    def one_further(self) -> "Reach":
+        """All that it would read after any one deletion."""
+        return Reach(*(most and most + 1 for most in (self.sentences, self.words, self.tokens)))
+
     def reads(self, text: Numbered) -> Tensor:
         """[tokens], true for those that the network is given."""
         is_read = text.ids != LEFT_OUT

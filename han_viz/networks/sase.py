@@ -50,6 +50,7 @@ class SelfAttention(nn.Module):
 class Sase(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
+        self.config = config
         self.embedder = Embedder(config)
         self.attention = SelfAttention(config)
         first, *between, last = head_layers(config, config.hops * 2 * config.hidden)
@@ -61,7 +62,10 @@ class Sase(nn.Module):
 
     def forward(self, ids: Tensor, lengths: Tensor) -> SaseOutput:
         """ids [B, T], lengths [B]. Padding gets exactly 0."""
-        states = self.embedder(ids, lengths)
+        return self.classify(self.embedder(ids, lengths), lengths)
+
+    def classify(self, states: Tensor, lengths: Tensor) -> SaseOutput:
+        """From the encoder's states [B, T, 2H]."""
         hops = self.attention(states, lengths)
         scores = self.fc((hops @ states).flatten(1))  # [B, R, 2H] -> [B, R * 2H] -> [B, classes]
         identity = torch.eye(hops.shape[1], device=hops.device)

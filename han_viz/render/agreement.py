@@ -5,8 +5,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from han_viz.render.markup import fill
+from han_viz.render.pairs import Pair, differences
 from han_viz.render.wording import token_label
-from han_viz.results.comparison import Comparison, differences
+from han_viz.results.comparison import Comparison
 from han_viz.results.hops import top_tokens
 
 _MOST_WORDS = 8
@@ -40,7 +41,7 @@ def figures(comparison: Comparison) -> list[Figure]:
     chance = count * count / len(comparison.units)
     return [
         Figure(
-            "Rank correlation",
+            "Rank correlation of attention",
             "none" if rank is None else f"{rank:z.2f}",
             "One model weighs every word alike, so it has no order."
             if rank is None
@@ -54,21 +55,15 @@ def figures(comparison: Comparison) -> list[Figure]:
         Figure(
             "Jensen-Shannon distance",
             f"{comparison.jensen_shannon:.2f}",
-            "0: every word gets the same share from both. 1: no word gets any from both.",
+            "0: every word gets the same attention from both. 1: no word gets any from both.",
         ),
     ]
 
 
-def differing(comparison: Comparison) -> list[Differing]:
-    gaps, seen, units = (
-        [*map(abs, differences(comparison))],
-        comparison._aligned[0],
-        comparison.units,
-    )
+def differing(comparison: Comparison, pair: Pair) -> list[Differing]:
+    gaps, seen = [*map(abs, differences(pair))], comparison._aligned[0]
     return [
-        Differing(
-            token_label(seen, i), seen.tokens[i].sentence + 1, units[i].first, units[i].second
-        )
+        Differing(token_label(seen, i), seen.tokens[i].sentence + 1, *(s.values[i] for s in pair))
         for i in top_tokens(gaps, _MOST_WORDS)
         if gaps[i]
     ]
@@ -78,7 +73,7 @@ def agreement(comparison: Comparison) -> Markup:
     return fill("agreement", line=verdicts_line(comparison), figures=figures(comparison))
 
 
-def differing_table(comparison: Comparison) -> Markup:
-    words = differing(comparison)
-    longest = max((max(word.first, word.second) for word in words), default=1)
-    return fill("differing", words=words, longest=longest)
+def differing_table(comparison: Comparison, pair: Pair) -> Markup:
+    words = differing(comparison, pair)
+    longest = max((max(abs(word.first), abs(word.second)) for word in words), default=1)
+    return fill("differing", words=words, longest=longest, shading=pair[0])

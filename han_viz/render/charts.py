@@ -3,6 +3,7 @@
 import html
 import textwrap
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,16 @@ import plotly.graph_objects as go
 
 from han_viz.render.pairs import SIDES
 from han_viz.render.rows import Page
+from han_viz.render.shading import Shading
 from han_viz.render.wording import label_width, percent, shorten, token_label
 from han_viz.results.explanation import Explanation
+from han_viz.results.trust import Trust
 
 _AMBER = "#e08a0b"
 _UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
 _FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
 _CLEAR = "rgba(0,0,0,0)"
-_PURPLE = "#8a63e0"
+_PURPLE, _BLUE, _RED = "#8a63e0", "#3f88d8", "#dd5a4c"
 _GRID = "rgba(125,133,144,0.25)"
 _GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
@@ -57,70 +60,118 @@ def _figure(
     return figure
 
 
-def _sentence_tip(seen: Explanation, index: int, side: str) -> str:
+def _sentence_tip(seen: Explanation, index: int, value: str) -> str:
     sentence = seen.sentences[index]
     lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
-    heading = f"<b>Sentence {index + 1}: {side}{_literal(percent(sentence.attention))}</b>"
-    return "<br>".join([heading, *map(_literal, lines)])
+    return "<br>".join([f"<b>Sentence {index + 1}: {_literal(value)}</b>", *map(_literal, lines)])
 
 
-def sentence_bars(models: Sequence[Explanation], page: Page) -> go.Figure:
-    """One bar a sentence, and a line where all would be under even attention.
-
-    Two aligned explanations give pairs of bars.
-    """
-    seen, count = models[0], len(page.sentences)
-    even, width = 1 / len(seen.sentences), min(0.75, 0.25 * count)
-    sides = [f"{side} gives " for side in SIDES] if len(models) > 1 else [""]
-    bars = [
-        {
-            "type": "bar",
-            "x": [index + 1 for index in page.sentences],
-            "y": [model.sentences[index].attention for index in page.sentences],
-            "hovertext": [_sentence_tip(model, index, sides[place]) for index in page.sentences],
-            "hoverinfo": "text",
-            "marker": {"color": colour},
-            "width": width / len(models),
-            "offset": width * (place / len(models) - 0.5),
-        }
-        for place, (model, colour) in enumerate(zip(models, (_AMBER, _PURPLE), strict=False))
-    ]
+def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) -> go.Figure:
+    """One bar a sentence, or a pair for two aligned models. Attention gets a line at uniform."""
+    count, is_pair, is_signed = (
+        len(page.sentences),
+        len(shadings) > 1,
+        shadings[0].target is not None,
+    )
+    width, bars = min(0.75, 0.25 * count), []
+    for place, shading in enumerate(shadings):
+        values = [shading.bars[index] for index in page.sentences]
+        side = f"{SIDES[place]} gives " if is_pair else ""
+        colour: str | list[str] = (_AMBER, _PURPLE)[place]
+        if is_signed and not is_pair:
+            colour = [_RED if value < 0 else _BLUE for value in values]
+        tips = (side + shading.number(value) for value in values)
+        bars.append(
+            {
+                "type": "bar",
+                "x": [index + 1 for index in page.sentences],
+                "y": values,
+                "hovertext": [*map(partial(_sentence_tip, seen), page.sentences, tips)],
+                "hoverinfo": "text",
+                "marker": {"color": colour},
+                "width": width / len(shadings),
+                "offset": width * (place / len(shadings) - 0.5),
+            }
+        )
+    level = 0 if is_signed else 1 / len(seen.sentences)
     line = {
         "type": "line",
         "xref": "paper",
         "x0": 0,
         "x1": 1,
-        "y0": even,
-        "y1": even,
-        "line": {"color": _GREY, "width": 1.5, "dash": "dash"},
+        "y0": level,
+        "y1": level,
+        "line": {"color": _GREY, "width": 1.5, "dash": "solid" if is_signed else "dash"},
     }
-    order = "A, then B; " if len(models) > 1 else ""
-    tallest = max(even, *(sentence.attention for model in models for sentence in model.sentences))
+    heights = [0, level, *(bar for shading in shadings for bar in shading.bars)]
+    key = "evidence in log-odds" if is_signed else f"dashed: uniform attention, {percent(level)}"
     layout = {
         "height": 280,
         "margin": _margins(left=44, right=14, top=10, bottom=48),
         "xaxis": {
-            "title": {
-                "text": f"Sentence ({order}dashed: uniform attention, {_literal(percent(even))})"
-            },
+            "title": {"text": _literal(f"Sentence ({'A, then B; ' * is_pair}{key})")},
             "fixedrange": True,
             **_UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
             "dtick": 1 if count <= 14 else None,
         },
-        "yaxis": {
-            "tickformat": ".1~%",
-            "gridcolor": _GRID,
-            "zerolinecolor": _GRID,
-            "fixedrange": True,
-            **_UNMEASURED,
-            "range": [0, 1.05 * tallest],
-        },
+        "yaxis": _value_axis("" if is_signed else ".1~%", 1.05 * min(heights), 1.05 * max(heights)),
         "shapes": [line],
-        "hovermode": "x" if len(models) == 1 else "closest",
+        "hovermode": "closest" if is_pair else "x",
         "showlegend": False,
     }
-    return _figure(bars, layout, seen, (page, models[-1].sentences))
+    return _figure(bars, layout, seen, (page, *heights))
+
+
+def _value_axis(form: str, low: float, high: float) -> dict[str, Any]:
+    return {
+        "tickformat": form,
+        "gridcolor": _GRID,
+        "zerolinecolor": _GRID,
+        "fixedrange": True,
+        **_UNMEASURED,
+        "range": [low, high],
+    }
+
+
+def deletion_curve(seen: Explanation, trust: Trust) -> go.Figure:
+    """The lines differ in dash and marker as well as in colour."""
+    rankings = {
+        "By attention": (trust.attention, _AMBER, "solid", "circle"),
+        f"By evidence ({seen.method})": (trust.evidence, _BLUE, "solid", "diamond"),
+        "At random": (trust.random, _GREY, "dash", "square"),
+    }
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": name,
+            "x": trust.deleted,
+            "y": curve,
+            "line": {"color": colour, "dash": dash, "width": 2},
+            "marker": {"symbol": symbol, "size": 6},
+            "cliponaxis": False,
+            "hovertemplate": f"{name}: %{{y:.1%}} without %{{x}}<extra></extra>",
+        }
+        for name, (curve, colour, dash, symbol) in rankings.items()
+    ]
+    title = (
+        f"Probability of {shorten(seen.label or '', 24)}, by tokens deleted (of {trust.tokens:,})"
+    )
+    layout = {
+        "height": 300,
+        "margin": _margins(left=44, right=14, top=50, bottom=48),
+        "xaxis": {
+            "title": {"text": _literal(title)},
+            "showgrid": False,
+            "zeroline": False,
+            "fixedrange": True,
+            "dtick": 1 if trust.deleted[-1] <= 10 else None,
+        },
+        "yaxis": _value_axis(".0%", 0, 1.02),
+        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
+    }
+    return _figure(lines, layout, seen, (trust, seen.method))
 
 
 def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Figure:

@@ -12,13 +12,13 @@ from han_viz.render.agreement import agreement, differing_table
 from han_viz.render.heatmap import heatmap
 from han_viz.render.markup import fill, static
 from han_viz.render.matrix import matrix
-from han_viz.render.pairs import SIDES, PairView, paired_heatmaps
+from han_viz.render.pairs import SIDES, PairView, paired_heatmaps, shadings
 from han_viz.render.rows import whole
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table, verdict
 from han_viz.render.wording import CAVEAT
 from han_viz.results.comparison import Comparison
-from han_viz.results.explanation import Explanation
+from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.notices import notices
 
 
@@ -28,6 +28,7 @@ class Section(NamedTuple):
     seen: Explanation
     view: View | None = None
     description: str = ""
+    before: Explanation | None = None  # if words are struck out
 
 
 def to_html(seen: Explanation | Comparison) -> str:
@@ -79,12 +80,16 @@ def _page(title: str, sections: Sequence[Markup]) -> str:
 
 def _section(section: Section) -> Markup:
     seen = section.seen
-    shading = shade(seen, section.view)
+    shading = shade(seen, "balanced" if section.view in (None, "evidence") else section.view)
+    words = heatmap(seen, shading, whole(seen))
+    if has_evidence(seen):
+        evidence = heatmap(seen, shade(seen, "evidence"), whole(seen))
+        words = fill("switch", evidence=[evidence], attention=[words])
     return fill(
         "section",
-        verdict=verdict(seen, section.description),
-        notices=notices(seen),
-        heatmap=heatmap(seen, shading, whole(seen)),
+        verdict=verdict(seen, section.description, before=section.before),
+        notices=notices(section.before or seen),
+        heatmap=words,
         hops=hop_table(seen, shading.hop) if seen.hops else None,
         matrix=matrix(seen) if seen.hops else None,
     )
@@ -92,6 +97,15 @@ def _section(section: Section) -> Markup:
 
 def _comparison(comparison: Comparison, descriptions: Sequence[str] = ("", "")) -> Markup:
     both, page = (comparison.first, comparison.second), whole(comparison._aligned[0])
+
+    def pictures(*, evidence: bool) -> list[Markup]:
+        pair = shadings(comparison, evidence=evidence)
+        heatmaps = (paired_heatmaps(comparison, pair, view, page) for view in get_args(PairView))
+        return [*heatmaps, differing_table(comparison, pair)]
+
+    parts = pictures(evidence=False)
+    if all(map(has_evidence, both)):
+        parts = [fill("switch", evidence=pictures(evidence=True), attention=parts)]
     return fill(
         "comparison",
         verdicts=[*map(verdict, both, descriptions, SIDES)],
@@ -100,9 +114,5 @@ def _comparison(comparison: Comparison, descriptions: Sequence[str] = ("", "")) 
             for side, seen in zip(SIDES, both, strict=True)
             for notice in notices(seen)
         ],
-        parts=[
-            agreement(comparison),
-            *(paired_heatmaps(comparison, view, page) for view in get_args(PairView)),
-            differing_table(comparison),
-        ],
+        parts=[agreement(comparison), *parts],
     )

@@ -38,7 +38,6 @@ def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
         seen=seen,
         shading=shading,
         rows=drawn,
-        longest=max(shading.bars) or 1,
         marks={span.mark for *_, spans in drawn for span in spans},
         outside=outside_note(seen),
     )
@@ -62,7 +61,9 @@ def _describe(seen: Explanation, index: int, shading: Shading) -> str:
     token = seen.tokens[index]
     lines = [reading_of(token)]
     share = percent(token.attention * seen.sentences[token.sentence].attention)
-    if token.read and shading.hop is None:
+    if token.read and shading.target is not None:
+        lines += [shading.amount(shading.values[index]), f"{share} of the attention"]
+    elif token.read and shading.hop is None:
         lines += [f"{percent(token.attention)} of its sentence", f"{share} of the text"]
     elif token.read:
         lines += [f"{percent(shading.values[index])} of this hop", f"{share} of the hops' mean"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from han_viz.render.wording import percent
+from han_viz.render.wording import percent, signed
 
 _TEMPLATES = Environment(
     loader=PackageLoader("han_viz.render"),
@@ -16,7 +16,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters["percent"] = percent
+_TEMPLATES.filters.update(percent=percent, signed=signed)
 
 
 def fill(template: str, **values: object) -> Markup:

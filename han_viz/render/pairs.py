@@ -8,25 +8,41 @@ from markupsafe import Markup
 from han_viz.render.heatmap import Span, mark_of, reading_of
 from han_viz.render.markup import fill
 from han_viz.render.rows import Page, Stretch, rows
-from han_viz.render.wording import outside_note, percent
-from han_viz.results.comparison import Comparison, differences
+from han_viz.render.shading import Shading, shade
+from han_viz.render.wording import outside_note
+from han_viz.results.comparison import Comparison
+from han_viz.results.explanation import has_evidence
 
 PairView = Literal["side", "difference"]
+Pair = Sequence[Shading]
 SIDES = ("A", "B")
 
+_NOTICEABLE = 1e-6  # a smaller difference is rounding
 
-def paired_heatmaps(comparison: Comparison, view: PairView, page: Page) -> Markup:
-    both, units = comparison._aligned, comparison.units
-    columns = [[unit.first for unit in units], [unit.second for unit in units]]
-    if view == "difference":
-        columns = [differences(comparison)]
+
+def shadings(comparison: Comparison, *, evidence: bool = True) -> Pair:
+    """Of the aligned units: their evidence if both have it and it is wanted, or else attention."""
+    both = comparison._aligned
+    return [
+        shade(s, "evidence" if evidence and all(map(has_evidence, both)) else "text") for s in both
+    ]
+
+
+def differences(pair: Pair) -> list[float]:
+    """For each unit, the first model's value less the second's."""
+    gaps = (first - second for first, second in zip(pair[0].values, pair[1].values, strict=True))
+    return [gap if abs(gap) > _NOTICEABLE else 0.0 for gap in gaps]
+
+
+def paired_heatmaps(comparison: Comparison, pair: Pair, view: PairView, page: Page) -> Markup:
+    both = comparison._aligned
+    columns = [differences(pair)] if view == "difference" else [side.values for side in pair]
     darkest = max(abs(value) for column in columns for value in column)
 
     def tip(index: int) -> str:
-        weights = units[index].first, units[index].second
         return "\n".join(
-            f"{side}: {percent(weight)} of the text. {reading_of(seen.tokens[index])}"
-            for side, seen, weight in zip(SIDES, both, weights, strict=True)
+            f"{side}: {shading.amount(shading.values[index])}. {reading_of(seen.tokens[index])}"
+            for side, seen, shading in zip(SIDES, both, pair, strict=True)
         )
 
     def spans(column: int, stretches: Sequence[Stretch]) -> list[Span]:
@@ -42,17 +58,18 @@ def paired_heatmaps(comparison: Comparison, view: PairView, page: Page) -> Marku
         return drawn
 
     drawn = [
-        (row + 1, comparison.sentences[row], [spans(c, stretches) for c in range(len(columns))])
+        (row, [spans(column, stretches) for column in range(len(columns))])
         for row, stretches in rows(both[0], page)
     ]
     return fill(
         "pairs",
         both=dict(zip(SIDES, both, strict=True)),
+        pair=pair,
         view=view,
         rows=drawn,
         darkest=darkest,
-        longest=max(max(row.first, row.second) for row in comparison.sentences) or 1,
-        marks={span.mark for *_, texts in drawn for text in texts for span in text},
+        longest=max(side.longest for side in pair),
+        marks={span.mark for _, texts in drawn for text in texts for span in text},
         outside=[
             f"{side}: {note}"
             for side, seen in zip(SIDES, both, strict=True)

@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from han_viz.results.explanation import Explanation, shares
+from han_viz.render.wording import percent, shorten, signed
+from han_viz.results.explanation import Explanation, has_evidence, shares
+from han_viz.results.notices import gradients_notice
 
-View = Literal["balanced", "sentence", "text"] | int
-"""One of three readings of word attention, or the index of a hop."""
+View = Literal["balanced", "sentence", "text", "evidence"] | int
+"""One of three readings of word attention, the evidence, or the index of a hop."""
+
+_EVIDENCE_NOTES = {
+    "occlusion": "Each word, and each sentence, was deleted in turn. The numbers need not add up.",
+    "gradients": "Integrated gradients from blank words. A sentence's bar is its words' sum.",
+}
 
 
 @dataclass(frozen=True)
@@ -19,19 +26,34 @@ class Shading:
     note: str  # how to read it
     bar_title: str = "Sentence attention"
     hop: int | None = None
+    target: str | None = None  # the label, if the values are evidence and so have a sign
 
     @cached_property
     def darkest(self) -> float:
         """The value at the top of the scale."""
-        return max(self.values) or 1
+        return max(map(abs, self.values)) or 1
+
+    @cached_property
+    def longest(self) -> float:
+        return max(map(abs, self.bars)) or 1
+
+    def number(self, value: float) -> str:
+        return percent(value) if self.target is None else signed(value)
+
+    def amount(self, value: float) -> str:
+        if self.target is None:
+            return f"{percent(value)} of the text"
+        return f"{signed(value)} {'against' if value < 0 else 'for'} {shorten(self.target, 40)}"
 
     def strength(self, tokens: Iterable[int]) -> float:
-        """From 0 to 1, for tokens that are drawn as one."""
-        return min(1, sum(self.values[index] for index in tokens) / self.darkest)
+        """From -1 to 1, for tokens that are drawn as one."""
+        return max(-1, min(1, sum(self.values[index] for index in tokens) / self.darkest))
 
 
 def shade(seen: Explanation, view: View | None = None) -> Shading:
-    """By default, the view in which the length of a sentence gives its words no advantage."""
+    """By default: evidence if there is any, or else attention without favouring short sentences."""
+    if view == "evidence" or (view is None and has_evidence(seen)):
+        return _evidence(seen)
     if isinstance(view, int):
         return _one_hop(seen, view)
     bars = [sentence.attention for sentence in seen.sentences]
@@ -58,10 +80,26 @@ def shade(seen: Explanation, view: View | None = None) -> Shading:
     return Shading(values, bars, "Word attention, scaled by sentence", note)
 
 
+def _evidence(seen: Explanation) -> Shading:
+    values, target = [token.evidence or 0.0 for token in seen.tokens], seen.target or "the verdict"
+    bars = [
+        total if sentence.evidence is None else sentence.evidence
+        for sentence, total in zip(seen.sentences, _sums(seen, values), strict=True)
+    ]
+    note = f"{_EVIDENCE_NOTES.get(seen.method, '')} {gradients_notice(seen)}".strip()
+    title = f"Evidence for {target}, in log-odds"
+    return Shading(values, bars, title, note, "Sentence evidence", target=target)
+
+
+def _sums(seen: Explanation, values: Iterable[float]) -> list[float]:
+    sums = [0.0] * len(seen.sentences)
+    for token, value in zip(seen.tokens, values, strict=True):
+        sums[token.sentence] += value
+    return sums
+
+
 def _one_hop(seen: Explanation, hop: int) -> Shading:
     weights = list((seen.hops or ())[hop])
-    bars = [0.0] * len(seen.sentences)
-    for token, weight in zip(seen.tokens, weights, strict=True):
-        bars[token.sentence] += weight
+    bars = _sums(seen, weights)
     note = "A hop sums to 100% over the text. A sentence's bar is the sum over its words."
     return Shading(weights, bars, f"Hop {hop + 1}", note, "Sum of the words", hop)

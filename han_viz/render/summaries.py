@@ -10,10 +10,19 @@ from han_viz.results.hops import hop_overlap, top_tokens
 _TOP_WORDS = 3
 
 
-def verdict(seen: Explanation, description: str = "", side: str = "") -> Markup:
-    """`side` is its letter in a comparison."""
+def verdict(
+    seen: Explanation, description: str = "", side: str = "", before: Explanation | None = None
+) -> Markup:
+    """`side` is its letter in a comparison; `before`, its verdict with nothing struck out."""
     architecture = architecture_name(seen.model.architecture)
-    return fill("verdict", seen=seen, architecture=architecture, description=description, side=side)
+    return fill(
+        "verdict",
+        seen=seen,
+        architecture=architecture,
+        description=description,
+        side=side,
+        before=before,
+    )
 
 
 def hop_table(seen: Explanation, chosen: int | None = None) -> Markup:

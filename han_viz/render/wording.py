@@ -20,6 +20,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def signed(log_odds: float) -> str:
+    return f"{log_odds:+z.2f}".replace("-", "−") if abs(log_odds) >= 0.005 else "0.00"
+
+
 def shorten(text: str, most: int) -> str:
     """On one line, ending in an ellipsis if it is cut."""
     line = " ".join(text.split())

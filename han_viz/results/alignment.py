@@ -55,13 +55,25 @@ def _recut(seen: Explanation, units: Sequence[Span], rows: Sequence[Span]) -> Ex
                 end,
                 row,
                 weight / (bars[row] or 1),
+                evidence=_total(parts),
                 form=" + ".join(token.form for token in parts) or seen.text[start:end],
                 known=all(token.known for token in parts),
                 read=any(token.read for token in parts),
             )
         )
-    sentences = tuple(Sentence(*span, bar) for span, bar in zip(rows, bars, strict=True))
+    joined: list[list[Sentence]] = [[] for _ in rows]
+    for index, start in {token.sentence: token.start for token in seen.tokens}.items():
+        joined[_holder(rows, start)].append(seen.sentences[index])
+    sentences = tuple(
+        Sentence(*span, bar, _total(parts))
+        for span, bar, parts in zip(rows, bars, joined, strict=True)
+    )
     return replace(seen, sentences=sentences, tokens=tuple(tokens), hops=None)
+
+
+def _total(parts: Sequence[Token | Sentence]) -> float | None:
+    evidence = [part.evidence for part in parts if part.evidence is not None]
+    return sum(evidence) if evidence else None
 
 
 def _letters(text: str) -> list[str]:

@@ -15,7 +15,6 @@ from han_viz.results.hops import top_tokens
 
 FORMAT_VERSION = 1
 _MOST_TOP_WORDS = 10
-_NOTICEABLE = 1e-6  # a smaller difference in a share is rounding
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +91,6 @@ def compare(seen: Explanation, other: Explanation) -> Comparison:
             for a, b in zip(first.sentences, second.sentences, strict=True)
         ),
     )
-
-
-def differences(comparison: Comparison) -> list[float]:
-    """For each unit, the first model's share less the second's."""
-    gaps = (unit.first - unit.second for unit in comparison.units)
-    return [gap if abs(gap) > _NOTICEABLE else 0.0 for gap in gaps]
 
 
 def _labels(seen: Explanation) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -11,6 +11,9 @@ from han_viz.errors import HanVizError
 from han_viz.validation import describe
 
 FORMAT_VERSION = 1
+MOST_UNEXPLAINED = 0.05
+
+Method = Literal["attention", "occlusion", "gradients"]
 
 _Index = Annotated[int, Field(ge=0)]
 _Number = Annotated[float, Field(allow_inf_nan=False)]
@@ -54,6 +57,7 @@ class Explanation:
     probabilities: dict[str, _Weight] = field(default_factory=dict)
     method: str = "attention"
     target: str | None = None
+    unexplained: _Number | None = None  # by what share the gradients' sum misses their change
     outside_attention: _Weight = 0.0
     sentences: tuple[Sentence, ...] = field(repr=False)
     tokens: tuple[Token, ...] = field(repr=False)
@@ -61,6 +65,8 @@ class Explanation:
 
     def to_json(self) -> str:
         fields = {"format_version": FORMAT_VERSION, **_adapter().dump_python(self)}
+        if self.unexplained is None:
+            del fields["unexplained"]
         return json.dumps(fields, ensure_ascii=False)
 
     @classmethod
@@ -97,6 +103,10 @@ class Explanation:
 def shares(seen: Explanation) -> list[float]:
     """Each token's share of the whole text's attention."""
     return [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+
+
+def has_evidence(seen: Explanation) -> bool:
+    return any(token.evidence is not None for token in seen.tokens)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Reasons to distrust an explanation, in plain words."""
 
-from han_viz.results.explanation import Explanation
+from han_viz.results.explanation import MOST_UNEXPLAINED, Explanation
 from han_viz.text.language import LANGUAGE_NAMES, detect_language, in_neither_script
 
 _MANY_UNKNOWN = 0.25  # of the words; a film review has a few in a hundred
@@ -32,3 +32,12 @@ def notices(seen: Explanation) -> list[str]:
             "at a length, or leaves out unknown words. They had no part in the verdict."
         )
     return found
+
+
+def gradients_notice(seen: Explanation) -> str:
+    if (seen.unexplained or 0) <= MOST_UNEXPLAINED:
+        return ""
+    return (
+        f"The gradients' sum misses the change in log-odds by {seen.unexplained:.0%}, even with "
+        "the most steps, so this evidence is rough. Occlusion is exact."
+    )

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from han_viz.results.faithfulness import Faithfulness
+
 _CALIBRATION_BINS = 15
 
 
@@ -18,6 +20,7 @@ class Report:
     macro_f1: float  # over the labels that occur or were predicted
     calibration_error: float  # expected, of the top label, in 15 bins of equal width
     unread_lines: tuple[int, ...]  # of empty or over-long texts, which count as mistakes
+    faithfulness: Faithfulness | None = None
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)

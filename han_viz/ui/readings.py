@@ -2,55 +2,94 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from han_viz.errors import HanVizError
-from han_viz.render.export import Section
 from han_viz.results.explanation import Explanation
 from han_viz.text.document import Document, Tokenizer
 from han_viz.ui.models import find
 from han_viz.ui.widgets import refusal
 
+if TYPE_CHECKING:
+    from han_viz.evidence.study import Study
+
 _SAVED = "A saved explanation: it shows its own text, and cannot read another."
 
 
 @dataclass
-class _Readings:
+class Reading:
+    """One model on the text. A saved explanation has no study: nothing more can be asked of it."""
+
+    original: Explanation
+    description: str
+    whole: "Study | None" = None
+    current: "Study | None" = None  # without what is struck out
+    struck: frozenset[int] = frozenset()  # its tokens
+    message: str = ""  # on the last thing that the visitor tried
+
+    @property
+    def seen(self) -> Explanation:
+        return self.current.seen if self.current else self.original
+
+
+@dataclass
+class Readings:
     text: str
-    documents: dict[Tokenizer, Document] = field(default_factory=dict)
-    sections: dict[str, Section] = field(default_factory=dict)
+    history: list[frozenset[int]] = field(default_factory=lambda: [frozenset()])
+    """The offsets of the characters that are struck out, after each step. All models share them."""
+    _documents: dict[Tokenizer, Document] = field(default_factory=dict)
+    _by_name: dict[str, Reading] = field(default_factory=dict)
 
-    def section(self, name: str) -> Section:
-        if name not in self.sections:
-            model = find(name)
-            if isinstance(model, Explanation):
-                return Section(model, description=_SAVED)
-            if model._tokenizer not in self.documents:
-                self.documents[model._tokenizer] = model._tokenizer.read(self.text)
-            seen = model._explain(self.documents[model._tokenizer])
-            self.sections[name] = Section(seen, description=model.description)
-        return self.sections[name]
+    def of(self, name: str, struck: frozenset[int]) -> Reading:
+        model = find(name)
+        if isinstance(model, Explanation):
+            return Reading(model, _SAVED)
+        if name not in self._by_name:
+            if model._tokenizer not in self._documents:
+                self._documents[model._tokenizer] = model._tokenizer.read(self.text)
+            study = model._study(self._documents[model._tokenizer])
+            self._by_name[name] = Reading(study.seen, model.description, study, study)
+        reading = self._by_name[name]
+        tokens = tokens_at(reading.original, struck)
+        if reading.whole and tokens != reading.struck:
+            reading.current, reading.struck = reading.whole, frozenset()
+            if tokens:
+                try:
+                    reading.current, reading.struck = reading.whole.without(tokens), tokens
+                except HanVizError as error:
+                    reading.message = f"{error} This is its reading of the whole text."
+        return reading
 
 
-def read(text: str, names: Sequence[str]) -> list[Section]:
-    """A section for each model that can read the text, and a message for each that cannot."""
-    readings: _Readings | None = st.session_state.get("readings")
-    if readings is None or readings.text != text:
-        readings = st.session_state.readings = _Readings(text)
-    sections, problems = [], []
+def tokens_at(seen: Explanation, offsets: frozenset[int]) -> frozenset[int]:
+    spans = (range(token.start, token.end) for token in seen.tokens) if offsets else ()
+    return frozenset(index for index, span in enumerate(spans) if not offsets.isdisjoint(span))
+
+
+def readings_of(text: str) -> Readings:
+    kept: Readings | None = st.session_state.get("readings")
+    if kept is None or kept.text != text:
+        kept = st.session_state.readings = Readings(text)
+    return kept
+
+
+def read(text: str, names: Sequence[str], *, what_if: bool = False) -> list[Reading]:
+    """A reading for each model that can read the text, and a message for each that cannot."""
+    readings, found, problems = readings_of(text), [], []
     status = st.empty()  # always there, so that the pictures below it keep their places
     with status, st.spinner("Reading the text"):
         for name in names:
             try:
-                sections.append(readings.section(name))
+                found.append(readings.of(name, readings.history[-1] if what_if else frozenset()))
             except HanVizError as error:
                 problems.append(str(error))
     if problems:
         with status.container():
             for index, problem in enumerate(dict.fromkeys(problems)):
                 refusal(problem, f"model-{index}")
-    return sections
+    return found
 
 
 def forget() -> None:

@@ -2,7 +2,10 @@
 
 import mimetypes
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -16,18 +19,17 @@ from han_viz.render.markup import static
 from han_viz.render.rows import Page, pages
 from han_viz.results.explanation import Explanation
 
-_MOUNT = """
-export default function ({ data, parentElement }) {
-  const frame = parentElement.querySelector(".hv");
-  if (frame.drawn === data.markup) return;
-  frame.drawn = frame.innerHTML = data.markup;
-  attachWords(frame);
-}
-"""
+_MOUNT = Path(__file__).with_name("picture.js").read_text(encoding="utf-8")
+_SILENT_SECONDS = 0.3  # a shorter job shows no bar
 
 
-def picture(markup: Markup, key: str) -> None:
-    """Show the output of one of our templates, which has escaped every value in it."""
+def picture(
+    markup: Markup, key: str, on_action: Callable[[Mapping[str, object]], None] | None = None
+) -> object:
+    """Show the output of one of our templates, which has escaped every value in it.
+
+    An action of its what-if line goes to `on_action` before the page is drawn, and is returned.
+    """
     # Registering the same definition again is harmless, and it belongs to the running server.
     mount = st.components.v2.component(
         "picture",
@@ -35,7 +37,27 @@ def picture(markup: Markup, key: str) -> None:
         css=str(static("pictures.css")),
         js=str(static("words.js")) + _MOUNT,
     )
-    mount(key=key, data={"markup": str(markup)})
+
+    def acted() -> None:
+        if on_action and (action := st.session_state[key].get("action")):
+            on_action(action)
+
+    return mount(key=key, data={"markup": str(markup)}, on_action_change=acted).get("action")
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
+    """Each update also lets Streamlit stop the job, if the visitor has moved on."""
+    place, due = st.empty(), time.monotonic() + _SILENT_SECONDS
+
+    def report(share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            place.progress(share, text)
+            due = time.monotonic() + _SILENT_SECONDS / 2
+
+    yield report
+    place.empty()
 
 
 def chart(figure: go.Figure, key: str, alt: str) -> None:

@@ -1,9 +1,11 @@
 from argparse import Namespace
+from dataclasses import astuple
 
 import han_viz
 from han_viz.cli.streams import remark
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.render.terminal import printable
+from han_viz.results.faithfulness import RANKINGS, Faithfulness
 
 
 def run(arguments: Namespace) -> None:
@@ -12,6 +14,7 @@ def run(arguments: Namespace) -> None:
         han_viz.load(arguments.model, arguments.device),
         label_map=arguments.label_map,
         limit=arguments.limit,
+        faithfulness=arguments.faithfulness,
         text_column=arguments.text_column,
         label_column=arguments.label_column,
         progress=True,
@@ -25,4 +28,22 @@ def run(arguments: Namespace) -> None:
         f"{report.model} on {report.count:,} texts: accuracy {report.accuracy:.2%}, "
         f"macro F1 {report.macro_f1:.2%}, calibration error {report.calibration_error:.3f}"
     )
+    if figures := report.faithfulness:
+        summary += f"\n\n{_table(figures)}"
+        if figures.skipped_lines:
+            remark(
+                "Left out of faithfulness, being unreadable or too long for occlusion: the texts "
+                f"on lines {', '.join(map(str, figures.skipped_lines))}."
+            )
     print(report.to_json() if arguments.json else printable(summary))
+
+
+def _table(figures: Faithfulness) -> str:
+    heads = ["comprehensiveness", "sufficiency", "τ with occlusion"]
+    if figures.rationale_count:
+        heads.append(f"agreement with people ({figures.rationale_count:,} texts)")
+    lines = ["  ".join(["ranked by", *heads])]
+    for name in RANKINGS:
+        cells = ("-" if v is None else f"{v:z.3f}" for v in astuple(getattr(figures, name)))
+        lines.append("  ".join([f"{name:<9}", *map(str.rjust, cells, map(len, heads))]))
+    return "\n".join(lines)

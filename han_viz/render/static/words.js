@@ -37,12 +37,12 @@ function attachWords(root) {
       tip.style.left = `${Math.max(0, Math.min(centred, origin.width - tip.offsetWidth))}px`;
       tip.style.top = `${(above > Math.max(origin.top, 64) ? above : box.bottom + 6) - origin.top}px`;
     };
-    const move = (word) => {
+    const move = (word, preventScroll = false) => {
       if (!word?.matches(".hv-word")) return;
       if (word !== stop) stop.removeAttribute("tabindex");
       stop = word;
       word.tabIndex = 0;
-      word.focus();
+      word.focus({ preventScroll });
     };
     const firstOf = (row) => row?.querySelector(".hv-word");
     const steps = {
@@ -59,6 +59,7 @@ function attachWords(root) {
     rows.addEventListener("pointerleave", hide);
     rows.addEventListener("focusout", hide);
     rows.addEventListener("click", (event) => move(event.target));
+    rows.addEventListener("hv-focus", (event) => move(event.target, true));
     rows.addEventListener("keydown", (event) => {
       if (event.key === "Escape") hide();
       if (!(event.key in steps) || event.altKey || event.ctrlKey || event.metaKey) return;

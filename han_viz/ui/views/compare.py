@@ -8,13 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 from han_viz.render.agreement import agreement, differing_table
 from han_viz.render.charts import sentence_bars
 from han_viz.render.export import comparison_page
-from han_viz.render.pairs import SIDES, PairView, paired_heatmaps
+from han_viz.render.pairs import SIDES, Pair, PairView, paired_heatmaps, shadings
 from han_viz.results.comparison import Comparison, compare
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import Language, detect_language
 from han_viz.ui.models import all_names, names_for
 from han_viz.ui.readings import read
 from han_viz.ui.shelf import uploads
+from han_viz.ui.views.evidence import choose_lens
 from han_viz.ui.views.text_input import readable
 from han_viz.ui.views.verdicts import verdicts
 from han_viz.ui.widgets import chart, choose_page, download, picture
@@ -26,17 +27,22 @@ def compare_page(typed: str, buttons: DeltaGenerator) -> None:
     names = _choose_models(detect_language(typed))
     saved = [seen for name in names if isinstance(seen := uploads().get(name), Explanation)]
     text = saved[0].text if saved else readable(typed)
-    if text is None or len(sections := read(text, names)) < 2:
+    if text is None or len(both := read(text, names)) < 2:
         return
-    verdicts(dict(zip(SIDES, sections, strict=True)), sides=True)
-    comparison = _compared(sections[0].seen, sections[1].seen)
+    verdicts(dict(zip(SIDES, both, strict=True)), sides=True)
+    lens = choose_lens(both)
+    usual = next((r.seen.target for r in both if r.seen.target), both[0].seen.label)
+    comparison = _compared(
+        *(lens.view(r, side, usual) for side, r in zip(SIDES, both, strict=True))
+    )
     picture(agreement(comparison), "agreement")
     with st.container(key="section-pairs"):
-        _pictures(comparison)
-    page = partial(comparison_page, comparison, [section.description for section in sections])
+        _pictures(comparison, shadings(comparison, evidence=lens.method != "attention"))
+    page = partial(comparison_page, comparison, [reading.description for reading in both])
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
         download("Comparison as HTML", page, "comparison.html", "comparison-html")
         download("Comparison as JSON", comparison.to_json, "comparison.json", "comparison-json")
+    lens.finish()
 
 
 def _choose_models(language: Language) -> list[str]:
@@ -57,9 +63,11 @@ def _compared(first: Explanation, second: Explanation) -> Comparison:
     return kept
 
 
-def _pictures(comparison: Comparison) -> None:
+def _pictures(comparison: Comparison, pair: Pair) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Word by word", anchor=False)
+        st.subheader(
+            f"{'Attention' if pair[0].target is None else 'Evidence'}, word by word", anchor=False
+        )
         view = st.segmented_control(
             "View",
             list(_VIEWS),
@@ -71,10 +79,10 @@ def _pictures(comparison: Comparison) -> None:
             persist_state="session",
         )
     page = choose_page(comparison._aligned[0], "pairs")
-    picture(paired_heatmaps(comparison, view, page), "pairs")
+    picture(paired_heatmaps(comparison, pair, view, page), "pairs")
     words, bars = st.columns(2, gap="large")
     with words:
-        picture(differing_table(comparison), "differing")
+        picture(differing_table(comparison, pair), "differing")
     with bars:
-        figure = sentence_bars(comparison._aligned, page)
-        chart(figure, "paired-bars", "The attention that each model gives to each sentence")
+        figure = sentence_bars(comparison._aligned[0], pair, page)
+        chart(figure, "paired-bars", f"{pair[0].bar_title}, of each model")

@@ -5,18 +5,23 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from han_viz.render.export import Section, to_page
+from han_viz.render.what_if import what_if
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import detect_language
 from han_viz.ui.models import all_names, names_for
-from han_viz.ui.readings import read
+from han_viz.ui.readings import Reading, Readings, read, readings_of
 from han_viz.ui.shelf import uploads
-from han_viz.ui.views.attention import attention_view
+from han_viz.ui.striking import act, flip
+from han_viz.ui.views.evidence import Lens, choose_lens
+from han_viz.ui.views.pictures import model_view
 from han_viz.ui.views.text_input import choose_language, readable
+from han_viz.ui.views.trust import trust_view
 from han_viz.ui.views.verdicts import verdicts
-from han_viz.ui.widgets import download, literal
+from han_viz.ui.widgets import download, literal, picture
 
 
 def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
@@ -25,20 +30,43 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
     only_saved = chosen and all(isinstance(uploads().get(name), Explanation) for name in chosen)
     if (text := "" if only_saved else readable(typed)) is None:
         return
-    sections = read(text, chosen or names_for(language or detect_language(text)))
-    if not sections:
+    found = read(text, chosen or names_for(language or detect_language(text)), what_if=True)
+    if not found:
         return
-    keyed = dict(zip(_keys(sections), sections, strict=True))
+    keyed = dict(zip(_keys(found), found, strict=True))
     verdicts(keyed)
-    shown = []
-    for key, section in keyed.items():
+    lens, sections = choose_lens(found), []
+    for key, reading in keyed.items():
         with st.container(key=f"section-{key}"):
-            shown.append(section._replace(view=attention_view(section.seen, key)))
+            sections.append(_section(readings_of(text), reading, lens, key))
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
-        download("Highlighted HTML", partial(to_page, shown), "attention.html", "html")
-        for key, (seen, *_) in keyed.items():
+        download("Highlighted HTML", partial(to_page, sections), "attention.html", "html")
+        for key, (seen, *_) in zip(keyed, sections, strict=True):
             name = seen.model.name
             download(f"JSON of {literal(name)}", seen.to_json, f"{name}.json", f"json-{key}")
+    lens.finish()
+
+
+def _section(readings: Readings, reading: Reading, lens: Lens, key: str) -> Section:
+    def draw(heatmap: Markup) -> None:
+        if reading.current is None:
+            picture(heatmap, f"heatmap-{key}")
+            return
+        can_undo, struck = len(readings.history) > 1, len(reading.struck)
+        line = what_if(reading.original, reading.seen, struck, can_undo, reading.message)
+        action = picture(heatmap + line, f"heatmap-{key}", partial(act, readings, reading))
+        if action == {"kind": "flip"}:
+            lens.later.insert(0, partial(search, st.empty()))
+
+    def search(place: DeltaGenerator) -> None:
+        with place:
+            flip(readings, reading)
+        st.rerun()
+
+    seen = lens.view(reading, key)
+    view = model_view(seen, key, draw, wants_evidence=lens.method != "attention")
+    trust_view(reading, lens, key)
+    return Section(seen, view, reading.description, reading.original if reading.struck else None)
 
 
 def _choose_models() -> list[str]:
@@ -55,10 +83,10 @@ def _choose_models() -> list[str]:
     )
 
 
-def _keys(sections: Sequence[Section]) -> Iterator[str]:
+def _keys(found: Sequence[Reading]) -> Iterator[str]:
     """By architecture, so that a choice of view carries over to the other language."""
     counts: Counter[str] = Counter()
-    for section in sections:
-        architecture = "sase" if section.seen.hops else "han"
+    for reading in found:
+        architecture = "sase" if reading.original.hops else "han"
         yield f"{architecture}{counts[architecture] or ''}"
         counts[architecture] += 1

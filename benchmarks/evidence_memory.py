@@ -1,0 +1,42 @@
+"""The memory that evidence takes above the loaded model, on the longest texts that it accepts.
+
+Run from the checkout, on Linux: .venv/bin/python -m benchmarks.evidence_memory
+"""
+
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import han_viz
+from han_viz.limits import MAX_CHARACTERS
+from han_viz.ui.examples import EXAMPLES
+
+PROSE = (f"{EXAMPLES['Mixed review']} " * 400)[:MAX_CHARACTERS]
+DENSE = "a," * (MAX_CHARACTERS // 2)  # a token for every character
+CASES = [
+    ("han-en", "occlusion", PROSE),
+    ("sase-en", "occlusion", DENSE[:4_000]),
+    ("han-en", "gradients", DENSE),
+    ("sase-en", "gradients", DENSE),
+]
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def measure(name: str, method: str, text: str) -> str:
+    model = han_viz.load(name, "cpu")
+    loaded, start = peak_megabytes(), time.perf_counter()
+    seen = model.explain(text, method=method)
+    return (
+        f"{name}, {method}, {len(seen.tokens):,} tokens: {peak_megabytes() - loaded:,.0f} MB "
+        f"(target: under 1,000), {time.perf_counter() - start:.0f} s"
+    )
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        for case in CASES:
+            print(fresh.submit(measure, *case).result(), flush=True)

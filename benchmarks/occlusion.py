@@ -1,0 +1,75 @@
+"""Exact leave-one-out, beside Captum's FeatureAblation at its best batch size.
+
+Run from the checkout, with nothing else running: .venv/bin/python -m benchmarks.occlusion
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+import torch
+from torch import Tensor
+
+import han_viz
+from han_viz.evidence.case import Case
+from han_viz.evidence.occlusion import Occlusion
+from han_viz.text.document import Document
+from han_viz.text.language import detect_language
+from han_viz.ui.examples import EXAMPLES
+from tests.evidence.peers import feature_ablation
+
+TARGETS = {("han-en", 300): 12, ("han-en", 1_000): 20, ("sase-en", 300): 1, ("sase-en", 1_000): 1}
+BATCHES, ROUNDS = (8, 16, 32, 64, 128, 256, 512), 7
+
+
+def document_of(model: han_viz.Model, tokens: int) -> Document:
+    """The page's English examples, repeated, and cut at this many tokens."""
+    text = " ".join(text for text in EXAMPLES.values() if detect_language(text) == "en")
+    whole, sentences = model._tokenizer.read(f"{text} " * 10), []
+    for sentence in whole.sentences:
+        if tokens > 1:
+            sentences.append(sentence[:tokens])
+        tokens -= len(sentence)
+    return Document(whole.text, tuple(sentences))
+
+
+def ours(model: han_viz.Model, document: Document) -> Tensor:
+    """From the ids, with the whole text's own run and the sentences' evidence too."""
+    return Occlusion(model._case(document)).evidence(1).tokens
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def compare(name: str, tokens: int, target: int) -> None:
+    model = han_viz.load(name, "cpu")
+    document = document_of(model, tokens)
+    case: Case = model._case(document)
+    gap = (ours(model, document) - feature_ablation(case, 1, 16)).abs().max()
+    sizes = [size for size in BATCHES if size * tokens < 200_000]  # larger ones are slower
+    batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, case, 1, size)))
+    jobs = partial(ours, model, document), partial(feature_ablation, case, 1, batch)
+    rounds = [[*map(seconds, jobs)] for _ in range(ROUNDS)]
+    own, theirs = map(median, zip(*rounds, strict=True))
+    print(
+        f"{name}, {case.steps:,} tokens in {len(document.sentences)} sentences: "
+        f"{own * 1e3:,.0f} ms, Captum {theirs * 1e3:,.0f} ms in batches of {batch}, "
+        f"ratio {theirs / own:.1f} (target: at least {target}); largest difference {gap:.0e}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    for threads in sorted({1, torch.get_num_threads()}):  # the page uses one, a command all
+        torch.set_num_threads(threads)
+        print(f"Threads: {threads}. Medians of {ROUNDS}.")
+        for (name, tokens), target in TARGETS.items():
+            compare(name, tokens, target)
+
+
+if __name__ == "__main__":
+    main()

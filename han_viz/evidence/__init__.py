@@ -1,0 +1,1 @@
+"""Which words really moved a verdict: by deleting them, or by gradients."""

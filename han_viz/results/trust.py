@@ -1,0 +1,71 @@
+"""Whether one text's attention agrees with its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from han_viz.results.explanation import Explanation, shares
+from han_viz.results.hops import top_tokens
+
+SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
+"""The shares of a text's tokens over which a fall in probability is averaged."""
+
+_FLAT = 0.9  # the perplexity of the weights, as a share of their number
+_MOST_NAMED = 5
+
+
+def top_count(share: float, tokens: int) -> int:
+    return max(1, round(share * tokens))
+
+
+@dataclass(frozen=True)
+class Trust:
+    """The verdict's probability as the top tokens of each ranking are deleted."""
+
+    tokens: int
+    deleted: tuple[int, ...]
+    attention: tuple[float, ...]
+    evidence: tuple[float, ...]
+    random: tuple[float, ...]
+
+    def fall(self, curve: Sequence[float]) -> float:
+        """Its comprehensiveness."""
+        at = dict(zip(self.deleted, curve, strict=True))
+        return curve[0] - fmean(at[top_count(share, self.tokens)] for share in SHARES)
+
+
+def kendall_tau(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """None where either gives every token the same value."""
+    from scipy.stats import kendalltau  # slow to import, and the page starts without it
+
+    return float(kendalltau(first, second).statistic) if np.ptp(first) and np.ptp(second) else None
+
+
+def attention_and_effect(seen: Explanation) -> tuple[list[int], list[float], list[float]]:
+    """The tokens that were read, their shares of attention, and the sizes of their evidence."""
+    read, weights = [i for i, token in enumerate(seen.tokens) if token.read], shares(seen)
+    return read, [weights[i] for i in read], [abs(seen.tokens[i].evidence or 0) for i in read]
+
+
+def mismatches(seen: Explanation) -> tuple[list[int], list[int]]:
+    """Tokens with much attention and next to no effect, and those with the reverse."""
+    read, attention, effect = attention_and_effect(seen)
+    even, largest = 1 / len(read), max(effect)
+    idle = [
+        read[i]
+        for i in top_tokens(attention, _MOST_NAMED)
+        if attention[i] > 1.5 * even and effect[i] < 0.1 * largest
+    ]
+    overlooked = [
+        read[i]
+        for i in top_tokens(effect, _MOST_NAMED)
+        if effect[i] > 0.25 * largest and attention[i] < even
+    ]
+    return idle, overlooked
+
+
+def is_flat(weights: Sequence[float]) -> bool:
+    given = np.array([weight for weight in weights if weight])
+    return len(given) > 2 and bool(np.exp(-given @ np.log(given)) > _FLAT * len(weights))

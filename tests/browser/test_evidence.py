@@ -1,0 +1,107 @@
+import pytest
+from playwright.sync_api import expect
+
+from han_viz.render.wording import percent
+from tests.browser.actions import download, explain, go_to, part, plot, settle, submit
+from tests.samples import ENGLISH
+
+TEXT = "This film is not good."
+SIGNED = """words => words.map(
+  word => word.style.getPropertyValue('--shade') * (word.matches('.hv-minus') ? -1 : 1))"""
+
+
+def scaled(*explanations):
+    values = [token.evidence for seen in explanations for token in seen.tokens]
+    return pytest.approx([value / max(map(abs, values)) for value in values], abs=0.006)
+
+
+def test_striking_out_moves_the_probability_to_the_librarys_value(visit, bundled):
+    page = visit()
+    explain(page, TEXT)
+    heatmap, line = part(page, "heatmap-han"), part(page, "heatmap-han").locator(".hv-what-if")
+
+    def shows(text, before=TEXT):
+        for key in ("han", "sase"):
+            then, now = (p["positive"] for p in bundled(f"{key}-en").predict([before, text]))
+            figures = percent(now) if text == before else f"{percent(then)} → {percent(now)}"
+            row = part(page, f"verdict-{key}").locator(".hv-probability").last
+            expect(row).to_have_text(f"positive{figures}")
+        settle(page)
+
+    heatmap.locator(".hv-word", has_text="not").click()
+    shows("This film is good.")
+    expect(heatmap.locator(".hv-word.hv-unread")).to_have_text(["not"])
+    expect(line).to_contain_text("The verdict flips to positive")
+    page.keyboard.press("ArrowLeft")  # the focus is still on "not"
+    page.keyboard.press("Enter")
+    shows("This film good.")
+    line.get_by_role("button", name="Undo").click()
+    shows("This film is good.")
+    line.get_by_role("button", name="Reset").click()
+    shows(TEXT)
+    heatmap.locator(".hv-number").click()
+    expect(line).to_contain_text("needs at least one word")
+    settle(page)
+    line.get_by_role("button", name="Flip the verdict").click()
+    shows("This film is good.")
+
+    explain(page, "Superb! Wonderful brilliant excellent perfect")
+    line.get_by_role("button", name="Flip the verdict").click()
+    expect(line).to_contain_text("found no set")
+    settle(page)
+    heatmap.locator(".hv-number").first.click()
+    shows(
+        "Wonderful brilliant excellent perfect",
+        before="Superb! Wonderful brilliant excellent perfect",
+    )
+
+
+def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, bundled, tmp_path):
+    page, text = (
+        visit(),
+        " ".join([ENGLISH] * 8),
+    )  # long enough for SASE's evidence to wait its turn
+    explain(page, text)
+    page.get_by_role("radio", name="Evidence: occlusion").click()
+    page.get_by_role("combobox", name="Evidence for").click()
+    page.get_by_role("option", name="for negative").click()
+    both = [
+        bundled(f"{key}-en").explain(text, method="occlusion", target="negative")
+        for key in ("han", "sase")
+    ]
+    for key, seen in zip(("han", "sase"), both, strict=True):
+        expect(part(page, f"heatmap-{key}")).to_contain_text("Evidence for negative")
+        assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
+
+    settle(page)
+    page.get_by_text("Can I trust this picture?").first.click()
+    expect(part(page, "curve-han").locator(".scatterlayer .trace")).to_have_count(3)
+    model = bundled("han-en")
+    trust = model._study(model._tokenizer.read(text)).trust("occlusion")
+    curves = plot(page, "curve-han").evaluate("p => p.data.flatMap(line => [...line.y])")
+    assert curves == pytest.approx([*trust.attention, *trust.evidence, *trust.random], abs=1e-3)
+    expect(part(page, "findings-han")).to_contain_text("Kendall's τ")
+
+    settle(page)
+    with browser.new_context(offline=True) as context:
+        export = context.new_page()
+        export.goto(download(page, "Highlighted HTML", tmp_path).as_uri())
+        section = export.locator(".hv-section").first
+        assert section.locator(".hv-word:visible").evaluate_all(SIGNED) == scaled(both[0])
+        section.get_by_label("Attention", exact=True).check()
+        expect(section.locator(".hv-legend:visible")).to_contain_text("Word attention")
+
+    go_to(page, "Compare")
+    expect(part(page, "pairs")).to_contain_text("sase-en, for negative")
+    left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
+    assert left.evaluate_all(SIGNED) + right.evaluate_all(SIGNED) == scaled(*both)
+
+
+def test_a_text_too_long_for_occlusion_is_offered_gradients(visit):
+    page = visit()
+    page.get_by_role("radio", name="Evidence: occlusion").click()
+    expect(part(page, "heatmap-sase")).to_contain_text("Evidence for")
+    submit(page, "A fine film, a dull plot. " * 501)
+    expect(part(page, "section-sase")).to_contain_text("limit is 4,000 tokens")
+    page.get_by_role("button", name="Use gradients").click()
+    expect(part(page, "heatmap-sase")).to_contain_text("Integrated gradients")

@@ -1,0 +1,154 @@
+import math
+import re
+
+import pytest
+import torch
+from captum.attr import IntegratedGradients
+
+import han_viz
+from han_viz import Explanation, HanVizError
+from han_viz.evidence import gradients, hierarchy
+from han_viz.networks.batches import run
+from tests.evidence.peers import feature_ablation, odds_of
+from tests.importing.families import state_dict, vocabulary
+from tests.samples import ENGLISH, KOREAN, Markup
+
+FAMILIES = ["han", "sase", "sgrvinod", "freda", "uvipen"]
+CUTS = [
+    [
+        ["we", "loved", "it", "zzz", "the", "film"],
+        ["good"],
+        ["not", "bad"],
+        ["it", "is", "."],
+        ["."],
+    ],
+    [["good"], ["not", "bad", "."]],
+    [["not", "good"]],
+    [["good"]],
+]
+
+
+def log_odds(model, sentences, label):
+    """By the public interface alone."""
+    even = 1 / len(model.labels)
+    p = model.explain_tokens(sentences).probabilities[label] if any(sentences) else even
+    return math.log(p / (1 - p))
+
+
+def assert_is_deletion(model, sentences, label):
+    seen = model.explain_tokens(sentences, method="occlusion", target=label)
+    whole = log_odds(model, sentences, label)
+    tokens = [
+        [*sentences[:row], words[:i] + words[i + 1 :], *sentences[row + 1 :]]
+        for row, words in enumerate(sentences)
+        for i in range(len(words))
+    ]
+    rows = [sentences[:row] + sentences[row + 1 :] for row in range(len(sentences))]
+    expected = [whole - log_odds(model, rest, label) for rest in tokens + rows]
+    found = [part.evidence for part in (*seen.tokens, *seen.sentences)]
+    assert found == pytest.approx(expected, abs=1e-4)
+    assert (seen.method, seen.target) == ("occlusion", label)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_occlusion_is_deleting_and_running_again_also_past_a_length_limit(imported, family):
+    is_sase = family in ("sase", "freda")
+    flags = ["--max-words", 9] if is_sase else ["--max-words", 4, "--max-sentences", 3]
+    model = imported(state_dict(family), vocabulary(family), *flags)
+    for sentences in CUTS:
+        assert_is_deletion(model, sentences, "class 1")
+
+
+@pytest.mark.parametrize("name", ["han-en", "sase-en"])
+def test_occlusion_is_the_same_when_worked_in_parts(bundled, monkeypatch, name):
+    monkeypatch.setattr(hierarchy, "_EDITS_AT_ONCE", 7)
+    monkeypatch.setattr(hierarchy, "_WORDS_AT_ONCE", 11)
+    sentences = [part.split() for part in f"{ENGLISH} Wow. {ENGLISH}".split(".")[:-1]]
+    assert_is_deletion(bundled(name), sentences, "negative")
+
+
+@pytest.mark.parametrize(("name", "text"), [("han-en", ENGLISH), ("sase-ko", KOREAN)])
+def test_occlusion_equals_captums_ablation(bundled, name, text):
+    model = bundled(name)
+    expected = feature_ablation(model._case(model._tokenizer.read(text)), 1, 8).tolist()
+    seen = model.explain(text, method="occlusion", target="Positive ")
+    assert [token.evidence for token in seen.tokens] == pytest.approx(expected, abs=1e-4)
+    assert Explanation.from_json(seen.to_json()) == seen
+
+
+@pytest.mark.parametrize("name", ["han-en", "sase-en"])
+def test_gradients_equal_captums(name):
+    model, text = han_viz.load(name, "cpu"), "The acting is wonderful, but the plot is not good."
+    seen = model.explain(text, method="gradients")
+    case, target = model._case(model._tokenizer.read(text)), model.labels.index(seen.label)
+
+    def forward(vectors):
+        with case.network.embedding.register_forward_hook(lambda *_: vectors):
+            return odds_of(run(case.network, [case.encoded] * len(vectors)).scores, case, target)
+
+    words = case.network.embedding(case.encoded.ids)[None]
+    expected = IntegratedGradients(forward).attribute(words, n_steps=200).sum(2)[0].tolist()
+    assert [token.evidence for token in seen.tokens] == pytest.approx(expected, rel=0.02, abs=0.01)
+    assert (seen.target, seen.sentences[0].evidence) == (
+        seen.label,
+        pytest.approx(sum(expected), abs=0.1),
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_gradients_add_up_to_the_change_from_blank_words(imported, family):
+    weights, words = state_dict(family), vocabulary(family)
+    sentences = [["we", "loved", "it"], ["not", "bad"]]
+    model = imported(weights, words)
+    with torch.inference_mode():  # as a caller's own code may be
+        seen = model.explain_tokens(sentences, method="gradients", target="class 2")
+    next(iter(weights.values()))[1:] = 0  # every word's vector, but not the padding's
+    change = log_odds(model, sentences, "class 2") - log_odds(
+        imported(weights, words), sentences, "class 2"
+    )
+    assert sum(token.evidence for token in seen.tokens) == pytest.approx(change, rel=0.05)
+
+
+def test_gradients_take_more_steps_and_warn_if_those_are_not_enough(bundled, monkeypatch):
+    model = bundled("han-en")
+    monkeypatch.setattr(gradients, "_STEPS", (1, 64))
+    assert model.explain(ENGLISH, method="gradients").unexplained < 0.05
+    monkeypatch.setattr(gradients, "_STEPS", (1,))
+    with pytest.warns(UserWarning, match="misses the change in log-odds"):
+        seen = model.explain(ENGLISH, method="gradients")
+    assert "this evidence is rough" in han_viz.to_html(Explanation.from_json(seen.to_json()))
+
+
+def test_what_cannot_be_done_is_refused_with_the_way_out(bundled):
+    with pytest.raises(HanVizError, match="Choose from: attention, occlusion, gradients"):
+        bundled("han-en").explain("Fine", method="lime")
+    with pytest.raises(HanVizError, match=r"no label 'good'.*negative, positive"):
+        bundled("han-en").explain("Fine", method="occlusion", target="good")
+    with pytest.raises(HanVizError, match=r"4,001 tokens.*limit is 4,000.*Use gradients"):
+        bundled("sase-en").explain("a " * 4001, method="occlusion")
+    with pytest.raises(HanVizError, match=r"8,000 sentences.*Use gradients"):
+        bundled("han-en").explain_tokens([["a"]] * 8000, method="occlusion")
+
+
+def test_the_export_shows_signed_evidence_and_keeps_the_attention(bundled):
+    seen = bundled("han-en").explain("Not good. I loved it.", method="occlusion", target="positive")
+    page, count = Markup(han_viz.to_html(seen)), len(seen.tokens)
+    values = [token.evidence for token in seen.tokens]
+    drawn = [
+        float(word["style"][8:]) * (-1 if "hv-minus" in word["class"] else 1) for word in page.words
+    ]
+    assert min(values) < 0 < max(values)
+    assert drawn[:count] == pytest.approx([v / max(map(abs, values)) for v in values], abs=0.006)
+    assert len(drawn) == 2 * count
+    assert min(drawn[count:]) >= 0
+
+
+def test_the_commands_give_evidence(cli, bundled):
+    text, flags = "This film is not good.", ["--method", "occlusion", "--device", "cpu"]
+    printed = cli("explain", text, *flags, "--target", "positive", "--format", "json").out
+    expected = bundled("han-en").explain(text, method="occlusion", target="positive")
+    assert Explanation.from_json(printed) == expected
+    assert re.search(r"for and against negative: not \+\d", cli("explain", text, *flags).out)
+    page = cli("compare", "han-en", "sase-en", text, *flags, "--format", "html").out
+    assert page.count("han-en, for negative") == page.count("sase-en, for negative") == 2
+    assert "--method" in cli("explain", text, "--target", "positive", status=2).err
