@@ -12,7 +12,7 @@ import han_viz
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.ui.examples import EXAMPLES
 
-PROSE = (f"{EXAMPLES['Mixed review']} " * 400)[:MAX_CHARACTERS]
+PROSE = (f"{EXAMPLES['Sentiment']['Mixed review']} " * 400)[:MAX_CHARACTERS]
 DENSE = "a," * (MAX_CHARACTERS // 2)  # a token for every character
 CASES = [
     ("han-en", "occlusion", PROSE),

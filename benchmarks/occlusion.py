@@ -25,8 +25,10 @@ BATCHES, ROUNDS = (8, 16, 32, 64, 128, 256, 512), 7
 
 def document_of(model: han_viz.Model, tokens: int) -> Document:
     """The page's English examples, repeated, and cut at this many tokens."""
-    text = " ".join(text for text in EXAMPLES.values() if detect_language(text) == "en")
-    whole, sentences = model._tokenizer.read(f"{text} " * 10), []
+    text = " ".join(
+        text for text in EXAMPLES["Sentiment"].values() if detect_language(text) == "en"
+    )
+    whole, sentences = model._read(f"{text} " * 10), []
     for sentence in whole.sentences:
         if tokens > 1:
             sentences.append(sentence[:tokens])
@@ -36,7 +38,7 @@ def document_of(model: han_viz.Model, tokens: int) -> Document:
 
 def ours(model: han_viz.Model, document: Document) -> Tensor:
     """From the ids, with the whole text's own run and the sentences' evidence too."""
-    return Occlusion(model._case(document)).evidence(1).tokens
+    return Occlusion(model._case(model._look_up(document))).evidence(1).tokens
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -48,7 +50,7 @@ def seconds(job: Callable[[], object]) -> float:
 def compare(name: str, tokens: int, target: int) -> None:
     model = han_viz.load(name, "cpu")
     document = document_of(model, tokens)
-    case: Case = model._case(document)
+    case: Case = model._case(model._look_up(document))
     gap = (ours(model, document) - feature_ablation(case, 1, 16)).abs().max()
     sizes = [size for size in BATCHES if size * tokens < 200_000]  # larger ones are slower
     batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, case, 1, size)))

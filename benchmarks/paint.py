@@ -41,7 +41,9 @@ _PAINTED = """document.querySelector(".st-key-matrix-sase .xtick text")?.textCon
 
 def texts(language: Language) -> Iterator[tuple[str, str]]:
     """A new text for every click, each starting with a number to know it by."""
-    words = " ".join(t for t in EXAMPLES.values() if detect_language(t) == language).split()
+    words = " ".join(
+        t for t in EXAMPLES["Sentiment"].values() if detect_language(t) == language
+    ).split()
     for index in range(WARM_UP + ROUNDS):
         mark = str({"en": 70_000, "ko": 80_000}[language] + index)
         yield mark, " ".join([mark, *islice(cycle(words), index, index + WORDS - 1)])

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from han_viz.evaluation import evaluate
     from han_viz.model import Model, load
     from han_viz.render.export import to_html
+    from han_viz.render.formats import export
     from han_viz.results.comparison import Comparison, compare
     from han_viz.results.explanation import Explanation
     from han_viz.results.report import Report
@@ -25,6 +26,7 @@ __all__ = [
     "Report",
     "compare",
     "evaluate",
+    "export",
     "load",
     "to_html",
     "train",
@@ -38,6 +40,7 @@ _HOMES = {
     "Report": "results.report",
     "compare": "results.comparison",
     "evaluate": "evaluation",
+    "export": "render.formats",
     "load": "model",
     "to_html": "render.export",
     "train": "training.pipeline",

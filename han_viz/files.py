@@ -26,6 +26,8 @@ def file_errors(action: str, path: PathLike) -> Iterator[None]:
     """Turn the system's refusal to read or write a file into ours."""
     try:
         yield
+    except BrokenPipeError:  # no fault of a file: the reader of our output has left
+        raise
     except OSError as error:
         raise HanVizError(
             f"Cannot {action} {path}: {error.strerror or error}. "
@@ -39,8 +41,8 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
         yield stream
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a file in any encoding that editors and spreadsheets save these languages in."""
+def encoding_of(data: bytes, name: str) -> str:
+    """Among those that editors and spreadsheets save these languages in."""
     fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0)
     # UTF-8 hardly ever fits by chance, yet the library may rank it below CP949 for Läsä.
     match = next((fit for fit in fits if "utf_8" in fit.could_be_from_charset), fits.best())
@@ -48,7 +50,11 @@ def decode(data: bytes, name: str) -> str:
         raise HanVizError(
             f"{name} is not a text file: it holds binary data. Save it as plain text in UTF-8."
         )
-    return str(match)
+    return "utf_8" if "utf_8" in match.could_be_from_charset else match.encoding
+
+
+def decode(data: bytes, name: str) -> str:
+    return data.decode(encoding_of(data, name)).removeprefix("\ufeff")
 
 
 def read_text(stream: BinaryIO, name: str) -> str:
@@ -70,19 +76,29 @@ def check_output(out: Path, inputs: Sequence[Path]) -> None:
         with file_errors("read", path):
             path.stat()
         if out.exists() and out.samefile(path):
-            raise HanVizError(f"{out} is one of the inputs. Write the model to another file.")
+            raise HanVizError(f"{out} is one of the inputs. Write to another file.")
 
 
-def write_whole(path: PathLike, data: bytes) -> None:
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Write all of it or nothing: a failure leaves the file that was there."""
     with file_errors("write", path):
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must stay one
-            Path(path).write_bytes(data)
+            with Path(path).open("wb") as stream:
+                yield stream
             return
         target = Path(os.path.realpath(path))  # and so must a link
         temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
         try:
-            temporary.write_bytes(data)
+            with temporary.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())  # some disks say only now that they are full
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def write_whole(path: PathLike, data: bytes) -> None:
+    with writing(path) as stream:
+        stream.write(data)

@@ -3,6 +3,8 @@
 MAX_CHARACTERS = 100_000
 """The longest text, counted after cleaning."""
 
+UNREADABLE = f"empty, over {MAX_CHARACTERS:,} characters, or without a word that the model reads"
+
 MAX_STACKED_MARKS = 200
 """The most combining marks on one letter. Putting them in order takes quadratic time."""
 
@@ -15,6 +17,9 @@ MAX_PARAMETERS = 500_000_000
 MAX_HOPS = 256
 MAX_LAYERS = 16
 """Of one recurrent encoder."""
+
+MAX_BERT_LAYERS = 48
+MAX_BERT_WINDOW = 8_192
 
 MAX_GRID = 20_000
 """Sentences times words, for an imported network that pads every text to that size."""
@@ -38,7 +43,22 @@ MAX_EXPLANATION_BYTES = 200_000_000
 MAX_OCCLUDED_TOKENS = 4_000
 """For leave-one-out that runs the whole network for each token, as SASE's must."""
 
+MAX_OCCLUDED_PIECES = 1_000
+"""The same, for a HAN with a BERT."""
+
 MAX_OCCLUDED_PAIRS = 50_000_000
 """For a HAN's: tokens times sentences, plus the squares of the sentences' lengths."""
 
 MAX_FLIPPED_WORDS = 20
+
+MAX_ROW_CHARACTERS = 20_000_000
+MAX_COLUMNS = 2_000
+"""Past these a data file is refused. A row that is only too long to explain is just reported."""
+
+MAX_PAGE_ROWS = 50_000
+MAX_PAGE_CHARACTERS = 200_000_000
+MAX_REPORT_ROWS = 100
+MAX_MATCHED_LABELS = 60
+"""On the Dataset page."""
+
+MIN_TRAINING_ROWS = 20

@@ -4,8 +4,6 @@ import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-import torch
-
 from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.checkpoints.weights import read_checkpoint
@@ -13,9 +11,10 @@ from han_viz.errors import HanVizError
 from han_viz.evidence.case import Case, calibrated
 from han_viz.evidence.study import Study
 from han_viz.files import PathLike, opened
+from han_viz.lookup import Lookup, WordPieces, look_up
 from han_viz.networks.batches import Encoded, Network, class_scores
 from han_viz.networks.device import choose_device
-from han_viz.networks.reach import LEFT_OUT, Numbered, Reach
+from han_viz.networks.reach import LEFT_OUT, Reach
 from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
 from han_viz.results.notices import gradients_notice
 from han_viz.text.document import TOKENIZERS, Document, from_forms
@@ -37,6 +36,10 @@ class Model:
         self._tokenizer = TOKENIZERS[metadata.tokenizer]
         unknown_id = LEFT_OUT if metadata.unknown_id is None else metadata.unknown_id
         self._vocabulary = Vocabulary(metadata.vocabulary, unknown_id)
+        self._pieces = None
+        if metadata.encoder:
+            rows = len(metadata.vocabulary)
+            self._pieces = WordPieces(metadata.encoder.tokenizer, rows, metadata.unknown_id)
         self._reach = (
             Reach(metadata.max_sentences, metadata.max_words)
             if metadata.architecture == "han"
@@ -66,7 +69,7 @@ class Model:
         The methods "occlusion" and "gradients" add signed evidence for the label `target`, which
         is the verdict by default.
         """
-        return self._explain(self._tokenizer.read(text), method, target)
+        return self._explain(self._read(text), method, target)
 
     def explain_tokens(
         self,
@@ -81,6 +84,9 @@ class Model:
         """
         return self._explain(from_forms(sentences), method, target)
 
+    def _read(self, text: str) -> Document:
+        return self._tokenizer.read(text)
+
     def _explain(self, document: Document, method: str, target: str | None) -> Explanation:
         seen = self._study(document).explain(method, target)
         if notice := gradients_notice(seen):
@@ -88,27 +94,28 @@ class Model:
         return seen
 
     def _study(self, document: Document) -> Study:
-        tokens = []
-        for index, sentence in enumerate(document.sentences):
-            for start, end, forms in sentence:
-                known = self._vocabulary.known_form(forms)
-                tokens.append(Token(start, end, index, 0, None, known or forms[0], bool(known)))
+        found = self._look_up(document)
+        words = ((row, word) for row, sentence in enumerate(found.sentences) for word in sentence)
         blank = Explanation(
             text=document.text,
             model=ModelInfo(self.name, self.architecture, self.language),
-            sentences=tuple(Sentence(s[0].start, s[-1].end, 0) for s in document.sentences),
-            tokens=tuple(tokens),
+            sentences=tuple(Sentence(s[0].start, s[-1].end, 0) for s in found.sentences),
+            tokens=tuple(
+                Token(start, end, row, 0, None, known or forms[0], bool(known))
+                for (row, (start, end, forms)), known in zip(words, found.forms, strict=True)
+            ),
         )
-        return Study(self._case(document), blank, self.labels)
+        return Study(self._case(found), blank, self.labels)
 
-    def _case(self, document: Document) -> Case:
+    def _look_up(self, document: Document) -> Lookup:
         if not document.sentences:
             raise HanVizError("The text is empty. Give at least one word.")
-        find = self._vocabulary.find
-        ids = [find(word.forms) for sentence in document.sentences for word in sentence]
-        lengths = torch.tensor([*map(len, document.sentences)])
-        text = Numbered(torch.tensor(ids), torch.repeat_interleave(lengths))
-        case = Case(self._network, self._reach, self._metadata.temperature, text)
+        if self._pieces:
+            return self._pieces.look_up(document)
+        return look_up(self._vocabulary, document)
+
+    def _case(self, found: Lookup) -> Case:
+        case = Case(self._network, self._reach, self._metadata.temperature, found.text)
         if not case.is_read.any():
             raise HanVizError(
                 f"{self.name} knows none of these words, and has no entry for unknown ones. "
@@ -130,7 +137,7 @@ class Model:
 
     def _try_encode(self, text: str) -> Encoded | HanVizError:
         try:
-            return self._case(self._tokenizer.read(text)).encoded
+            return self._case(self._look_up(self._read(text))).encoded
         except HanVizError as error:
             return error
 

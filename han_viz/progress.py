@@ -1,7 +1,8 @@
 """Progress and remarks, on standard error."""
 
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -9,6 +10,18 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 _Item = TypeVar("_Item")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MOST_LINES = 50
+
+
+def printable(text: str) -> str:
+    """A terminal would obey control characters in a label, a name or a text."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def some_lines(lines: Sequence[int]) -> str:
+    listed, more = ", ".join(map(str, lines[:_MOST_LINES])), len(lines) - _MOST_LINES
+    return f"line{'s' * (len(lines) > 1)} {listed}{f' and {more:,} more' * (more > 0)}"
 
 
 @dataclass(frozen=True)
@@ -17,10 +30,12 @@ class Progress:
 
     def say(self, message: str) -> None:
         if self.shown:
-            tqdm.write(message, file=sys.stderr)
+            tqdm.write(printable(message), file=sys.stderr)
 
-    def track(self, items: Iterable[_Item], title: str) -> Iterable[_Item]:
-        return tqdm(items, **self._options(title))
+    def track(
+        self, items: Iterable[_Item], title: str, total: int | None = None
+    ) -> Iterable[_Item]:
+        return tqdm(items, total=total, **self._options(title))
 
     @contextmanager
     def shares(self, title: str) -> Iterator[Callable[[float], object]]:

@@ -42,7 +42,7 @@ def test_evaluate_maps_labels_and_counts_an_empty_text_as_a_mistake(cli, tmp_pat
     printed = cli(*command)
     report = json.loads(printed.out)
     assert (report["count"], report["accuracy"], report["unread_lines"]) == (4, 0.5, [5])
-    assert "lines 5" in printed.err
+    assert "line 5" in printed.err
     assert json.loads(cli(*command, "--limit", 3).out)["count"] == 3
 
 
@@ -62,7 +62,7 @@ def test_train_then_explain(cli, tmp_path):
         (["explain", " "], "empty"),
         (["explain", "a" * 100_001], "limit is 100,000"),
         (["explain", "--file", "missing.txt"], "Cannot read missing.txt"),
-        (["explain", "fine", "-o", "out.pdf"], "--format"),
+        (["explain", "fine", "-o", "out.pdf"], "gives no format"),
         (["explain", "fine", "-o", "missing/out.html"], "Cannot write missing/out.html"),
         (["explain", "fine", "--model", "han-fr"], "no model 'han-fr'"),
         (["evaluate", "missing.csv", "--model", "han-en"], "Cannot read missing.csv"),

@@ -1,7 +1,6 @@
 import errno
 import io
 import os
-from pathlib import Path
 
 import pytest
 
@@ -22,14 +21,13 @@ def test_an_oversized_text_is_refused_without_being_read():
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    target, write = tmp_path / "model", Path.write_bytes
+    target = tmp_path / "model"
     target.write_bytes(b"old")
 
-    def fill_up(path, data):
-        write(path, data[:1])
+    def fill_up(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    monkeypatch.setattr(os, "fsync", fill_up)
     with pytest.raises(HanVizError, match="No space left"):
         write_whole(target, b"new")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -6,7 +6,14 @@ from typing import Annotated, BinaryIO, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from han_viz.errors import HanVizError
-from han_viz.limits import MAX_GRID, MAX_HOPS, MAX_LAYERS, MAX_PARAMETERS
+from han_viz.limits import (
+    MAX_BERT_LAYERS,
+    MAX_BERT_WINDOW,
+    MAX_GRID,
+    MAX_HOPS,
+    MAX_LAYERS,
+    MAX_PARAMETERS,
+)
 from han_viz.networks.config import Activation, Cell
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
@@ -37,6 +44,23 @@ class Sizes(BaseModel):
     sentence_attention: _Size | None = None
 
 
+class Encoder(BaseModel):
+    """A BERT, as in BertSizes, with its tokenizer in the JSON of Hugging Face's tokenizers."""
+
+    model_config = ConfigDict(frozen=True)
+
+    layers: Annotated[int, Field(gt=0, le=MAX_BERT_LAYERS)]
+    heads: _Size
+    intermediate: _Size
+    positions: Annotated[int, Field(gt=2, le=MAX_BERT_WINDOW)]
+    token_types: _Size
+    activation: Literal["gelu", "gelu_new", "relu", "silu", "swish"]
+    epsilon: Annotated[float, Field(gt=0, lt=1)]
+    first_id: Annotated[int, Field(ge=0)]
+    last_id: Annotated[int, Field(ge=0)]
+    tokenizer: str
+
+
 class Metadata(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -58,6 +82,7 @@ class Metadata(BaseModel):
     figures: dict[str, float] = {}  # measured on the saved weights
     unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out
     vocabulary: list[str]
+    encoder: Encoder | None = None
 
     @property
     def grid(self) -> tuple[int, int] | None:
@@ -73,6 +98,13 @@ class Metadata(BaseModel):
             raise ValueError(
                 f"it pads every text, so its sentences times its words must be 1 to {MAX_GRID:,}"
             )
+        if bert := self.encoder:
+            if self.architecture != "han" or self.padded:
+                raise ValueError("only a HAN that masks its padding can have a BERT")
+            if self.sizes.embedding % bert.heads:
+                raise ValueError(f"the heads must divide the BERT's width, {self.sizes.embedding}")
+            if max(bert.first_id, bert.last_id) >= len(self.vocabulary):
+                raise ValueError("a special token is not in the vocabulary")
         return self
 
 

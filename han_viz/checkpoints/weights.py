@@ -12,16 +12,18 @@ from han_viz.checkpoints.metadata import METADATA_KEY, Metadata, damaged, read_m
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_PARAMETERS
 from han_viz.networks.batches import Network, new_network
-from han_viz.networks.config import NetworkConfig
+from han_viz.networks.config import BertSizes, NetworkConfig
 
 
 def network_config(metadata: Metadata) -> NetworkConfig:
+    bert = metadata.encoder
     return NetworkConfig(
         words=len(metadata.vocabulary),
         classes=len(metadata.labels),
         cell=metadata.cell,
         activation=metadata.activation,
         grid=metadata.grid,
+        bert=BertSizes(**bert.model_dump(exclude={"tokenizer"})) if bert else None,
         **metadata.sizes.model_dump(),
     )
 

@@ -31,6 +31,7 @@ def _build_parser() -> ArgumentParser:
         ("models", "list the bundled models", _json),
         ("explain", "classify one text and show its attention", _explain),
         ("compare", "set two models' attention on one text side by side", _compare),
+        ("predict", "classify every text in a file", _predict),
         ("evaluate", "score a model on a labelled file", _evaluate),
         ("train", "train a model on a labelled file", _train),
         ("import", "convert another program's checkpoint to our format", _import),
@@ -58,13 +59,16 @@ def _explain(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", metavar="M", help=f"{_MODEL}; default: the HAN of the text's language"
     )
-    _one_text(parser)
+    _one_text(parser, ["json", "html", "csv", "svg", "latex"])
+    parser.add_argument(
+        "--figure", choices=["heatmap", "matrix"], default="heatmap", help="what an SVG shows"
+    )
 
 
 def _compare(parser: ArgumentParser) -> None:
     parser.add_argument("first", metavar="MODEL_A", help=_MODEL)
     parser.add_argument("second", metavar="MODEL_B", help="the same")
-    _one_text(parser)
+    _one_text(parser, ["json", "html"])
 
 
 def _import(parser: ArgumentParser) -> None:
@@ -88,9 +92,12 @@ def _import(parser: ArgumentParser) -> None:
         parser.add_argument(
             flag, type=int, metavar="N", help=f"{what}; 0 for all; default: its family's"
         )
+    parser.add_argument(
+        "--heads", type=int, metavar="N", help="of a BERT; default: one for every 64 of its width"
+    )
 
 
-def _one_text(parser: ArgumentParser) -> None:
+def _one_text(parser: ArgumentParser, formats: Sequence[str]) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--file", metavar="F", help="read the text from a file")
@@ -102,9 +109,18 @@ def _one_text(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--target", metavar="LABEL", help="of the evidence; default: the verdict")
     parser.add_argument(
-        "--format", choices=["json", "html"], help="default: the suffix of OUT, or coloured text"
+        "--format", choices=formats, help="default: the suffix of OUT, or coloured text"
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    _device(parser)
+
+
+def _predict(parser: ArgumentParser) -> None:
+    _data(parser)
+    parser.add_argument("--model", required=True, metavar="M", help="a bundled name or a path")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="a CSV file; default: standard output"
+    )
     _device(parser)
 
 
@@ -132,8 +148,30 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--epochs", type=int, metavar="N")
     parser.add_argument("--seed", type=int, metavar="N")
     parser.add_argument("--recipe", metavar="R", help="a TOML file, or a bundled model's name")
+    parser.add_argument("--from", dest="start_from", metavar="M", help="a model to fine-tune")
     parser.add_argument("--vectors", metavar="FILE", help="word2vec or GloVe; default: learn them")
     parser.add_argument("--unlabelled", metavar="FILE", help="more texts to learn words from")
+    parser.add_argument(
+        "--extra",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="more labelled texts, never used for validation; may be repeated",
+    )
+    parser.add_argument(
+        "--teacher",
+        dest="teachers",
+        action="append",
+        default=[],
+        metavar="M",
+        help="a model that labels the unlabelled texts; may be repeated",
+    )
+    parser.add_argument(
+        "--encoder", metavar="E", help="a BERT to read HAN's words: a Hugging Face name or a folder"
+    )
+    parser.add_argument(
+        "--fine-tune-encoder", action="store_true", help="train the BERT too; default: it is frozen"
+    )
     parser.add_argument(
         "--work-dir", metavar="DIR", help="keep tokens, vectors and epochs here, for other runs too"
     )
@@ -141,7 +179,9 @@ def _train(parser: ArgumentParser) -> None:
 
 
 def _data(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="CSV, TSV or JSON Lines, gzipped or not")
+    parser.add_argument(
+        "data", metavar="DATA", help="CSV, TSV, JSON Lines, xlsx, or a text on each line"
+    )
     parser.add_argument("--text-column", metavar="NAME")
     parser.add_argument("--label-column", metavar="NAME")
 

@@ -34,7 +34,7 @@ def explained(names: Sequence[str | None], arguments: Namespace) -> list[Section
             continue
         model = han_viz.load(name or f"han-{detect_language(text)}", arguments.device)
         caution = model.description if model._metadata.stands_in else ""
-        study = model._study(model._tokenizer.read(text))
+        study = model._study(model._read(text))
         target = arguments.target
         if target is None and sections:  # both models' evidence is then for one label
             target = study.label_like(sections[0].seen.target)

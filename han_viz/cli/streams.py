@@ -2,13 +2,10 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from han_viz.errors import HanVizError
 from han_viz.files import opened, read_text, write_whole
-from han_viz.render.terminal import printable
-
-_SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
+from han_viz.progress import printable
+from han_viz.render.formats import file_bytes, format_of
 
 
 def remark(message: str) -> None:
@@ -27,18 +24,11 @@ def read_input(arguments: Namespace) -> str:
 
 
 def output_format(arguments: Namespace) -> str:
-    out: str | None = arguments.output
-    if arguments.format or not out:
-        return arguments.format or "terminal"
-    if Path(out).suffix.lower() not in _SUFFIXES:
-        raise HanVizError(
-            f"The name {out} gives no format. End it in .html or .json, or use --format."
-        )
-    return _SUFFIXES[Path(out).suffix.lower()]
+    return arguments.format or (format_of(arguments.output) if arguments.output else "terminal")
 
 
-def deliver(result: str, out: str | None) -> None:
+def deliver(result: str, form: str, out: str | None) -> None:
     if out:
-        write_whole(out, f"{result}\n".encode())
+        write_whole(out, file_bytes(result, form))
     else:
-        print(result)
+        print(result.replace("\r\n", "\n"))  # the system gives its own line ends

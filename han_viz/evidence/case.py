@@ -64,6 +64,10 @@ class Case:
         """[classes], calibrated."""
         return self.calibrated(self.output.scores)[0]
 
+    @cached_property
+    def read_count(self) -> int:
+        return int(self.is_read.sum())
+
     @property
     def steps(self) -> int:
         """The words that one run encodes, with any padding that the network attends to."""

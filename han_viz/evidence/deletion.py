@@ -40,7 +40,7 @@ def falls(case: Case, values: Sequence[float] | Tensor) -> tuple[float, float]:
 
 def check_trust(case: Case, attention: Sequence[float], evidence: Sequence[float]) -> Trust:
     """`evidence` is toward the verdict."""
-    read = len(case.encoded.ids)
+    read = case.read_count
     counts = sorted({top_count(share, read) for share in (*_CURVE, *SHARES)})
     rankings = [ranked(case, attention), ranked(case, evidence)]
     rankings += [ranked(case, random_values(case, seed)) for seed in range(_SHUFFLES)]

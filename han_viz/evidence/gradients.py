@@ -29,16 +29,20 @@ class _Path:
     def __init__(self, case: Case, target: int) -> None:
         self.case, self.target, self.table = case, target, _Table()
         # A copy, since other threads are using the network.
-        self.network = deepcopy(case.network, {id(case.network.embedding): self.table})
+        bert = case.network.config.bert
+        shared = {id(p): p for name, p in case.network.named_parameters() if "bert_model" in name}
+        self.network = deepcopy(case.network, {**shared, id(case.network.embedding): self.table})
         for module in self.network.modules():
             module.training = isinstance(module, nn.RNNBase)  # cuDNN has no other way back
         embedding = case.network.embedding.weight
-        self.padding, self.words = embedding[:1], embedding[case.encoded.ids.to(embedding.device)]
+        # The rows that the network asks for by itself: padding, and a BERT's special tokens.
+        self.kept = embedding[: 1 + (max(bert.first_id, bert.last_id) if bert else 0)]
+        self.words = embedding[case.encoded.ids.to(embedding.device)]
 
     def log_odds(self, vectors: Tensor) -> Tensor:
         """[points, tokens, size] -> [points]"""
-        self.table.weight = torch.cat([self.padding, vectors.flatten(0, 1)])
-        rows = torch.arange(1, len(self.table.weight)).view(vectors.shape[:2])
+        self.table.weight = torch.cat([self.kept, vectors.flatten(0, 1)])
+        rows = torch.arange(len(self.kept), len(self.table.weight)).view(vectors.shape[:2])
         texts = [Encoded(ids, self.case.encoded.sentence_lengths) for ids in rows]
         return log_odds(self.case.calibrated(run(self.network, texts).scores), self.target)
 
@@ -67,5 +71,5 @@ def integrated_gradients(case: Case, target: int, report: Report = unreported) -
         unexplained = abs(float(read.sum()) - change) / max(abs(change), _SMALLEST_CHANGE)
         if unexplained <= MOST_UNEXPLAINED:
             break
-    tokens = read.new_zeros(len(case.is_read)).masked_scatter(case.is_read, read)
+    tokens = case.text.by_token(read, case.is_read)
     return Evidence(tokens, case.text.sentences.bincount(tokens), unexplained)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from han_viz.evidence.case import Case, Report
 from han_viz.evidence.edits import Level
-from han_viz.networks.han import Han
+from han_viz.networks.han import Han, WordAttention
 
 _EDITS_AT_ONCE = 600  # their gates stay in the processor's cache
 _WORDS_AT_ONCE = 4_000
@@ -28,7 +28,7 @@ class _Sentences(NamedTuple):
 def suits(case: Case) -> bool:
     config = case.network.config
     one_lstm = config.cell == "lstm" and (config.layers or 1) == config.sentence_layers == 1
-    return isinstance(case.network, Han) and one_lstm and not config.grid
+    return isinstance(case.network, Han) and one_lstm and not (config.grid or config.bert)
 
 
 def deleted_scores(case: Case, han: Han, report: Report) -> tuple[Tensor, Tensor, Tensor]:
@@ -64,6 +64,7 @@ def _mixed_parts(edits: Tensor) -> list[Tensor]:
 
 def _sentences(case: Case, han: Han) -> _Sentences:
     device, level = han.embedding.weight.device, han.word_attention
+    assert isinstance(level, WordAttention)
     layers = level.encoder, level.word_weight, level.context_weight
     is_given = case.reach.one_further().reads(case.text)
     ids, lengths = (part.to(device) for part in case.text.encoded(is_given))

@@ -9,7 +9,7 @@ from torch import Tensor
 from han_viz.errors import HanVizError
 from han_viz.evidence import hierarchy, sequence
 from han_viz.evidence.case import Case, Report, log_odds, unreported
-from han_viz.limits import MAX_OCCLUDED_PAIRS, MAX_OCCLUDED_TOKENS
+from han_viz.limits import MAX_OCCLUDED_PAIRS, MAX_OCCLUDED_PIECES, MAX_OCCLUDED_TOKENS
 from han_viz.networks.han import Han
 from han_viz.networks.sase import Sase
 
@@ -27,7 +27,11 @@ def load(case: Case) -> float:
     lengths = case.encoded.sentence_lengths
     if hierarchy.suits(case):
         return (case.steps * len(lengths) + int(lengths.square().sum())) / MAX_OCCLUDED_PAIRS
-    return len(case.encoded.ids) * case.steps / MAX_OCCLUDED_TOKENS**2
+    return case.read_count * case.steps / _most_tokens(case) ** 2
+
+
+def _most_tokens(case: Case) -> int:
+    return MAX_OCCLUDED_PIECES if case.text.pieces else MAX_OCCLUDED_TOKENS
 
 
 class Occlusion:
@@ -46,7 +50,7 @@ class Occlusion:
         if isinstance(case.network, Sase) and sequence.suits(case):
             self.tokens = sequence.deleted_scores(case, case.network, report)
         else:
-            self.tokens = case.scores_without(case.is_read.nonzero(), len(case.encoded.ids), report)
+            self.tokens = case.scores_without(case.is_read.nonzero(), case.read_count, report)
 
     @cached_property
     def sentences(self) -> Tensor:
@@ -67,8 +71,8 @@ class Occlusion:
 def check_length(case: Case) -> None:
     if load(case) <= 1:
         return
-    size = f"{len(case.encoded.ids):,} tokens"
-    limit = f"{MAX_OCCLUDED_TOKENS:,} tokens"
+    size = f"{case.read_count:,} tokens"
+    limit = f"{_most_tokens(case):,} {'word pieces' if case.text.pieces else 'tokens'}"
     if hierarchy.suits(case):
         size += f" in {len(case.encoded.sentence_lengths):,} sentences"
         limit = f"about {MAX_OCCLUDED_PAIRS:,} for tokens times sentences"

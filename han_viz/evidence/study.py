@@ -39,7 +39,8 @@ class Study:
         """Whether evidence is at hand, or would take about a tenth of a second."""
         if method == "occlusion":
             return self._occlusion is not None or load(self.case) < _INSTANT_LOAD
-        return (method, self._index(target)) in self._explained or self.case.steps < _INSTANT_STEPS
+        is_short = self.case.steps < _INSTANT_STEPS and not self.case.text.pieces
+        return is_short or (method, self._index(target)) in self._explained
 
     def explain(
         self, method: str, target: str | None = None, report: Report = unreported

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from han_viz.checkpoints.metadata import Metadata, Sizes
 from han_viz.checkpoints.weights import filled, network_config, outline
 from han_viz.errors import HanVizError
+from han_viz.importing.bert import encoder_of
 from han_viz.importing.fitting import Fitted
 from han_viz.importing.recognition import Recognised
 from han_viz.networks.batches import Network
@@ -43,6 +44,7 @@ class Answers:
     tokenizer: TokenizerName
     max_sentences: int | None  # None or 0: no limit
     max_words: int | None
+    heads: int | None = None  # of a BERT
 
 
 def suggest(found: Recognised, words: Fitted, language: Language | None = None) -> Answers:
@@ -57,6 +59,7 @@ def suggest(found: Recognised, words: Fitted, language: Language | None = None) 
         language,
         "treebank" if language == "en" else _korean_tokenizer(words.forms),
         *(found.lengths or (family.max_sentences, family.max_words)),
+        found.config.bert.heads if found.config.bert else None,
     )
 
 
@@ -85,6 +88,14 @@ def convert(found: Recognised, words: Fitted, answers: Answers) -> tuple[Metadat
         )
     if answers.max_sentences and family.architecture == "sase":
         raise HanVizError("SASE does not read by sentences. Limit its words instead.")
+    if answers.heads is not None and not config.bert:
+        raise HanVizError(f"{name} has no BERT, and so no heads. Leave that setting out.")
+    stand_in = (
+        "Our sentence splitter stands in for its own."
+        if config.bert
+        else f"Our tokenizer ({STAND_INS[answers.tokenizer]}) stands in for its own, and may cut "
+        "some words and sentences differently."
+    )
     try:
         metadata = Metadata(
             architecture=family.architecture,
@@ -95,16 +106,13 @@ def convert(found: Recognised, words: Fitted, answers: Answers) -> tuple[Metadat
             max_words=answers.max_words or None,
             padded=family.padded,
             language=answers.language,
-            tokenizer=answers.tokenizer,
+            tokenizer="words" if config.bert else answers.tokenizer,
             stands_in=True,
             labels=[*map(composed, answers.labels)],
-            description=(
-                f"Imported from {name}, as {family.title}. Our tokenizer "
-                f"({STAND_INS[answers.tokenizer]}) stands in for its own, and may cut some words "
-                "and sentences differently."
-            ),
+            description=f"Imported from {name}, as {family.title}. {stand_in}",
             unknown_id=words.unknown_id,
             vocabulary=words.forms,
+            encoder=encoder_of(config.bert, words.forms, answers.heads) if config.bert else None,
         )
     except ValidationError as error:
         raise HanVizError(

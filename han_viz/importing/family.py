@@ -20,6 +20,7 @@ class Family:
     without_bias: tuple[str, ...] = ()  # our layers, which then get a bias of zeros
     reshape: Callable[[Weights], Weights] = dict  # once they have our names
     padded: bool = False
+    has_bert: bool = False
 
     tokenizer: str  # what its own code cuts text with
     max_sentences: int | None = None

@@ -25,6 +25,8 @@ class Fitted(NamedTuple):
 def fit_words(given: WordList, found: Recognised) -> Fitted:
     family, rows = found.family, found.config.words
     listed = [*map(composed, given.words)]
+    if family.has_bert:  # its tokenizer may want Hangul decomposed
+        listed = [word.encode(errors="replace").decode() for word in given.words]
     for words in (listed, [*filter(None, listed)]):  # a blank line is an entry, or an empty row
         forms = family.edit_words(words, rows) if family.edit_words else words
         if len(forms) == rows and not family.padded:

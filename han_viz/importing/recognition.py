@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, BinaryIO
 
 import torch
 from pydantic import ValidationError
 
-from han_viz.checkpoints.metadata import Sizes
+from han_viz.checkpoints.metadata import Encoder, Sizes
 from han_viz.checkpoints.weights import misfit, outline
 from han_viz.errors import HanVizError
+from han_viz.importing.bert import bert_sizes
 from han_viz.importing.contents import Contents, Weights, read_contents
 from han_viz.importing.families import FAMILIES
+from han_viz.importing.families.reference_bert import BERT
 from han_viz.importing.family import Family
 from han_viz.importing.word_lists import WordList, stored_words
 from han_viz.networks.config import Cell, NetworkConfig
@@ -24,7 +26,6 @@ _OTHER_ROUTES = "docs/importing.md shows how to rename keys, or to give an expla
 _NOT_CONVERTED = {
     "encoder.encoder.weight": "ExplorerFreda's mean- or max-pooling model, which has no attention",
     "linear_first.weight": "kaushalshetty's SASE, which is not converted",
-    "word_attention.bert_model.": "a HAN with a BERT word encoder, which is not converted",
 }
 
 # Our layers whose first axis gives each size, and the encoders.
@@ -65,7 +66,11 @@ class Recognised:
 
     @property
     def embedding(self) -> torch.Tensor:
-        return self.weights[f"{_WIDTHS[self.family.architecture]['words']}.weight"]
+        return self.weights[f"{_widths(self.family)['words']}.weight"]
+
+
+def _widths(family: Family) -> dict[str, str]:
+    return _WIDTHS[family.architecture] | {"words": next(iter(family.names.values()))}
 
 
 def recognise(stream: BinaryIO, name: str) -> Recognised:
@@ -99,7 +104,8 @@ def recognise(stream: BinaryIO, name: str) -> Recognised:
 def _matches(contents: Contents) -> Iterator[tuple[str, Family, Weights]]:
     """A family matches if most of its layers are there, perhaps inside a wrapper such as model."""
     for entry, weights in contents.state_dicts.items():
-        for family in FAMILIES:
+        has_bert = any(f"{BERT}." in key for key in weights)
+        for family in (family for family in FAMILIES if family.has_bert == has_bert):
             found = [_prefix(weights, layer) for layer in family.names]
             prefix = max({*found} - {None}, key=found.count, default=None)
             if prefix is not None and found.count(prefix) > len(found) / 2:
@@ -147,7 +153,7 @@ def _config(weights: Weights, family: Family, name: str) -> NetworkConfig:
             raise _unfit(name, family, key, f"is {[*weights[key].shape]}, not a matrix")
         return weights[key].shape
 
-    widths = _WIDTHS[family.architecture]
+    widths = _widths(family)
     has_hidden_layer = widths["classifier"] in family.names.values()
     sizes: dict[str, Any] = {
         size: shape(f"{layer}.weight")[0] if size != "classifier" or has_hidden_layer else 0
@@ -155,17 +161,23 @@ def _config(weights: Weights, family: Family, name: str) -> NetworkConfig:
     }
     sizes["embedding"] = shape(f"{widths['words']}.weight")[1]
     for level, encoder in _ENCODERS[family.architecture].items():
+        if family.has_bert and not level:
+            continue
         gates, sizes[f"{level}hidden"] = shape(f"{encoder}.weight_hh_l0")
         sizes.setdefault("cell", _CELLS.get(gates / sizes[f"{level}hidden"], "lstm"))
         layers = re.findall(rf"(?m)^{re.escape(encoder)}\.\w+?_l(\d\d?)", "\n".join(weights))
         sizes[f"{level}layers"] = 1 + max(map(int, layers))
+    bert = bert_sizes(weights, shape) if family.has_bert else None
+    sizes.setdefault("hidden", sizes.get("sentence_hidden"))
     try:
         Sizes.model_validate(sizes)
+        if bert:
+            Encoder.model_validate(asdict(bert) | {"tokenizer": ""})
     except ValidationError as error:
         raise HanVizError(
             f"{name} is past a limit ({describe(error)}). Use a smaller model."
         ) from error
-    return NetworkConfig(**sizes, activation=family.activation)
+    return NetworkConfig(**sizes, activation=family.activation, bert=bert)
 
 
 def _stored_labels(values: Mapping[str, object], classes: int) -> list[str] | None:

@@ -19,6 +19,8 @@ def network_facts(found: Recognised) -> dict[str, str]:
         "Embedding": f"{config.words:,} rows of {config.embedding}",
         "Words": encoder(config.hidden, config.layers, config.attention),
     }
+    if config.bert:
+        facts["Words"] = f"{config.bert.layers}-layer BERT; attention of size {config.attention}"
     if family.architecture == "han":
         facts["Sentences"] = encoder(
             config.sentence_hidden, config.sentence_layers, config.sentence_attention

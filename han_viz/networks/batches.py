@@ -31,7 +31,7 @@ def new_network(architecture: str, config: NetworkConfig) -> Network:
 
 def run(network: Network, texts: Sequence[Encoded]) -> HanOutput | SaseOutput:
     """Pad the texts as the network takes them, on its device, and run it."""
-    device = network.embedding.weight.device
+    device = next(network.parameters()).device
     ids = torch.cat([text.ids for text in texts]).long()
     if isinstance(network, Han):
         doc_lengths = torch.tensor([len(text.sentence_lengths) for text in texts])

@@ -8,6 +8,21 @@ Activation = Literal["relu", "tanh"]
 
 
 @dataclass(frozen=True)
+class BertSizes:
+    """Its width and its count of word pieces are those of the network's embedding."""
+
+    layers: int
+    heads: int
+    intermediate: int
+    positions: int  # its window, with the two special tokens
+    token_types: int
+    activation: str = "gelu"
+    epsilon: float = 1e-12
+    first_id: int = 0  # [CLS]
+    last_id: int = 0  # [SEP]
+
+
+@dataclass(frozen=True)
 class NetworkConfig:
     words: int  # rows of the embedding
     embedding: int
@@ -16,6 +31,7 @@ class NetworkConfig:
     classifier: int  # the head's hidden layer; 0 for none
     classes: int
     hops: int = 1  # SASE only
+    bert: BertSizes | None = None  # HAN only: in place of the embedding and the words' encoder
 
     # Where an imported network departs from ours.
     cell: Cell = "lstm"

@@ -8,7 +8,7 @@ Attention scores pass through a second tanh. D documents, H hidden units each wa
 import torch
 from torch import Tensor, nn
 
-from han_viz.networks.han import Han, HanOutput
+from han_viz.networks.han import Han, HanOutput, WordAttention
 
 
 def _pool(states: Tensor, projection: nn.Linear, context: nn.Linear) -> tuple[Tensor, Tensor]:
@@ -22,6 +22,7 @@ class GridHan(Han):
         height, width = self.config.grid or ids.shape[1:]
         ids = nn.functional.pad(ids, (0, width - ids.shape[2], 0, height - ids.shape[1]))
         word, sentence = self.word_attention, self.sentence_attention
+        assert isinstance(word, WordAttention)
         carried, pooled = None, []
         for row in ids.unbind(1):
             states, carried = word.encoder(word.embedding(row), carried)  # [D, W, 2H]

@@ -8,8 +8,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from han_viz.networks.bert import BertWordAttention
 from han_viz.networks.config import NetworkConfig
-from han_viz.networks.layers import disturb, head_layers, masked_softmax, new_embedding, new_encoder
+from han_viz.networks.layers import (
+    disturb,
+    head_layers,
+    length_groups,
+    new_embedding,
+    new_encoder,
+    pool,
+)
 
 _GROUP_PADDING = 400  # padded steps that cost as much as one more call of the LSTM
 
@@ -18,24 +26,6 @@ class HanOutput(NamedTuple):
     scores: Tensor  # [D, classes]
     word_attention: Tensor  # [D, S, W]
     sentence_attention: Tensor  # [D, S]
-
-
-def _pool(
-    states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear
-) -> tuple[Tensor, Tensor]:
-    weights = masked_softmax(context(projection(states).tanh()).squeeze(-1), lengths)  # [B, T]
-    return (weights.unsqueeze(-1) * states).sum(1), weights  # [B, 2H], [B, T]
-
-
-def _length_groups(descending: list[int]) -> list[slice]:
-    """Runs of rows so alike in length that padding each run to its first row wastes little."""
-    groups, first, padding = [], 0, 0
-    for row, length in enumerate(descending):
-        padding += descending[first] - length
-        if padding > _GROUP_PADDING:
-            groups.append(slice(first, row))
-            first, padding = row, 0
-    return [*groups, slice(first, len(descending))]
 
 
 class WordAttention(nn.Module):
@@ -54,13 +44,13 @@ class WordAttention(nn.Module):
         lengths, order = lengths.sort(descending=True, stable=True)
         ids, widths = ids[order], lengths.tolist()
         vectors, weights = [], []
-        for rows in _length_groups(widths):
+        for rows in length_groups(widths, _GROUP_PADDING):
             width = widths[rows.start]
             embedded = self.embedding(ids[rows, :width])
             if self.training:
                 embedded = disturb(embedded, self.config.noise, self.config.dropout)
             states = self.encoder.states(embedded, lengths[rows])
-            vector, weight = _pool(states, lengths[rows], self.word_weight, self.context_weight)
+            vector, weight = pool(states, lengths[rows], self.word_weight, self.context_weight)
             vectors.append(vector)
             weights.append(nn.functional.pad(weight, (0, ids.shape[1] - width)))
         restore = order.argsort()
@@ -72,21 +62,24 @@ class SentenceAttention(nn.Module):
         super().__init__()
         hidden = config.sentence_hidden or config.hidden
         attention = config.sentence_attention or config.attention
-        self.encoder = new_encoder(config, 2 * config.hidden, hidden, config.sentence_layers)
+        inputs = config.embedding if config.bert else 2 * config.hidden
+        self.encoder = new_encoder(config, inputs, hidden, config.sentence_layers)
         self.sentence_weight = nn.Linear(2 * hidden, attention)
         self.sentence_context_weight = nn.Linear(attention, 1)
 
     def forward(self, sentences: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """[D, S, 2H] -> document vectors [D, 2H], weights [D, S]"""
         states = self.encoder.states(sentences, lengths)
-        return _pool(states, lengths, self.sentence_weight, self.sentence_context_weight)
+        return pool(states, lengths, self.sentence_weight, self.sentence_context_weight)
 
 
 class Han(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        self.word_attention = WordAttention(config)
+        self.word_attention = (
+            BertWordAttention(config, config.bert) if config.bert else WordAttention(config)
+        )
         self.dropout = nn.Dropout(config.dropout)
         self.sentence_attention = SentenceAttention(config)
         width = self.sentence_attention.sentence_weight.in_features

@@ -16,6 +16,24 @@ def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
     return scores.masked_fill(is_padding, -torch.inf).softmax(-1)
 
 
+def pool(
+    states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear
+) -> tuple[Tensor, Tensor]:
+    weights = masked_softmax(context(projection(states).tanh()).squeeze(-1), lengths)  # [B, T]
+    return (weights.unsqueeze(-1) * states).sum(1), weights  # [B, 2H], [B, T]
+
+
+def length_groups(descending: list[int], most_padding: int) -> list[slice]:
+    """Runs of rows so alike in length that padding each run to its first row wastes little."""
+    groups, first, padding = [], 0, 0
+    for row, length in enumerate(descending):
+        padding += descending[first] - length
+        if padding > most_padding:
+            groups.append(slice(first, row))
+            first, padding = row, 0
+    return [*groups, slice(first, len(descending))]
+
+
 def new_embedding(words: int, size: int) -> nn.Embedding:
     weight = torch.empty(words, size)
     if not weight.is_meta:  # there, drawing normal numbers spends seconds importing the compiler

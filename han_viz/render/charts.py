@@ -1,69 +1,44 @@
-"""Plotly figures. Their colours are translucent or mid-toned, so they suit either theme."""
+"""Plotly figures of one text."""
 
-import html
 import textwrap
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from han_viz.render.pairs import SIDES
+from han_viz.render.plots import (
+    AMBER,
+    BLUE,
+    CLEAR,
+    GREY,
+    PURPLE,
+    RED,
+    UNMEASURED,
+    figure,
+    literal,
+    margins,
+    value_axis,
+)
 from han_viz.render.rows import Page
 from han_viz.render.shading import Shading
 from han_viz.render.wording import label_width, percent, shorten, token_label
 from han_viz.results.explanation import Explanation
 from han_viz.results.trust import Trust
 
-_AMBER = "#e08a0b"
-_UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
-_FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
-_CLEAR = "rgba(0,0,0,0)"
-_PURPLE, _BLUE, _RED = "#8a63e0", "#3f88d8", "#dd5a4c"
-_GRID = "rgba(125,133,144,0.25)"
-_GREY = "#7d8590"
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
 
 
-def _literal(text: str) -> str:
-    """Plotly reads tags and entities in labels."""
-    return html.escape(text, quote=False)
-
-
-def _margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
-    """Fixed, since Plotly draws a figure all over again to fit its margins."""
-    return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
-
-
-def _figure(
-    traces: Sequence[dict[str, Any]], layout: dict[str, Any], seen: Explanation, part: Hashable
-) -> go.Figure:
-    """Streamlit hands Plotly each figure twice. With no template and the same revision, the second
-    time draws nothing."""
-    common = {
-        "datarevision": str(hash((seen.text, seen.model, seen.sentences, part))),
-        "template": {},  # or the default one is copied in, only to be removed below
-        "paper_bgcolor": _CLEAR,
-        "plot_bgcolor": _CLEAR,
-        "font": {"family": _FONTS, "size": 12, "color": _GREY},
-        "hoverlabel": {
-            "align": "left",
-            "bgcolor": "#1d2330",
-            "bordercolor": _GREY,
-            "font": {"color": "#fff", "size": 13},
-        },
-    }
-    figure = go.Figure({"data": traces, "layout": common | layout})
-    figure.layout.template = None
-    return figure
+def _identity(seen: Explanation) -> Hashable:
+    return seen.text, seen.model, seen.sentences
 
 
 def _sentence_tip(seen: Explanation, index: int, value: str) -> str:
     sentence = seen.sentences[index]
     lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
-    return "<br>".join([f"<b>Sentence {index + 1}: {_literal(value)}</b>", *map(_literal, lines)])
+    return "<br>".join([f"<b>Sentence {index + 1}: {literal(value)}</b>", *map(literal, lines)])
 
 
 def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) -> go.Figure:
@@ -77,9 +52,9 @@ def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) ->
     for place, shading in enumerate(shadings):
         values = [shading.bars[index] for index in page.sentences]
         side = f"{SIDES[place]} gives " if is_pair else ""
-        colour: str | list[str] = (_AMBER, _PURPLE)[place]
+        colour: str | list[str] = (AMBER, PURPLE)[place]
         if is_signed and not is_pair:
-            colour = [_RED if value < 0 else _BLUE for value in values]
+            colour = [RED if value < 0 else BLUE for value in values]
         tips = (side + shading.number(value) for value in values)
         bars.append(
             {
@@ -101,45 +76,34 @@ def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) ->
         "x1": 1,
         "y0": level,
         "y1": level,
-        "line": {"color": _GREY, "width": 1.5, "dash": "solid" if is_signed else "dash"},
+        "line": {"color": GREY, "width": 1.5, "dash": "solid" if is_signed else "dash"},
     }
     heights = [0, level, *(bar for shading in shadings for bar in shading.bars)]
     key = "evidence in log-odds" if is_signed else f"dashed: uniform attention, {percent(level)}"
     layout = {
         "height": 280,
-        "margin": _margins(left=44, right=14, top=10, bottom=48),
+        "margin": margins(left=44, right=14, top=10, bottom=48),
         "xaxis": {
-            "title": {"text": _literal(f"Sentence ({'A, then B; ' * is_pair}{key})")},
+            "title": {"text": literal(f"Sentence ({'A, then B; ' * is_pair}{key})")},
             "fixedrange": True,
-            **_UNMEASURED,
+            **UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
             "dtick": 1 if count <= 14 else None,
         },
-        "yaxis": _value_axis("" if is_signed else ".1~%", 1.05 * min(heights), 1.05 * max(heights)),
+        "yaxis": value_axis("" if is_signed else ".1~%", 1.05 * min(heights), 1.05 * max(heights)),
         "shapes": [line],
         "hovermode": "closest" if is_pair else "x",
         "showlegend": False,
     }
-    return _figure(bars, layout, seen, (page, *heights))
-
-
-def _value_axis(form: str, low: float, high: float) -> dict[str, Any]:
-    return {
-        "tickformat": form,
-        "gridcolor": _GRID,
-        "zerolinecolor": _GRID,
-        "fixedrange": True,
-        **_UNMEASURED,
-        "range": [low, high],
-    }
+    return figure(bars, layout, (_identity(seen), (page, *heights)))
 
 
 def deletion_curve(seen: Explanation, trust: Trust) -> go.Figure:
     """The lines differ in dash and marker as well as in colour."""
     rankings = {
-        "By attention": (trust.attention, _AMBER, "solid", "circle"),
-        f"By evidence ({seen.method})": (trust.evidence, _BLUE, "solid", "diamond"),
-        "At random": (trust.random, _GREY, "dash", "square"),
+        "By attention": (trust.attention, AMBER, "solid", "circle"),
+        f"By evidence ({seen.method})": (trust.evidence, BLUE, "solid", "diamond"),
+        "At random": (trust.random, GREY, "dash", "square"),
     }
     lines = [
         {
@@ -160,18 +124,18 @@ def deletion_curve(seen: Explanation, trust: Trust) -> go.Figure:
     )
     layout = {
         "height": 300,
-        "margin": _margins(left=44, right=14, top=50, bottom=48),
+        "margin": margins(left=44, right=14, top=50, bottom=48),
         "xaxis": {
-            "title": {"text": _literal(title)},
+            "title": {"text": literal(title)},
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,
             "dtick": 1 if trust.deleted[-1] <= 10 else None,
         },
-        "yaxis": _value_axis(".0%", 0, 1.02),
+        "yaxis": value_axis(".0%", 0, 1.02),
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
     }
-    return _figure(lines, layout, seen, (trust, seen.method))
+    return figure(lines, layout, (_identity(seen), (trust, seen.method)))
 
 
 def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Figure:
@@ -182,7 +146,7 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
     """
     hops = np.array(seen.hops)
     words = {str(index + 1): token_label(seen, index) for index in columns}
-    labels = {position: _literal(word) for position, word in words.items()}
+    labels = {position: literal(word) for position, word in words.items()}
     slides = len(labels) > window
     cells = {
         "type": "heatmap",
@@ -195,7 +159,7 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
         "colorbar": {
             "tickformat": ".1~%",
             "thickness": 10,
-            **_UNMEASURED,
+            **UNMEASURED,
             "outlinewidth": 0,
             "xpad": 6,
             "ypad": 6,
@@ -207,13 +171,13 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
     height = max(3, len(hops)) * (24 if len(hops) <= 12 else 16)
     layout = {
         "height": top + height + bottom,
-        "margin": _margins(left=50, right=66, top=top, bottom=bottom),
+        "margin": margins(left=50, right=66, top=top, bottom=bottom),
         "dragmode": "pan" if slides else "zoom",
         "xaxis": {
             "type": "category",
             "labelalias": labels,
             "side": "top",
-            **_UNMEASURED,
+            **UNMEASURED,
             "tickangle": -90,
             "showgrid": False,
             "zeroline": False,
@@ -221,17 +185,17 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
             "range": [-0.5, min(len(labels), window) - 0.5],
             "minallowed": -0.5,
             "maxallowed": len(labels) - 0.5,
-            "rangeslider": {"visible": slides, "bgcolor": _CLEAR, "thickness": min(1, 44 / height)},
+            "rangeslider": {"visible": slides, "bgcolor": CLEAR, "thickness": min(1, 44 / height)},
         },
         "yaxis": {
             "tickprefix": "Hop ",
             "range": [len(hops) + 0.5, 0.5],
             "dtick": 1,
             "fixedrange": True,
-            **_UNMEASURED,
+            **UNMEASURED,
             "showgrid": False,
             "zeroline": False,
             "ticks": "",
         },
     }
-    return _figure([cells], layout, seen, tuple(columns))
+    return figure([cells], layout, (_identity(seen), tuple(columns)))

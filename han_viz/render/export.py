@@ -31,6 +31,14 @@ class Section(NamedTuple):
     before: Explanation | None = None  # if words are struck out
 
 
+class Entry(NamedTuple):
+    """One row of a report."""
+
+    line: int
+    label: str
+    found: Sequence[Explanation | str]  # from each model; or why it could not read the text
+
+
 def to_html(seen: Explanation | Comparison) -> str:
     """A whole page with the verdict, the heatmap, the sentence bars and, for SASE, the matrix.
 
@@ -54,6 +62,18 @@ def to_page(sections: Sequence[Section]) -> str:
 def comparison_page(comparison: Comparison, descriptions: Sequence[str] = ("", "")) -> str:
     title = f"{comparison.first.model.name} compared with {comparison.second.model.name}"
     return _page(title, [_comparison(comparison, descriptions)])
+
+
+def report_page(title: str, entries: Sequence[Entry]) -> str:
+    def parts(seen: Explanation | str) -> list[Markup]:
+        if isinstance(seen, str):
+            return [Markup('<p class="hv-notice">{}</p>').format(seen)]
+        return [verdict(seen), heatmap(seen, shade(seen), whole(seen))]
+
+    drawn = ([part for seen in entry.found for part in parts(seen)] for entry in entries)
+    return _page(
+        title, [fill("entry", entry=e, parts=p) for e, p in zip(entries, drawn, strict=True)]
+    )
 
 
 def to_fragment(seen: Explanation | Comparison) -> str:

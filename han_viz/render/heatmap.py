@@ -19,8 +19,10 @@ class Span(NamedTuple):
     tip: str = ""
 
 
-def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
-    """Every page of a text has the same scales."""
+def shaded_rows(
+    seen: Explanation, shading: Shading, page: Page
+) -> list[tuple[int, float, list[Span]]]:
+    """Each sentence's number, bar and spans. Every page of a text has the same scales."""
 
     def span(stretch: Stretch) -> Span:
         if not stretch.tokens:
@@ -29,10 +31,14 @@ def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
         tip = "\n".join(_describe(seen, index, shading) for index in stretch.tokens)
         return Span(stretch.text, shading.strength(stretch.tokens), mark, tip)
 
-    drawn = [
+    return [
         (sentence + 1, shading.bars[sentence], [*map(span, stretches)])
         for sentence, stretches in rows(seen, page)
     ]
+
+
+def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
+    drawn = shaded_rows(seen, shading, page)
     return fill(
         "heatmap",
         seen=seen,

@@ -20,7 +20,8 @@ _TEMPLATES.filters.update(percent=percent, signed=signed)
 
 
 def fill(template: str, **values: object) -> Markup:
-    return Markup(_TEMPLATES.get_template(f"{template}.html").render(values))
+    name = template if "." in template else f"{template}.html"
+    return Markup(_TEMPLATES.get_template(name).render(values))
 
 
 @cache

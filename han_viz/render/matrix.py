@@ -10,30 +10,36 @@ from han_viz.render.wording import label_width, outside_note, token_label
 from han_viz.results.explanation import Explanation
 from han_viz.results.hops import Hops
 
-_COLUMNS = 50
+COLUMNS = 50
 _LEVELS = 25  # cells of one level share a path, which keeps the file small
 
 
-class _Strip(NamedTuple):
+class Strip(NamedTuple):
     labels: list[str]
     label_height: int
     paths: dict[float, str]  # by opacity, in units of one cell
 
 
-def matrix(seen: Explanation) -> Markup:
+def strips(seen: Explanation) -> tuple[float, list[Strip]]:
+    """With the weight at the top of their scale."""
     hops = seen.hops or ()
     darkest = max(map(max, hops)) or 1
-    strips = []
-    for start in range(0, len(seen.tokens), _COLUMNS):
-        columns = range(start, min(start + _COLUMNS, len(seen.tokens)))
+    found = []
+    for start in range(0, len(seen.tokens), COLUMNS):
+        columns = range(start, min(start + COLUMNS, len(seen.tokens)))
         labels = [token_label(seen, index) for index in columns]
         height = max(map(label_width, labels)) + 8
-        strips.append(_Strip(labels, height, _paths(hops, columns, darkest)))
+        found.append(Strip(labels, height, _paths(hops, columns, darkest)))
+    return darkest, found
+
+
+def matrix(seen: Explanation) -> Markup:
+    darkest, found = strips(seen)
     return fill(
         "matrix",
-        strips=strips,
-        hops=len(hops),
-        columns=_COLUMNS,
+        strips=found,
+        hops=len(seen.hops or ()),
+        columns=COLUMNS,
         darkest=darkest,
         outside=outside_note(seen),
     )

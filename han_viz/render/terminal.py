@@ -1,7 +1,6 @@
 """An explanation for a terminal, or for a pipe."""
 
-import re
-
+from han_viz.progress import printable
 from han_viz.render.agreement import differing, figures, verdicts_line
 from han_viz.render.pairs import SIDES, shadings
 from han_viz.render.rows import Stretch, rows, whole
@@ -13,13 +12,7 @@ from han_viz.results.hops import top_tokens
 
 _RAMP: tuple[int, ...] = (230, 229, 222, 221, 214, 208)  # of the 256 colours: yellow to orange
 _FOR, _AGAINST = (195, 159, 153, 117, 75, 39), (224, 223, 217, 210, 209, 203)  # blues; reds
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _TOP_WORDS = 8
-
-
-def printable(text: str) -> str:
-    """A terminal would obey control characters in a label, a name or a text."""
-    return _CONTROLS.sub("\ufffd", text)
 
 
 def _verdict(seen: Explanation) -> str:

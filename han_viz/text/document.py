@@ -29,7 +29,7 @@ from han_viz.text.words import Word, split_words
 _Item = TypeVar("_Item")
 
 TokenizerName = Literal[
-    "english", "okt-endings", "treebank", "whitespace", "okt", "okt-stems", "kiwi"
+    "english", "okt-endings", "words", "treebank", "whitespace", "okt", "okt-stems", "kiwi"
 ]
 
 
@@ -53,6 +53,7 @@ class Tokenizer:
 TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "english": Tokenizer(split_words, english_starts),
     "okt-endings": Tokenizer(split_korean_words, korean_starts),
+    "words": Tokenizer(split_words, either_starts),  # for a BERT, which cuts them further
     "treebank": Tokenizer(treebank_words, english_starts),
     "whitespace": Tokenizer(whitespace_words, either_starts),
     "okt": Tokenizer(partial(okt_words, stem=False), korean_starts),

@@ -1,5 +1,7 @@
 """Korean or English, told from the script."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 import regex
@@ -28,3 +30,8 @@ def in_neither_script(text: str) -> bool:
     """Whether the text has no letters, or mostly letters that are neither Hangul nor Latin."""
     korean, latin, other = _words_by_script(text)
     return other >= korean + latin
+
+
+def commonest_language(texts: Iterable[str]) -> Language:
+    """By the start of each."""
+    return Counter(detect_language(text[:2000]) for text in texts).most_common(1)[0][0]

@@ -1,7 +1,7 @@
 """From a word's forms to a row of the embedding."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 UNKNOWN = "<unk>"
 _MOST_FORMS = 3
@@ -27,9 +27,11 @@ class Vocabulary:
                 return form
         return None
 
+    def ids(self, known_forms: Iterable[str | None]) -> list[int]:
+        return [self.unknown_id if form is None else self._ids[form] for form in known_forms]
+
     def find(self, forms: Sequence[str]) -> int:
-        form = self.known_form(forms)
-        return self.unknown_id if form is None else self._ids[form]
+        return self.ids([self.known_form(forms)])[0]
 
 
 def build_vocabulary(

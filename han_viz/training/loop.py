@@ -11,9 +11,10 @@ from torch.nn.functional import cross_entropy
 from torch.optim import Adam, Optimizer, SparseAdam
 
 from han_viz.errors import HanVizError
-from han_viz.networks.batches import Encoded, Network, class_scores, like_lengths, run
-from han_viz.networks.sase import SaseOutput
+from han_viz.networks.batches import Network, class_scores, like_lengths, run
 from han_viz.progress import Progress
+from han_viz.training.examples import Examples, Lesson
+from han_viz.training.losses import losses
 from han_viz.training.recipe import Recipe
 from han_viz.training.workspace import State, Workspace
 
@@ -21,21 +22,13 @@ _BATCHES_A_POOL = 30  # sorted by length together: little padding, yet new batch
 
 
 @dataclass(frozen=True)
-class Examples:
-    texts: Sequence[Encoded]
-    targets: Tensor  # [texts], indices of labels
-
-    def accuracy(self, scores: Tensor) -> float:
-        return float((scores.argmax(1) == self.targets).double().mean())
-
-
-@dataclass(frozen=True)
 class Trainer:
     network: Network
-    training: Examples
+    lessons: Sequence[Lesson]
     validation: Examples
     recipe: Recipe
     progress: Progress
+    may_stay: bool = False  # as it is, which counts as epoch 0
 
     def fit(self, workspace: Workspace, name: str) -> int:
         """Leave the network at its best epoch, and return that. Goes on from a saved epoch."""
@@ -48,13 +41,16 @@ class Trainer:
                 optimizer.load_state_dict(saved)
 
         best = state["best"]
+        if best is None and self.may_stay:
+            best = self._standing(0)
+            self.progress.say(f"Before fine-tuning: accuracy {best['merit'][0]:.2%}")
         for epoch in range(state["epoch"] + 1, self.recipe.epochs + 1):
             started = time.monotonic()
             loss = self._train_epoch(epoch, optimizers)
-            accuracy, validation_loss = self._validate()
-            weights = {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()}
-            if best is None or (accuracy, -validation_loss) > best["merit"]:
-                best = {"merit": (accuracy, -validation_loss), "epoch": epoch, "network": weights}
+            now = self._standing(epoch)
+            accuracy, validation_loss, weights = now["merit"][0], -now["merit"][1], now["network"]
+            if best is None or now["merit"] > best["merit"]:
+                best = now
             saved = [optimizer.state_dict() for optimizer in optimizers]
             workspace.write(
                 name, {"epoch": epoch, "network": weights, "optimizers": saved, "best": best}
@@ -69,21 +65,25 @@ class Trainer:
         return int(best["epoch"])
 
     def _optimizers(self) -> list[Optimizer]:
-        """One for the network, then one for the word vectors unless they are frozen."""
+        """One for the network, then one for its word vectors or its BERT unless they are frozen."""
+        own, pretrained = self._parameters()
+        if self.network.config.bert or not pretrained:
+            return [Adam(group) for group in (own, pretrained) if group]
         embedding = self.network.embedding
-        embedding.requires_grad_(not self.recipe.freeze_vectors)
         # Updating only a batch's own words is far faster. MPS lacks the sparse operations.
         embedding.sparse = embedding.weight.device.type != "mps"
-        optimizers: list[Optimizer] = [Adam(self._dense_parameters())]
-        if not self.recipe.freeze_vectors:
-            optimizers.append((SparseAdam if embedding.sparse else Adam)([embedding.weight]))
-        return optimizers
+        return [Adam(own), (SparseAdam if embedding.sparse else Adam)(pretrained)]
 
-    def _dense_parameters(self) -> list[Tensor]:
-        return [p for p in self.network.parameters() if p is not self.network.embedding.weight]
+    def _parameters(self) -> tuple[list[Tensor], list[Tensor]]:
+        own, pretrained = list[Tensor](), list[Tensor]()
+        for name, parameter in self.network.named_parameters():
+            if parameter.requires_grad:
+                is_pretrained = ".embedding." in name or ".bert_model." in name
+                (pretrained if is_pretrained else own).append(parameter)
+        return own, pretrained
 
     def _batches(self, shuffler: random.Random) -> list[list[int]]:
-        texts, size = self.training.texts, self.recipe.batch_size
+        texts, size = [lesson.text for lesson in self.lessons], self.recipe.batch_size
         order = shuffler.sample(range(len(texts)), len(texts))
         pool = _BATCHES_A_POOL * size
         batches = [
@@ -98,18 +98,18 @@ class Trainer:
         # Seeded by the epoch, so that a resumed run repeats an unbroken one.
         shuffler = random.Random(f"{self.recipe.seed} {epoch}")
         torch.manual_seed(shuffler.getrandbits(63))
-        batches, dense, total = self._batches(shuffler), self._dense_parameters(), 0.0
+        batches, total = self._batches(shuffler), 0.0
+        own, pretrained = self._parameters()
+        dense = own + pretrained if self.network.config.bert else own
         first_rate = self.recipe.learning_rate
         rates = first_rate, self.recipe.vector_learning_rate or first_rate
         self.network.train()
         for step, batch in enumerate(self.progress.track(batches, f"Epoch {epoch}")):
-            output = run(self.network, [self.training.texts[index] for index in batch])
-            loss = cross_entropy(output.scores, self.training.targets[batch].to(dense[0].device))
-            total += loss.item()
-            if isinstance(output, SaseOutput):
-                loss = loss + self.recipe.penalty * output.penalty
             self.network.zero_grad()
-            torch.autograd.backward(loss)
+            lessons = [self.lessons[index] for index in batch]
+            total += self._add_gradients(lessons)
+            if self.recipe.adversarial and not self.recipe.freeze_vectors:
+                self._add_adversarial_gradients(lessons)
             torch.nn.utils.clip_grad_norm_(dense, 1.0)
             done = (epoch - 1 + step / len(batches)) / self.recipe.epochs
             for optimizer, rate in zip(optimizers, rates, strict=False):
@@ -117,9 +117,31 @@ class Trainer:
                 optimizer.step()
         return total / len(batches)
 
-    def _validate(self) -> tuple[float, float]:
+    def _add_gradients(self, lessons: list[Lesson]) -> float:
+        output = run(self.network, [lesson.text for lesson in lessons])
+        plain, total = losses(output, lessons, self.recipe)
+        torch.autograd.backward(total)
+        return plain.item()
+
+    def _add_adversarial_gradients(self, lessons: list[Lesson]) -> None:
+        """Again, with the word vectors moved the way that hurts most (Miyato et al., ICLR 2017)."""
+        table = self.network.embedding.weight
+        assert table.grad is not None
+        slopes = table.grad.to_sparse(1).coalesce()
+        rows, steps = slopes.indices()[0], slopes.values()
+        kept = table.data[rows]
+        size = self.recipe.adversarial * len(lessons) ** 0.5
+        table.data[rows] = kept + size * steps / steps.norm().clamp(min=1e-12)
+        self._add_gradients(lessons)
+        table.data[rows] = kept
+
+    def _standing(self, epoch: int) -> State:
         scores = class_scores(self.network.eval(), self.validation.texts)
         if not scores.isfinite().all():
             raise HanVizError("Training diverged. Lower the recipe's learning_rate.")
         loss = cross_entropy(scores, self.validation.targets)
-        return self.validation.accuracy(scores), float(loss)
+        return {
+            "merit": (self.validation.accuracy(scores), -float(loss)),
+            "epoch": epoch,
+            "network": {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()},
+        }

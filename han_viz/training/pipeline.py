@@ -1,29 +1,31 @@
 """A training run from end to end."""
 
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from pydantic import JsonValue
 
-from han_viz.checkpoints.metadata import Metadata, Sizes
-from han_viz.checkpoints.weights import checkpoint_bytes, network_config, outline
-from han_viz.corpus import Row, read_corpus
+from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, check_output, write_whole
 from han_viz.model import Model, load
-from han_viz.networks.batches import Network, class_scores, new_network
+from han_viz.networks.batches import class_scores
 from han_viz.networks.device import choose_device
 from han_viz.progress import Progress
-from han_viz.text.document import DEFAULT_TOKENIZERS
-from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
+from han_viz.text.cleaning import composed
+from han_viz.text.language import LANGUAGE_NAMES
+from han_viz.training.bert_networks import with_bert
 from han_viz.training.calibration import fit_temperature
-from han_viz.training.loop import Examples, Trainer
-from han_viz.training.preparation import prepare
+from han_viz.training.defaults import suited
+from han_viz.training.fine_tuning import check_language, inherited
+from han_viz.training.loop import Trainer
+from han_viz.training.material import Material, read_material
 from han_viz.training.recipe import Recipe, read_recipe
-from han_viz.training.split import hold_out, usable_rows
+from han_viz.training.setup import Setup
+from han_viz.training.word_networks import with_word_vectors
 from han_viz.training.workspace import Workspace, fingerprint
 
 
@@ -36,8 +38,13 @@ def train(
     epochs: int | None = None,
     seed: int | None = None,
     recipe: PathLike | Mapping[str, object] | None = None,
+    start_from: PathLike | None = None,
     vectors: PathLike | None = None,
     unlabelled: PathLike | None = None,
+    extra: Sequence[PathLike] = (),
+    teachers: Sequence[PathLike] = (),
+    encoder: PathLike | None = None,
+    fine_tune_encoder: bool = False,
     text_column: str | None = None,
     label_column: str | None = None,
     work_dir: PathLike | None = None,
@@ -48,114 +55,118 @@ def train(
 
     `arch`, `language`, `epochs` and `seed` override the `recipe`: a bundled model's name, a TOML
     file or a mapping. Word vectors come from the file `vectors`, or are learnt from `data` and
-    the texts in `unlabelled`. After an interruption, the same call goes on from the last finished
-    epoch. That work is in `work_dir`, which is kept; by default in `<out>.work`, which is not.
+    the texts in `unlabelled`; or `start_from` names a model to fine-tune; or `encoder` names a
+    BERT. The files in `extra` are learnt from but not validated on. The models in `teachers` label
+    the unlabelled texts.
+
+    After an interruption, the same call goes on from the last finished epoch. That work is in
+    `work_dir`, which is kept; by default in `<out>.work`, which is not.
     """
-    settings = read_recipe(recipe, arch=arch, language=language, epochs=epochs, seed=seed)
+    if any(isinstance(paths, str | Path) for paths in (extra, teachers)):
+        raise HanVizError("extra and teachers take lists. For one, pass [name].")
+    overrides = {"arch": arch, "language": language, "epochs": epochs, "seed": seed}
+    settings = read_recipe(recipe, **overrides, freeze_encoder=False if fine_tune_encoder else None)
     place, reporter, name = choose_device(device), Progress(progress), Path(data).name
-    check_output(Path(out), [Path(path) for path in (data, vectors, unlabelled) if path])
-    rows = usable_rows(read_corpus(data, text_column, label_column), name, settings, reporter)
-    labels = _labels(rows, settings, name)
-    training, validation = hold_out(rows, settings)
-    extra: list[Row] = []
-    if unlabelled:
-        extra = read_corpus(unlabelled, text_column, labelled=False)
-        extra = usable_rows(extra, Path(unlabelled).name, settings, reporter)
-    spoken = settings.language or _commonest_language(rows)
+    check_output(Path(out), [Path(path) for path in (data, vectors, unlabelled, *extra) if path])
+    sources = {"--from": start_from, "--vectors": vectors, "--encoder": encoder}
+    _check_choices(settings, sources, {"--teacher": teachers, "--unlabelled": unlabelled})
+    base = None if start_from is None else load(start_from, "cpu")
+    masters = [load(teacher, device) for teacher in teachers]
+    columns = text_column, label_column
+    material = read_material(data, extra, unlabelled, columns, settings, reporter)
+    if base:
+        check_language(base, settings.language or material.language, name)
+        settings = inherited(settings, base)
+    count = len(material.training)
+    settings = suited(settings, count, fine_tuning=bool(base), has_encoder=bool(encoder))
     reporter.say(
-        f"{LANGUAGE_NAMES[spoken]}, {len(labels)} labels: {len(training):,} texts to train on and "
-        f"{len(validation):,} to validate on, on {place}."
+        f"{LANGUAGE_NAMES[settings.language or material.language]}, {len(material.labels)} labels: "
+        f"{count:,} texts to train on and {len(material.validation):,} to validate on, on {place}."
     )
 
     workspace = Workspace(Path(work_dir or f"{out}.work"))
-    tokenizer = DEFAULT_TOKENIZERS[spoken]
-    vocabulary, texts, table = prepare(
-        rows, training, extra, vectors, tokenizer, settings, workspace, reporter
-    )
-    targets = torch.tensor([labels.index(row.label) for row in rows])
-    seen, held = (
-        Examples([texts[i] for i in part], targets[part]) for part in (training, validation)
-    )
+    if encoder:
+        setup = with_bert(material, encoder, place, settings, workspace, reporter)
+    else:
+        setup = with_word_vectors(material, base or vectors, masters, settings, workspace, reporter)
+    setup.network.to(place)
+    best = _fit(setup, material, settings, workspace, reporter)
 
-    metadata = Metadata.model_validate(
-        {
-            "architecture": settings.arch,
-            "sizes": _sizes(settings, table.shape[1]),
-            "language": spoken,
-            "tokenizer": tokenizer,
-            "labels": labels,
-            "description": settings.description or f"Trained on {len(training):,} texts of {name}.",
-            "vocabulary": vocabulary.forms,
-        }
-    )
-    network = _build(metadata, settings, table).to(place)
-    run_name = fingerprint(
-        settings.model_dump(), [(r.text, r.label) for r in rows], training, table[:, :4].tolist()
-    )
-    best = Trainer(network, seen, held, settings, reporter).fit(workspace, f"epochs-{run_name}")
-
-    network.half().float()  # calibrate and measure the weights as they are stored
-    scores = class_scores(network, held.texts)
-    accuracy = held.accuracy(scores)
-    metadata = metadata.model_copy(
-        update={
-            "temperature": fit_temperature(scores, held.targets),
-            "figures": {"validation_accuracy": accuracy},
-            "training": {
-                "data": name,
-                "training_texts": len(training),
-                "validation_texts": len(validation),
-                "unlabelled_texts": len(extra),
-                "vectors": Path(vectors).name if vectors else None,
-                "best_epoch": best,
-                "recipe": settings.model_dump(),
-            },
-        }
-    )
-    write_whole(out, checkpoint_bytes(metadata, network.half()))
+    origin = f"Fine-tuned from {base.name}" if base else "Trained"
+    described = settings.description or f"{origin} on {count:,} texts of {name}."
+    record: dict[str, JsonValue] = {
+        "data": composed(name),
+        "training_texts": count,
+        "validation_texts": len(material.validation),
+        "unlabelled_texts": len(material.unlabelled),
+        **{flag[2:]: composed(Path(path).name) for flag, path in sources.items() if path},
+        "extra": [composed(Path(path).name) for path in extra],
+        "teachers": [composed(teacher.name) for teacher in masters],
+        "best_epoch": best,
+        "recipe": settings.model_dump(),
+    }
+    accuracy = _write(setup, out, composed(described), record)
     if work_dir is None:
         workspace.remove()
-    reporter.say(f"Wrote {out}: epoch {best}, validation accuracy {accuracy:.2%}.")
+    reporter.say(_closing_words(out, best, accuracy, material))
     return load(Path(out), device)
 
 
-def _labels(rows: Sequence[Row], recipe: Recipe, name: str) -> list[str]:
-    labels = sorted({row.label for row in rows})
-    if len(labels) < 2:
-        found = f"only the label '{labels[0]}'" if labels else "no usable rows"
-        raise HanVizError(f"{name} has {found}. Training needs texts of at least two labels.")
-    if recipe.target_num not in (None, len(labels)):
-        raise HanVizError(
-            f"{name} has {len(labels)} labels, but the recipe's target_num is "
-            f"{recipe.target_num}. Correct that key, or remove it."
-        )
-    return labels
+def _check_choices(
+    recipe: Recipe, sources: Mapping[str, object], for_words: Mapping[str, object]
+) -> None:
+    if len(given := [flag for flag, value in sources.items() if value]) > 1:
+        raise HanVizError(f"{' and '.join(given)} each bring word vectors. Leave one out.")
+    if not sources["--encoder"]:
+        if not recipe.freeze_encoder:
+            raise HanVizError("There is no encoder to fine-tune. Name a BERT with --encoder.")
+        return
+    keys = recipe.model_dump(include={"guide", "adversarial", "excerpts", "buried"})
+    for choice, value in {**for_words, **keys, "--arch sase": recipe.arch == "sase"}.items():
+        if value:
+            raise HanVizError(f"{choice} does not go with --encoder. Leave one out.")
 
 
-def _commonest_language(rows: Sequence[Row]) -> Language:
-    sample = rows[:: max(1, len(rows) // 500)]
-    return Counter(detect_language(row.text) for row in sample).most_common(1)[0][0]
-
-
-def _sizes(recipe: Recipe, embedding: int) -> Sizes:
-    return Sizes(
-        embedding=embedding,
-        hidden=recipe.hidden_layer,
-        attention=recipe.att_hidden_layer,
-        classifier=recipe.classifier_hidden_layer,
-        hops=recipe.hops if recipe.arch == "sase" else 1,
+def _fit(
+    setup: Setup, material: Material, recipe: Recipe, workspace: Workspace, progress: Progress
+) -> int:
+    network, validation = setup.trainee or (setup.network, setup.validation)
+    name = fingerprint(
+        recipe.model_dump(),
+        [(row.text, row.label) for row in material.rows],
+        material.unlabelled,
+        torch.stack([lesson.wanted for lesson in setup.lessons]),
+        [*setup.network.parameters()],
     )
+    trainer = Trainer(network, setup.lessons, validation, recipe, progress, setup.may_stay)
+    return trainer.fit(workspace, f"epochs-{name}")
 
 
-def _build(metadata: Metadata, recipe: Recipe, vectors: Tensor) -> Network:
-    config = replace(
-        network_config(metadata),
-        dropout=recipe.dropout,
-        classifier_dropout=recipe.dropout_dens,
-        noise=recipe.gaussian,
+def _write(setup: Setup, out: PathLike, description: str, record: dict[str, JsonValue]) -> float:
+    """The weights are calibrated and measured as they are stored. Returns their accuracy."""
+    scores = class_scores(setup.network.eval().half().float(), setup.validation.texts)
+    accuracy = setup.validation.accuracy(scores)
+    finished = {
+        "description": description,
+        "temperature": fit_temperature(scores, setup.validation.targets),
+        "figures": {"validation_accuracy": accuracy},
+        "training": record,
+    }
+    metadata = setup.metadata.model_copy(update=finished)
+    write_whole(out, checkpoint_bytes(metadata, setup.network.half()))
+    return accuracy
+
+
+def _closing_words(out: PathLike, best: int, accuracy: float, material: Material) -> str:
+    seen, held = (
+        Counter(material.rows[index].label for index in part)
+        for part in (material.training, material.validation)
     )
-    outline(recipe.arch, config)  # refuses a network that is too large
-    torch.manual_seed(recipe.seed)
-    network = new_network(recipe.arch, config)
-    network.embedding.weight.data.copy_(vectors)
-    return network
+    commonest = seen.most_common(1)[0][0]
+    majority = held[commonest] / held.total()
+    advice = " It does no better: add rows, or start --from a bundled model."
+    return (
+        f"Wrote {out}, from epoch {best}. Validation accuracy is {accuracy:.2%} on "
+        f"{held.total():,} texts; the majority label, '{commonest}', scores {majority:.2%}."
+        f"{advice * (accuracy <= majority)}\nTo see it: han-viz app --model {shlex.quote(str(out))}"
+    )

@@ -33,9 +33,11 @@ class Recipe(BaseModel):
     target_num: PositiveInt | None = None
 
     vocabulary_size: Annotated[int, Field(ge=2)] = 30_000
+    new_words: Annotated[int, Field(ge=0)] = 5_000
     min_count: PositiveInt = 3
     word2vec_epochs: Annotated[int, Field(ge=0)] = 5
     freeze_vectors: bool = False
+    freeze_encoder: bool = True
 
     embed_dim_word: Annotated[int, Field(gt=0, le=4096)] = 128
     hidden_layer: Annotated[int, Field(gt=0, le=4096)] = 64
@@ -51,6 +53,12 @@ class Recipe(BaseModel):
     dropout_dens: _Share = 0.2
     gaussian: _Amount = 0.0
     penalty: _Amount = 0.01
+
+    guide: _Amount = 0.0
+    overlap: _Amount = 0.0
+    adversarial: _Amount = 0.0
+    excerpts: Annotated[float, Field(ge=0, le=100)] = 0.0
+    buried: Annotated[int, Field(ge=0, le=1_000_000)] = 0
 
 
 def read_recipe(source: PathLike | Mapping[str, object] | None, **overrides: object) -> Recipe:

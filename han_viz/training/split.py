@@ -4,33 +4,39 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from han_viz.corpus import Row
+from han_viz.corpus.table import Corpus, Row
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.names import fold
-from han_viz.progress import Progress
+from han_viz.progress import Progress, some_lines
 from han_viz.text.cleaning import clean
 from han_viz.text.words import split_words
 from han_viz.training.recipe import Recipe
 
 
-def usable_rows(rows: Sequence[Row], name: str, recipe: Recipe, progress: Progress) -> list[Row]:
-    """Without the rows that the recipe flags, or that no model can read. Says which went."""
-    flags = [fold(column) for column in recipe.leave_out]
-    kept: list[Row] = []
-    unreadable: list[Row] = []
-    for row in rows:
-        if any(fold(row.cells.get(flag, "")) in ("true", "1", "yes") for flag in flags):
+def usable_rows(corpus: Corpus, recipe: Recipe, progress: Progress) -> list[Row]:
+    """Without rows that the recipe flags, lack a label, or cannot be read. Says which went."""
+    name, spellings = corpus.table.name, corpus.labels()
+    flags = [place for flag in recipe.leave_out if (place := corpus.table.place(flag)) is not None]
+    kept, unreadable, unlabelled = [], [], []
+    for row in corpus:
+        if any(fold(row.cells[flag]) in ("true", "1", "yes") for flag in flags):
             continue
-        (kept if _is_readable(row.text) else unreadable).append(row)
-    if flagged := len(rows) - len(kept) - len(unreadable):
-        progress.say(f"{name}: left out {flagged:,} rows flagged {' or '.join(flags)}.")
+        if not _is_readable(row.text):
+            unreadable.append(row.line)
+        elif corpus.label is not None and not row.label:
+            unlabelled.append(row.line)
+        else:
+            kept.append(row._replace(label=spellings.get(row.label, "")))
+    if flagged := len(corpus) - len(kept) - len(unreadable) - len(unlabelled):
+        progress.say(f"{name}: left out {flagged:,} rows flagged {' or '.join(recipe.leave_out)}.")
     if unreadable:
-        lines = ", ".join(str(row.line) for row in unreadable)
         progress.say(
             f"{name}: left out texts that are empty or over {MAX_CHARACTERS:,} characters, "
-            f"on lines {lines}."
+            f"on {some_lines(unreadable)}."
         )
+    if unlabelled:
+        progress.say(f"{name}: left out texts without a label, on {some_lines(unlabelled)}.")
     return kept
 
 
@@ -41,16 +47,15 @@ def _is_readable(text: str) -> bool:
         return False
 
 
-def hold_out(rows: Sequence[Row], recipe: Recipe) -> tuple[list[int], list[int]]:
+def hold_out(rows: Sequence[Row], recipe: Recipe, group: int | None) -> tuple[list[int], list[int]]:
     """Indices for training and for validation, with each label in about the same proportion.
 
-    Rows of one group (by default, rows with the same text) stay on one side, or validation
-    would reward learning them by heart.
+    Rows with one value in the column `group`, or else with one text, stay on one side, or
+    validation would reward learning them by heart.
     """
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for index, row in enumerate(rows):
-        group = row.cells.get(fold(recipe.group_column), "") if recipe.group_column else ""
-        groups[group or row.text].append(index)
+        groups[(group is not None and row.cells[group]) or row.text].append(index)
     shuffled = list(groups.values())
     random.Random(recipe.seed).shuffle(shuffled)
 

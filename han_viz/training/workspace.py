@@ -22,9 +22,13 @@ State = dict[str, Any]
 def fingerprint(*inputs: object) -> str:
     """Work is filed under all that it depends on, so that other data or settings start afresh."""
     digest = hashlib.sha256()
-    for chunk in json.JSONEncoder(sort_keys=True).iterencode(inputs):
+    for chunk in json.JSONEncoder(sort_keys=True, default=_digest).iterencode(inputs):
         digest.update(chunk.encode())
     return digest.hexdigest()[:16]
+
+
+def _digest(tensor: torch.Tensor) -> str:
+    return hashlib.sha256(tensor.detach().cpu().numpy().tobytes()).hexdigest()
 
 
 class Workspace:
@@ -33,8 +37,11 @@ class Workspace:
         with file_errors("write", folder):
             folder.mkdir(parents=True, exist_ok=True)
 
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}{_SUFFIX}"
+
     def read(self, name: str) -> State | None:
-        path = self.folder / f"{name}{_SUFFIX}"
+        path = self.path(name)
         if not path.exists():
             return None
         try:
@@ -46,7 +53,7 @@ class Workspace:
     def write(self, name: str, state: State) -> None:
         buffer = io.BytesIO()
         torch.save(state, buffer)
-        write_whole(self.folder / f"{name}{_SUFFIX}", buffer.getvalue())
+        write_whole(self.path(name), buffer.getvalue())
 
     def once(self, name: str, make: Callable[[], State]) -> State:
         """What is filed under this name, made first if need be."""

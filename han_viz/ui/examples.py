@@ -1,6 +1,10 @@
-"""Texts to start from. All are invented, as are their films."""
+"""Texts to start from. All are invented, as are their films, firms and towns."""
 
-EXAMPLES = {
+from typing import Literal
+
+Task = Literal["Sentiment", "Topic"]
+
+_REVIEWS = {
     "Mixed review": (
         "The story is set on an island off the coast of Norway. The first half hour is a little "
         "dull. Then the storm arrives, and the film becomes something wonderful. The two leads "
@@ -39,3 +43,43 @@ EXAMPLES = {
     "반전": "영상은 예쁘고 음악도 좋았는데 스토리가 너무 뻔하다. 결말만 달랐으면 좋았을 텐데.",
     "말투": "와 진짜 꿀잼ㅋㅋㅋ 기대 안 하고 봤는데 하나도 안 지루함 ㅠㅠ 꼭 보세요 👍",
 }
+_ARTICLES = {
+    "Business": (
+        "Ferry operator raises its forecast\n"
+        "Shares in the island ferry company rose by 9% after it reported record quarterly profits. "
+        "The summer was unusually dry. Analysts said that cheaper fuel had helped, but warned that "
+        "the firm's debt could slow its growth. Investors will vote on a takeover offer in May."
+    ),
+    "Sport": (
+        "Late goal keeps the visitors in the cup\n"
+        "It rained for most of the evening. The champions were a goal down at half-time, and lost "
+        "their captain to a knee injury. A substitute scored twice in the last ten minutes. "
+        "Their coach called it the best match of the season."
+    ),
+    "Two topics": (
+        "Ministers to debate rules for online games\n"
+        "The government wants software firms to check the age of their users. Makers of consoles "
+        "and mobile phones say that the technology is not ready. The opposition party has promised "
+        "to fight the bill in parliament before the election."
+    ),
+    "교통": (
+        "우리 동네에 버스 노선을 늘려 주세요\n"
+        "저는 삼 년째 이곳에 살고 있습니다. 아파트 단지는 계속 늘어나는데 지하철역까지 가는 버스는 "
+        "한 대뿐입니다. 출퇴근 시간에는 도로가 막혀 한 시간이 걸립니다. 대책을 부탁드립니다."
+    ),
+    "교육": (
+        "초등 돌봄 교실을 늘려 주세요\n"
+        "올해 첫째 아이가 학교에 들어갔습니다. 맞벌이 부모는 수업이 끝난 뒤 아이를 맡길 곳이 "
+        "없습니다. 교사와 교실을 늘려 모든 학생이 돌봄을 받게 해 주십시오."
+    ),
+    "두 주제": (
+        "공원에서 반려견 목줄 단속을 강화해 주세요\n"
+        "지난 주말 산책을 하다가 목줄 없는 개가 자전거와 부딪히는 사고를 보았습니다. "
+        "강아지에게도 시민의 안전에도 위험한 일입니다. 표지판을 세우고 순찰을 늘려 주십시오."
+    ),
+}
+EXAMPLES: dict[Task, dict[str, str]] = {"Sentiment": _REVIEWS, "Topic": _ARTICLES}
+
+
+def is_example(text: str | None) -> bool:
+    return any(text in examples.values() for examples in EXAMPLES.values())

@@ -1,5 +1,6 @@
 """The frame around every view."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from han_viz.errors import HanVizError
 from han_viz.ui.models import warm_up_korean
 from han_viz.ui.views.compare import compare_page
-from han_viz.ui.views.inspect import inspect_page
+from han_viz.ui.views.inspect import aim_at, inspect_page
 from han_viz.ui.views.text_input import text_input
 from han_viz.ui.views.upload import upload_page
 from han_viz.ui.widgets import refusal
@@ -22,7 +23,18 @@ def main() -> None:
     )
     compare = st.Page(lambda: compare_page(*entry), title="Compare", url_path="compare")
     upload = st.Page(lambda: upload_page(inspect, compare), title="Your models", url_path="models")
-    current = st.navigation([inspect, compare, upload], position="hidden")
+
+    def open_in_inspect(text: str, names: Sequence[str]) -> None:
+        aim_at(text, names)
+        st.switch_page(inspect)
+
+    def dataset_page() -> None:
+        from han_viz.ui.views.dataset import page  # it needs torch, and the first page does not
+
+        page.dataset_page(open_in_inspect)
+
+    dataset = st.Page(dataset_page, title="Dataset", url_path="dataset")
+    current = st.navigation([inspect, compare, dataset, upload], position="hidden")
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
@@ -30,10 +42,11 @@ def main() -> None:
         with st.container(horizontal=True, width="content", gap="xsmall", key="pages"):
             st.page_link(inspect, icon=":material/ink_highlighter:")
             st.page_link(compare, icon=":material/compare:")
+            st.page_link(dataset, icon=":material/table:")
             st.page_link(upload, icon=":material/upload:")
     # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
     # was typed but not yet sent would be lost.
-    if current is not upload:
+    if current in (inspect, compare):
         entry = text_input()
     try:
         current.run()

@@ -3,6 +3,7 @@
 import gc
 import logging
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
+from han_viz.ui.examples import Task
 from han_viz.ui.launch import page_settings
 from han_viz.ui.shelf import Upload, free_name, uploads
 
@@ -25,6 +27,8 @@ _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the brows
 class _Served(NamedTuple):
     path: Path
     language: Language
+    labels: Sequence[str]
+    task: Task | None  # of a bundled model
 
 
 @st.cache_resource(show_spinner=False)
@@ -37,9 +41,14 @@ def _served() -> dict[str, _Served]:
     for path in dict.fromkeys(find_model(name).resolve() for name in page_settings().models):
         if path not in bundled.values():
             paths[free_name(path.name, paths | bundled)] = path
-    return {
-        name: _Served(path, metadata_of(path).language) for name, path in (paths | bundled).items()
-    }
+    served = {}
+    for name, path in (paths | bundled).items():
+        task: Task = "Topic" if name.endswith("-topic") else "Sentiment"
+        about = metadata_of(path)
+        served[name] = _Served(
+            path, about.language, about.labels, task if name in bundled else None
+        )
+    return served
 
 
 @st.cache_resource(show_spinner=False)
@@ -59,13 +68,30 @@ def all_names() -> list[str]:
     return [*uploads(), *_served()]
 
 
-def names_for(language: Language) -> list[str]:
-    """The models of a language, the visitor's own first."""
+def _models() -> "dict[str, Model | _Served]":
+    """Without the saved explanations, which can read no text."""
+    return {k: v for k, v in (uploads() | _served()).items() if not isinstance(v, Explanation)}
+
+
+def model_names() -> list[str]:
+    return [*_models()]
+
+
+def names_for(language: Language, task: Task | None = None) -> list[str]:
+    """The models of a language, the visitor's own first. Those serve for either task."""
     return [
         name
-        for name, item in (uploads() | _served()).items()
-        if not isinstance(item, Explanation) and item.language == language
+        for name, model in _models().items()
+        if model.language == language and (task is None or task_of(name) in (None, task))
     ]
+
+
+def task_of(name: str) -> Task | None:
+    return _served()[name].task if name in _served() else None
+
+
+def labels_of(name: str) -> Sequence[str]:
+    return _models()[name].labels
 
 
 def find(name: str) -> Upload:

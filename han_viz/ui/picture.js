@@ -1,5 +1,5 @@
-// Mounts one of our pictures. If it has a what-if line, a click on a word or on a sentence's number
-// goes to the server, and the focus comes back to the same place in the picture that it sends.
+// Mounts one of our pictures. A click on a button goes to the server, as does one on a word or on a
+// sentence's number if there is a what-if line. The focus comes back to the same place afterwards.
 export default function ({ data, parentElement, setTriggerValue }) {
   const frame = parentElement.querySelector(".hv");
   frame.send = (action) => setTriggerValue("action", action);
@@ -29,7 +29,8 @@ function listen(frame) {
     onlyAsks = pointerType === "touch" && frame.getRootNode().activeElement !== target;
   });
   frame.addEventListener("click", ({ target }) => {
-    if (target.dataset.action) frame.send({ kind: target.dataset.action });
+    const button = target.closest("[data-action]");
+    if (button) frame.send({ kind: button.dataset.action, value: button.dataset.value });
     else if (target.closest(".hv-number")) strike(target, true);
     else if (target.matches(".hv-word") && !onlyAsks && !String(getSelection())) strike(target);
   });

@@ -48,7 +48,7 @@ class Readings:
             return Reading(model, _SAVED)
         if name not in self._by_name:
             if model._tokenizer not in self._documents:
-                self._documents[model._tokenizer] = model._tokenizer.read(self.text)
+                self._documents[model._tokenizer] = model._read(self.text)
             study = model._study(self._documents[model._tokenizer])
             self._by_name[name] = Reading(study.seen, model.description, study, study)
         reading = self._by_name[name]
@@ -95,3 +95,5 @@ def read(text: str, names: Sequence[str], *, what_if: bool = False) -> list[Read
 def forget() -> None:
     """When a model goes, since another may take its name."""
     st.session_state.pop("readings", None)
+    if sheet := st.session_state.get("sheet"):
+        sheet.runs, sheet.findings = {}, None

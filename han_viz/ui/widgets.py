@@ -28,7 +28,7 @@ def picture(
 ) -> object:
     """Show the output of one of our templates, which has escaped every value in it.
 
-    An action of its what-if line goes to `on_action` before the page is drawn, and is returned.
+    A click in it goes to `on_action` before the page is drawn, and is returned.
     """
     # Registering the same definition again is harmless, and it belongs to the running server.
     mount = st.components.v2.component(
@@ -61,7 +61,12 @@ def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
 
 
 def chart(figure: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(figure, key=key, alt=alt, theme=None, config={"displayModeBar": False})
+    config = {
+        "modeBarButtons": [["toImage"]],
+        "displaylogo": False,
+        "toImageButtonOptions": {"filename": key, "scale": 3},
+    }
+    st.plotly_chart(figure, key=key, alt=alt, theme=None, config=config)
 
 
 def literal(text: str) -> str:

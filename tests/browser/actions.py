@@ -65,3 +65,9 @@ def assert_verdict(card, seen):
     expect(card.locator(".hv-label")).to_have_text(seen.label)
     expected = [f"{label}{percent(p)}" for label, p in seen.probabilities.items()]
     expect(card.locator(".hv-probability")).to_have_text(expected)
+
+
+def drop(page, zone, name, data):
+    settle(page)
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    part(page, f"drop-{zone}").locator("input[type=file]").set_input_files(file)

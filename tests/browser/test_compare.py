@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import han_viz
 from han_viz.render.wording import percent
-from tests.browser.actions import assert_verdict, download, go_to, part, plot, settle, submit
+from tests.browser.actions import assert_verdict, download, drop, go_to, part, plot, settle, submit
 from tests.importing import families
 from tests.importing.families import state_dict, vocabulary
 from tests.importing.saving import saved
@@ -13,12 +13,6 @@ from tests.samples import FROZEN, KOREAN
 
 TEXT = "We loved it. The film is not bad, it is good."
 SHADES = "words => words.map(word => +word.style.getPropertyValue('--shade'))"
-
-
-def drop(page, zone, name, data):
-    settle(page)
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    part(page, f"drop-{zone}").locator("input[type=file]").set_input_files(file)
 
 
 def options(page, label):

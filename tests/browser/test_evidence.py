@@ -77,7 +77,7 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
     page.get_by_text("Can I trust this picture?").first.click()
     expect(part(page, "curve-han").locator(".scatterlayer .trace")).to_have_count(3)
     model = bundled("han-en")
-    trust = model._study(model._tokenizer.read(text)).trust("occlusion")
+    trust = model._study(model._read(text)).trust("occlusion")
     curves = plot(page, "curve-han").evaluate("p => p.data.flatMap(line => [...line.y])")
     assert curves == pytest.approx([*trust.attention, *trust.evidence, *trust.random], abs=1e-3)
     expect(part(page, "findings-han")).to_contain_text("Kendall's τ")

@@ -165,11 +165,11 @@ def test_files_examples_and_the_language_override(visit):
     expect(part(page, "verdict-han")).to_contain_text("han-en")
     expect(page.get_by_text("looks Korean")).to_be_visible()
     page.get_by_role("radio", name="혹평").click()
-    wait_for(page, EXAMPLES["혹평"])
+    wait_for(page, EXAMPLES["Sentiment"]["혹평"])
     expect(part(page, "verdict-han")).to_contain_text("han-ko")
 
     other.get_by_role("button", name="Explain").click()
-    wait_for(other, EXAMPLES["Mixed review"])
+    wait_for(other, EXAMPLES["Sentiment"]["Mixed review"])
 
 
 def test_a_long_text_is_paged_to_its_last_word(visit, bundled):

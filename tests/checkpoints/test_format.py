@@ -13,7 +13,8 @@ SOURCE = FROZEN / "checkpoint-1-han.safetensors"
 
 
 @pytest.mark.parametrize(
-    ("version", "architecture"), [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out")]
+    ("version", "architecture"),
+    [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out"), (2, "bert")],
 )
 def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, architecture):
     stored = (FROZEN / f"explanation-1-{architecture}.json").read_text(encoding="utf-8")

@@ -70,7 +70,7 @@ def test_occlusion_is_the_same_when_worked_in_parts(bundled, monkeypatch, name):
 @pytest.mark.parametrize(("name", "text"), [("han-en", ENGLISH), ("sase-ko", KOREAN)])
 def test_occlusion_equals_captums_ablation(bundled, name, text):
     model = bundled(name)
-    expected = feature_ablation(model._case(model._tokenizer.read(text)), 1, 8).tolist()
+    expected = feature_ablation(model._study(model._read(text)).case, 1, 8).tolist()
     seen = model.explain(text, method="occlusion", target="Positive ")
     assert [token.evidence for token in seen.tokens] == pytest.approx(expected, abs=1e-4)
     assert Explanation.from_json(seen.to_json()) == seen
@@ -80,7 +80,7 @@ def test_occlusion_equals_captums_ablation(bundled, name, text):
 def test_gradients_equal_captums(name):
     model, text = han_viz.load(name, "cpu"), "The acting is wonderful, but the plot is not good."
     seen = model.explain(text, method="gradients")
-    case, target = model._case(model._tokenizer.read(text)), model.labels.index(seen.label)
+    case, target = model._study(model._read(text)).case, model.labels.index(seen.label)
 
     def forward(vectors):
         with case.network.embedding.register_forward_hook(lambda *_: vectors):

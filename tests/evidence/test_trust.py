@@ -18,7 +18,7 @@ TEXT = "The plot is thin and slow. But the acting is superb, and I loved it."
 
 
 def study_of(model, text):
-    return model._study(model._tokenizer.read(text))
+    return model._study(model._read(text))
 
 
 def only(model, seen, kept):

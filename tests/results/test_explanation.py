@@ -4,7 +4,7 @@ import pytest
 
 from han_viz import Explanation, HanVizError, to_html
 from han_viz.results.hops import hop_overlap, peak_tokens
-from han_viz.results.report import summarise
+from han_viz.results.tally import Tally
 from tests.samples import Markup, even_explanation
 
 LEAST = {
@@ -82,7 +82,10 @@ def test_peak_tokens_come_from_any_hop_in_the_texts_order():
 
 def test_report_figures():
     sure, unsure = {"a": 0.9, "b": 0.1}, {"a": 0.45, "b": 0.55}
-    report = summarise("m", "aabbb", [sure, sure, sure, unsure, None], [2, 3, 4, 5, 6])
-    assert (report.count, report.accuracy, report.unread_lines) == (5, 0.6, (6,))
+    report = Tally()
+    for label, found in zip("aabbb", [sure, sure, sure, unsure, None], strict=True):
+        report.add(label, found)
+    assert report.accuracy == 0.6
+    assert report.scores["b"] == (3, 1, pytest.approx(1 / 3), 0.5)
     assert report.macro_f1 == pytest.approx((0.8 + 0.5) / 2)
     assert report.calibration_error == pytest.approx((3 * (0.9 - 2 / 3) + 0.45) / 4)

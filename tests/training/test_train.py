@@ -1,5 +1,7 @@
+import errno
 import gzip
 import json
+import os
 from collections import Counter
 
 import numpy as np
@@ -11,7 +13,7 @@ from safetensors.torch import load_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.catalogue import find_model, metadata_of
-from han_viz.corpus import Row
+from han_viz.corpus.table import Row
 from han_viz.progress import Progress
 from han_viz.results.hops import hop_overlap
 from han_viz.text.vocabulary import Vocabulary
@@ -78,11 +80,11 @@ def test_kept_work_is_not_taken_for_other_data(data, tmp_path):
 def test_the_best_epoch_is_kept(data, monkeypatch):
     biases, accuracies = [], iter([0.6, 0.9, 0.7])
 
-    def validate(self):
+    def standing(self, epoch, original=Trainer._standing):
         biases.append(self.network.mlp[3].bias.detach().half())
-        return next(accuracies), 1.0
+        return original(self, epoch) | {"merit": (next(accuracies), -1.0)}
 
-    monkeypatch.setattr(Trainer, "_validate", validate)
+    monkeypatch.setattr(Trainer, "_standing", standing)
     stored = load_file(train(data))["mlp.3.bias"]
     assert [stored.equal(bias) for bias in biases] == [False, True, False]
 
@@ -120,11 +122,8 @@ def test_each_kind_of_vector_file(tmp_path, form):
 
 
 def test_validation_keeps_label_shares_and_groups_whole():
-    rows = [
-        Row(i, f"text {i}", "rare" if i < 40 else "common", {"film": str(i // 4)})
-        for i in range(400)
-    ]
-    training, validation = hold_out(rows, Recipe(group_column="Film"))
+    rows = [Row(i, f"text {i}", "rare" if i < 40 else "common", [str(i // 4)]) for i in range(400)]
+    training, validation = hold_out(rows, Recipe(), group=0)
     assert sorted(training + validation) == list(range(400))
     assert Counter(rows[i].label for i in validation) == {"rare": 4, "common": 36}
     assert {i // 4 for i in training}.isdisjoint(i // 4 for i in validation)
@@ -136,7 +135,7 @@ def test_flagged_and_empty_rows_are_left_out_and_reported(tmp_path, capsys):
     assert metadata_of(out).labels == ["bad", "good"]
     said = capsys.readouterr().err
     assert "1 rows flagged leak" in said
-    assert "on lines 1." in said
+    assert "on line 1." in said
 
 
 def test_calibration_recovers_a_known_temperature():
@@ -157,7 +156,8 @@ def test_a_few_right_answers_do_not_buy_certainty():
     ("rows", "recipe", "message"),
     [
         ([row | {"label": "a"} for row in reviews(20)], {}, "only the label 'a'"),
-        (list(reviews(2)), {}, "too few different texts"),
+        (list(reviews(2)), {}, "too few usable rows: 2"),
+        (list(reviews(2)) * 10, {}, "too few different texts"),
         (list(reviews(20)), {"target_num": 5}, "target_num is 5"),
         (list(reviews(20)), {"epoks": 1}, "epoks"),
         (list(reviews(20)), {"epochs": 0}, "epochs"),
@@ -167,6 +167,40 @@ def test_what_cannot_be_trained_is_refused_with_the_cause(tmp_path, rows, recipe
     with pytest.raises(HanVizError, match=message):
         train(write_rows(tmp_path / "d", rows), **recipe)
     assert [path.name for path in tmp_path.iterdir()] == ["d"]
+
+
+def test_a_full_disk_loses_no_finished_epoch_and_spares_the_old_model(data, monkeypatch, capsys):
+    unbroken, out, saves = train(data, "unbroken"), data.parent / "model.safetensors", []
+    out.write_bytes(b"the old model")
+
+    def fill_up_in_epoch_2(descriptor):
+        saves.append(len([*data.parent.glob("model*.work/epochs-*")]))
+        if saves[-1]:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fill_up_in_epoch_2)
+        with pytest.raises(HanVizError, match="No space left"):
+            train(data)
+    assert out.read_bytes() == b"the old model"
+    assert train(data).read_bytes() == unbroken.read_bytes()
+    assert "Resuming after epoch 1." in capsys.readouterr().err
+
+
+def test_fifty_uneven_labels_train_with_no_other_flag(cli, tmp_path):
+    counts = [60, *[3] * 46, 1, 1, 2]
+    rows = [
+        f"item {i} is about thing{label} today,kind {label}"
+        for label, count in enumerate(counts)
+        for i in range(count)
+    ]
+    (tmp_path / "d.csv").write_text("\n".join(["text,label", *rows]))
+    said = cli("train", "d.csv", "--arch", "han", "-o", "my model.safetensors").err
+    assert "the majority label, 'kind 0', scores" in said
+    assert said.endswith("han-viz app --model 'my model.safetensors'\n")
+    model = han_viz.load("my model.safetensors")
+    assert len(model.labels) == 50
+    assert model.explain("item 1 is about thing0 today").label == "kind 0"
 
 
 def test_the_output_is_checked_first(data):

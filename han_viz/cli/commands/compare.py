@@ -3,6 +3,7 @@ from argparse import Namespace
 from han_viz.cli.sources import explained, warn
 from han_viz.cli.streams import deliver, output_format
 from han_viz.render.export import comparison_page
+from han_viz.render.formats import rendered
 from han_viz.render.terminal import comparison_to_terminal
 from han_viz.results.comparison import compare
 
@@ -14,6 +15,8 @@ def run(arguments: Namespace) -> None:
     if form == "html":
         result = comparison_page(comparison, [first.description, second.description])
     else:
-        result = comparison.to_json() if form == "json" else comparison_to_terminal(comparison)
-    deliver(result, arguments.output)
+        result = (
+            comparison_to_terminal(comparison) if form == "terminal" else rendered(comparison, form)
+        )
+    deliver(result, form, arguments.output)
     warn([first, second])

@@ -19,7 +19,7 @@ from han_viz.importing.word_lists import WordList, read_word_list
 from han_viz.results.saved import is_json
 from han_viz.text.language import LANGUAGE_NAMES
 
-_FLAGS = ("labels", "language", "tokenizer", "max_sentences", "max_words")
+_FLAGS = ("labels", "language", "tokenizer", "max_sentences", "max_words", "heads")
 
 
 def run(arguments: Namespace) -> None:
@@ -91,4 +91,7 @@ def _settings(found: Recognised, answers: Answers) -> dict[str, tuple[str, str]]
     }
     if found.family.architecture == "sase":
         del settings["max_sentences"]
+    if found.family.has_bert:
+        del settings["tokenizer"]
+        settings["heads"] = "BERT's heads", str(answers.heads)
     return settings

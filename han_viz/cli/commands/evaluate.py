@@ -3,8 +3,8 @@ from dataclasses import astuple
 
 import han_viz
 from han_viz.cli.streams import remark
-from han_viz.limits import MAX_CHARACTERS
-from han_viz.render.terminal import printable
+from han_viz.limits import UNREADABLE
+from han_viz.progress import printable, some_lines
 from han_viz.results.faithfulness import RANKINGS, Faithfulness
 
 
@@ -19,11 +19,10 @@ def run(arguments: Namespace) -> None:
         label_column=arguments.label_column,
         progress=True,
     )
-    if report.unread_lines:
-        remark(
-            f"Counted as mistakes, having no word that the model reads or over {MAX_CHARACTERS:,} "
-            f"characters: the texts on lines {', '.join(map(str, report.unread_lines))}."
-        )
+    if lines := report.unread_lines:
+        remark(f"Counted as mistakes: texts that are {UNREADABLE}, on {some_lines(lines)}.")
+    if lines := report.unlabelled_lines:
+        remark(f"Not counted, having no label: {some_lines(lines)}.")
     summary = (
         f"{report.model} on {report.count:,} texts: accuracy {report.accuracy:.2%}, "
         f"macro F1 {report.macro_f1:.2%}, calibration error {report.calibration_error:.3f}"
@@ -33,7 +32,7 @@ def run(arguments: Namespace) -> None:
         if figures.skipped_lines:
             remark(
                 "Left out of faithfulness, being unreadable or too long for occlusion: the texts "
-                f"on lines {', '.join(map(str, figures.skipped_lines))}."
+                f"on {some_lines(figures.skipped_lines)}."
             )
     print(report.to_json() if arguments.json else printable(summary))
 

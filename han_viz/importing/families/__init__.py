@@ -2,6 +2,7 @@
 
 from han_viz.importing.families import (
     explorerfreda,
+    reference_bert,
     reference_han,
     reference_sase,
     sgrvinod,
@@ -9,5 +10,6 @@ from han_viz.importing.families import (
 )
 
 FAMILIES = tuple(
-    module.FAMILY for module in (reference_han, reference_sase, sgrvinod, explorerfreda, uvipen)
+    module.FAMILY
+    for module in (reference_han, reference_bert, reference_sase, sgrvinod, explorerfreda, uvipen)
 )

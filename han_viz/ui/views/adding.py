@@ -134,6 +134,16 @@ def _answers(pending: _Pending, answers: Answers) -> Answers:
         key=f"language-{key}-{answers.language}",
         persist_state="session",
     )
+    if answers.heads:
+        heads = right.number_input(
+            "The BERT's attention heads",
+            min_value=1,
+            value=answers.heads,
+            help="The file does not say. It is num_attention_heads in the BERT's config.json.",
+            key=f"heads-{key}",
+            persist_state="session",
+        )
+        return _lengths(pending, replace(answers, language=language, heads=heads))
     tokenizer = right.selectbox(
         "Tokenizer",
         list(STAND_INS),

@@ -16,7 +16,7 @@ from han_viz.ui.models import all_names, names_for
 from han_viz.ui.readings import read
 from han_viz.ui.shelf import uploads
 from han_viz.ui.views.evidence import choose_lens
-from han_viz.ui.views.text_input import readable
+from han_viz.ui.views.text_input import chosen_task, readable
 from han_viz.ui.views.verdicts import verdicts
 from han_viz.ui.widgets import chart, choose_page, download, picture
 
@@ -46,10 +46,10 @@ def compare_page(typed: str, buttons: DeltaGenerator) -> None:
 
 
 def _choose_models(language: Language) -> list[str]:
-    """Each language keeps its own pair."""
-    names, chosen = all_names(), []
-    for side, column, usual in zip(SIDES, st.columns(2), names_for(language), strict=False):
-        key = f"model-{side}-{language}"
+    """Each language and task keeps its own pair."""
+    names, task, chosen = all_names(), chosen_task(), []
+    for side, column, usual in zip(SIDES, st.columns(2), names_for(language, task), strict=False):
+        key = f"model-{side}-{language}-{task}"
         if st.session_state.get(key) not in names:
             st.session_state[key] = usual
         chosen.append(column.selectbox(f"Model {side}", names, key=key, persist_state="session"))

@@ -9,19 +9,28 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from han_viz.render.export import Section, to_page
+from han_viz.render.formats import file_bytes, rendered
+from han_viz.render.shading import View
 from han_viz.render.what_if import what_if
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import detect_language
-from han_viz.ui.models import all_names, names_for
+from han_viz.ui.models import all_names, find, names_for, task_of
 from han_viz.ui.readings import Reading, Readings, read, readings_of
 from han_viz.ui.shelf import uploads
 from han_viz.ui.striking import act, flip
 from han_viz.ui.views.evidence import Lens, choose_lens
 from han_viz.ui.views.pictures import model_view
-from han_viz.ui.views.text_input import choose_language, readable
+from han_viz.ui.views.text_input import choose_language, chosen_task, readable, show_text
 from han_viz.ui.views.trust import trust_view
 from han_viz.ui.views.verdicts import verdicts
 from han_viz.ui.widgets import download, literal, picture
+
+_FIGURES = {
+    "Heatmap as SVG": ("svg", "heatmap", "heatmap.svg"),
+    "Heatmap as LaTeX": ("latex", "heatmap", "heatmap.tex"),
+    "Matrix as SVG": ("svg", "matrix", "matrix.svg"),
+    "Tokens as CSV": ("csv", "heatmap", "tokens.csv"),
+}
 
 
 def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
@@ -30,7 +39,8 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
     only_saved = chosen and all(isinstance(uploads().get(name), Explanation) for name in chosen)
     if (text := "" if only_saved else readable(typed)) is None:
         return
-    found = read(text, chosen or names_for(language or detect_language(text)), what_if=True)
+    usual = names_for(language or detect_language(text), chosen_task())
+    found = read(text, chosen or usual, what_if=True)
     if not found:
         return
     keyed = dict(zip(_keys(found), found, strict=True))
@@ -44,7 +54,33 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
         for key, (seen, *_) in zip(keyed, sections, strict=True):
             name = seen.model.name
             download(f"JSON of {literal(name)}", seen.to_json, f"{name}.json", f"json-{key}")
+        _figures(sections)
     lens.finish()
+
+
+def aim_at(text: str, names: Sequence[str]) -> None:
+    """For another page, before it switches to this one."""
+    model = find(names[0])
+    show_text(text, detect_language(text) if isinstance(model, Explanation) else model.language)
+    st.session_state.task = task_of(names[0]) or chosen_task()
+    st.session_state.inspected = [*names] if uploads() else []
+
+
+def _figures(sections: Sequence[Section]) -> None:
+    menu = st.popover("Figures", type="tertiary", key="figures", on_change="rerun")
+    for place, (seen, view, *_) in enumerate(sections if menu.open else ()):
+        with menu.container(gap=None, key=f"figures-{place}"):
+            st.markdown(f"**{literal(seen.model.name)}**")
+            for title, (form, figure, suffix) in _FIGURES.items():
+                if figure == "heatmap" or seen.hops:
+                    make = partial(_figure, seen, form, figure, view)
+                    download(title, make, f"{seen.model.name}-{suffix}", f"{suffix}-{place}")
+    if menu.open:
+        menu.caption("For a PNG, point at a chart and press its camera.")
+
+
+def _figure(seen: Explanation, form: str, figure: str, view: View | None) -> bytes:
+    return file_bytes(rendered(seen, form, figure, view), form)
 
 
 def _section(readings: Readings, reading: Reading, lens: Lens, key: str) -> Section:

@@ -7,9 +7,9 @@ from han_viz.errors import HanVizError
 from han_viz.files import read_text
 from han_viz.limits import MAX_TEXT_BYTES
 from han_viz.text.cleaning import clean
-from han_viz.text.language import LANGUAGE_NAMES, Language
+from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
 from han_viz.text.words import split_words
-from han_viz.ui.examples import EXAMPLES
+from han_viz.ui.examples import EXAMPLES, Task, is_example
 from han_viz.ui.widgets import refusal
 
 _DETECT = "Detect language"
@@ -21,15 +21,27 @@ _LANGUAGES: dict[str, Language | None] = {_DETECT: None} | {
 def text_input() -> tuple[str, DeltaGenerator]:
     """The text, which stays from page to page, and the row of buttons below it."""
     state = st.session_state
-    state.setdefault("text", next(iter(EXAMPLES.values())))
-    state["example"] = next((name for name, text in EXAMPLES.items() if text == state.text), None)
-    st.pills(
-        "Examples",
-        list(EXAMPLES),
-        key="example",
-        on_change=_take_example,
-        label_visibility="collapsed",
-    )
+    examples = EXAMPLES[chosen_task()]
+    state.setdefault("text", next(iter(examples.values())))
+    state["example"] = next((name for name, text in examples.items() if text == state.text), None)
+    with st.container(horizontal=True, key="starts"):
+        st.segmented_control(
+            "Task",
+            list(EXAMPLES),
+            required=True,
+            key="task",
+            on_change=_take_task,
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        st.pills(
+            "Examples",
+            list(examples),
+            key="example",
+            on_change=_take_example,
+            label_visibility="collapsed",
+            width="stretch",
+        )
     typed, dropped = st.columns([3, 1])
     # Not max_chars, which would cut a pasted text in silence.
     text = typed.text_area(
@@ -57,6 +69,26 @@ def text_input() -> tuple[str, DeltaGenerator]:
     return text, buttons
 
 
+def chosen_task() -> Task:
+    task: Task = st.session_state.setdefault("task", "Sentiment")
+    return task
+
+
+def suit_example(language: Language) -> None:
+    """One of our examples gives way to one of this language and the task. A typed text stays."""
+    suitable = [t for t in EXAMPLES[chosen_task()].values() if detect_language(t) == language]
+    text = st.session_state.get("text")
+    if text not in suitable and (text is None or is_example(text)):
+        st.session_state.text = suitable[0]
+
+
+def show_text(text: str, language: Language) -> None:
+    st.session_state.text = clean(text)
+    st.session_state.language = (
+        _DETECT if detect_language(text) == language else LANGUAGE_NAMES[language]
+    )
+
+
 def choose_language() -> Language | None:
     """None leaves it to be detected."""
     st.session_state.setdefault("language", _DETECT)
@@ -80,9 +112,13 @@ def readable(typed: str) -> str | None:
     return None
 
 
+def _take_task() -> None:
+    suit_example(detect_language(st.session_state.text))
+
+
 def _take_example() -> None:
-    if st.session_state.example:
-        st.session_state.text = EXAMPLES[st.session_state.example]
+    if text := EXAMPLES[chosen_task()].get(st.session_state.example):
+        st.session_state.text = text
         st.session_state.language = _DETECT
 
 

@@ -10,10 +10,10 @@ from han_viz.limits import MAX_UPLOADS
 from han_viz.render.wording import architecture_name
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import LANGUAGE_NAMES, detect_language
-from han_viz.ui.examples import EXAMPLES
 from han_viz.ui.models import names_for
 from han_viz.ui.readings import forget
 from han_viz.ui.shelf import Upload, uploads
+from han_viz.ui.views.text_input import chosen_task, suit_example
 from han_viz.ui.widgets import download, literal
 
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ def _card(name: str, item: Upload, index: int, inspect: Page, compare: Page) -> 
             _suit_example(item)
             for language in LANGUAGE_NAMES:
                 own = detect_language(item.text) if isinstance(item, Explanation) else language
-                st.session_state[f"model-A-{language}"] = name
-                st.session_state[f"model-B-{language}"] = next(
-                    other for other in names_for(own) if other not in uploads()
+                st.session_state[f"model-A-{language}-{chosen_task()}"] = name
+                st.session_state[f"model-B-{language}-{chosen_task()}"] = next(
+                    other for other in names_for(own, chosen_task()) if other not in uploads()
                 )
             st.switch_page(compare)
         if st.button("Inspect", key=f"inspect-{index}"):
@@ -67,13 +67,8 @@ def _card(name: str, item: Upload, index: int, inspect: Page, compare: Page) -> 
 
 
 def _suit_example(item: Upload) -> None:
-    """One of our examples gives way to one in the model's language. A typed text stays."""
-    if isinstance(item, Explanation):
-        return
-    suitable = [text for text in EXAMPLES.values() if detect_language(text) == item.language]
-    text = st.session_state.get("text")
-    if text not in suitable and (text is None or text in EXAMPLES.values()):
-        st.session_state.text = suitable[0]
+    if not isinstance(item, Explanation):
+        suit_example(item.language)
 
 
 def _remove(name: str) -> None:

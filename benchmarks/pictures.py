@@ -1,0 +1,86 @@
+"""How good a model's attention is to look at. pretrained/README.md defines each figure."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import regex
+import torch
+
+from han_viz import Explanation, Model
+from han_viz.corpus.table import Row
+from han_viz.evidence.deletion import falls, ranked
+from han_viz.faithfulness import is_marked, rationales
+from han_viz.results.explanation import shares
+from han_viz.results.faithfulness import average_precision
+from han_viz.text.analysers import okt
+from han_viz.training.losses import mean_overlap
+
+SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
+_PUNCTUATION = regex.compile(r"\p{P}+")
+
+
+def buried_opinion(model: Model, part: str) -> float:
+    written = SENTENCES[part][model.language]
+    neutral, hits = written["neutral"], []
+    for number, opinion in enumerate(written["positive"] + written["negative"]):
+        for place in range(4):
+            sentences = [neutral[(number * 5 + place + 3 * k) % len(neutral)] for k in range(3)]
+            sentences.insert(place, opinion)
+            seen = model.explain(" ".join(sentences))
+            top = max(seen.sentences, key=lambda sentence: sentence.attention)
+            hits.append(seen.text[top.start : top.end] in opinion)
+    return fmean(hits)
+
+
+def everyday_mistakes(model: Model, part: str) -> tuple[list[str], int]:
+    """The short sentences that it gets wrong, and out of how many."""
+    written = SENTENCES[part][model.language]
+    pairs = [(text, label) for label in model.labels for text in written[f"everyday_{label}"]]
+    return [text for text, label in pairs if model.explain(text).label != label], len(pairs)
+
+
+def hop_overlap(explanations: Sequence[Explanation]) -> float:
+    long = [seen for seen in explanations if len(seen.tokens) >= 20]
+    return fmean(float(mean_overlap(torch.tensor([seen.hops]))) for seen in long)
+
+
+def idle_shares(explanations: Sequence[Explanation]) -> tuple[float, float]:
+    """Of the attention and of the tokens: on punctuation, articles and particles."""
+    attention, tokens = [], []
+    for seen in explanations:
+        particles = _particles(seen.text) if seen.model.language == "ko" else set()
+        idle = [
+            token.start in particles or word in ("a", "an", "the") or _PUNCTUATION.fullmatch(word)
+            for token in seen.tokens
+            for word in [seen.text[token.start : token.end].lower()]
+        ]
+        attention.append(sum(share for share, i in zip(shares(seen), idle, strict=True) if i))
+        tokens.append(fmean(map(bool, idle)))
+    return fmean(attention), fmean(tokens)
+
+
+def _particles(text: str) -> set[int]:
+    starts = set()
+    for run in regex.finditer(r"[가-힣]+", text):
+        start = run.start()
+        for surface, tag in okt().pos(run[0]):
+            if tag == "Josa":
+                starts.add(start)
+            start += len(surface)
+    return starts
+
+
+def comprehensiveness(model: Model, texts: Sequence[str]) -> float:
+    studies = (model._study(model._read(text)) for text in texts)
+    return fmean(falls(study.case, shares(study.seen))[0] for study in studies)
+
+
+def agreement(model: Model, rows: Sequence[Row], column: int) -> float:
+    found = []
+    for row in rows:
+        study = model._study(model._read(row.text))
+        marked = is_marked(study.seen, rationales(row, column, "The file"))
+        found.append(average_precision(marked[ranked(study.case, shares(study.seen))].tolist()))
+    return fmean(value for value in found if value is not None)

@@ -1,0 +1,1 @@
+"""Files of texts, with or without labels, read a row at a time."""

@@ -1,0 +1,22 @@
+"""A first guess at which of a model's labels each of a file's means."""
+
+from collections.abc import Sequence
+
+from han_viz.names import fold
+
+_SYNONYMS = {
+    "negative": ("-1", "0", "0.0", "neg", "bad", "부정", "부정적"),
+    "positive": ("1", "+1", "1.0", "pos", "good", "긍정", "긍정적"),
+}
+
+
+def match_labels(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str | None]:
+    """By name. Other spellings of negative and positive count only if they explain every label."""
+    known = {fold(label): label for label in ours}
+    by_name = {label: known.get(fold(label)) for label in theirs}
+    for name, synonyms in _SYNONYMS.items():
+        if name in known:
+            known = dict.fromkeys(synonyms, known[name]) | known
+    guessed = {label: known.get(fold(label)) for label in theirs}
+    is_three_way = {"-1", "0"} <= {*map(fold, theirs)}
+    return guessed if all(guessed.values()) and not is_three_way else by_name

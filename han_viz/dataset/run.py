@@ -1,0 +1,108 @@
+"""One model over all the texts: its probabilities, and the words that it attends to."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from han_viz.errors import HanVizError
+from han_viz.evidence.case import Case
+from han_viz.model import Model
+from han_viz.networks.attention import flat_shares
+from han_viz.networks.batches import like_lengths, run
+from han_viz.results.survey import Word
+
+UNREAD = -1
+
+_CHARACTERS_AT_ONCE, _TEXTS_AT_ONCE = 60_000, 500
+_DOUBT = 5  # a word's mean is taken as if it had also gone unnoticed this many times
+
+
+class Run:
+    """It can be stopped between batches, and goes on from there."""
+
+    def __init__(self, model: Model, texts: Sequence[str]) -> None:
+        self.model, self.texts = model, texts
+        self.probabilities = np.zeros((len(texts), len(model.labels)))
+        self.predicted = np.full(len(texts), UNREAD)
+        self._numbers: dict[str, int] = {}  # of the forms, in order of appearance
+        self._words = [np.empty(0, np.int32)] * len(texts)  # each text's known ones
+        self._lifts = [np.empty(0, np.float32)] * len(texts)  # attention, as a multiple of even
+        self._done = 0
+        self._top: list[list[Word]] = []
+
+    @property
+    def is_finished(self) -> bool:
+        return self._done == len(self.texts)
+
+    def finish(self, report: Callable[[float], object]) -> None:
+        while not self.is_finished:
+            start = self._done
+            sizes = np.cumsum([*map(len, self.texts[start : start + _TEXTS_AT_ONCE])])
+            self._read(start, start + max(1, int(sizes.searchsorted(_CHARACTERS_AT_ONCE))))
+            report(self._done / len(self.texts))
+
+    def _read(self, start: int, end: int) -> None:
+        rows, forms, cases = [], [], []
+        for row in range(start, end):
+            with suppress(HanVizError):  # it stays unread
+                found = self.model._look_up(self.model._read(self.texts[row]))
+                cases.append(self.model._case(found))
+                rows.append(row)
+                forms.append(found.forms)
+        texts = [case.encoded for case in cases]
+        for batch in like_lengths(texts, range(len(texts)), _TEXTS_AT_ONCE):
+            with torch.no_grad():
+                output = run(self.model._network, chosen := [texts[index] for index in batch])
+            shares = flat_shares(output, chosen).cpu().split([len(text.ids) for text in chosen])
+            probabilities = cases[0].calibrated(output.scores).softmax(1).numpy()
+            for index, sure, share in zip(batch, probabilities, shares, strict=True):
+                self.probabilities[rows[index]], self.predicted[rows[index]] = sure, sure.argmax()
+                self._note(rows[index], cases[index], forms[index], share)
+        self._done = end
+
+    def _note(self, row: int, case: Case, forms: Sequence[str | None], shares: Tensor) -> None:
+        words = np.array([self._number(form) if form else -1 for form in forms], np.int32)
+        lifts = case.text.by_token(shares, case.is_read).numpy() * case.read_count
+        counts = case.is_read.numpy() & (words >= 0)
+        self._words[row], self._lifts[row] = words[counts], lifts[counts]
+
+    def _number(self, form: str) -> int:
+        return self._numbers.setdefault(form, len(self._numbers))
+
+    @property
+    def confidence(self) -> NDArray[np.float64]:
+        top: NDArray[np.float64] = self.probabilities.max(1)
+        return top
+
+    def of(self, row: int) -> dict[str, float] | None:
+        if self.predicted[row] == UNREAD:
+            return None
+        return dict(zip(self.model.labels, self.probabilities[row].tolist(), strict=True))
+
+    def top_words(self, most: int = 12) -> list[list[Word]]:
+        """For each label, in the texts that it was predicted for."""
+        self._top = self._top or [self._ranked(label) for label in range(len(self.model.labels))]
+        return [words[:most] for words in self._top]
+
+    def _ranked(self, label: int) -> list[Word]:
+        rows, size = np.flatnonzero(self.predicted == label), len(self._numbers)
+        counts, totals, texts = np.zeros((3, size))
+        for row in rows:
+            np.add.at(counts, self._words[row], 1)
+            np.add.at(totals, self._words[row], self._lifts[row])
+            texts[self._words[row]] += 1
+        is_notable = (totals > counts) & (texts >= min(2, len(rows)))
+        order = np.argsort(-totals / (counts + _DOUBT), kind="stable")
+        forms = [*self._numbers]
+        return [
+            Word(forms[word], totals[word] / counts[word], int(texts[word]))
+            for word in order[is_notable[order]][:100]
+        ]
+
+    def having(self, form: str) -> NDArray[np.bool_]:
+        number = self._numbers.get(form, -1)
+        return np.array([number in words for words in self._words])

@@ -1,0 +1,75 @@
+"""Plotly figures of a whole file."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+from han_viz.render.plots import AMBER, GREY, GRID, PURPLE, figure, literal, margins, value_axis
+from han_viz.render.wording import label_width, shorten
+from han_viz.results.tally import Tally
+
+
+def calibration_plot(tallies: Mapping[str, Tally]) -> go.Figure:
+    """By the models' names. A marker's area follows the texts in its bin."""
+    bins = {name: tally.bins for name, tally in tallies.items()}
+    every = [found for each in bins.values() for found in each]
+    most = max((found.texts for found in every), default=1)
+    low = max(0, min((found.confidence for found in every), default=0) - 0.05)
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": literal(shorten(name, 24)),
+            "x": [found.confidence for found in each],
+            "y": [found.accuracy for found in each],
+            "customdata": [found.texts for found in each],
+            "line": {"color": colour, "width": 1},
+            "marker": {"symbol": symbol, "size": [5 + 13 * (b.texts / most) ** 0.5 for b in each]},
+            "cliponaxis": False,
+            "hovertemplate": "%{customdata:,} texts at %{x:.0%}: %{y:.0%} right<extra></extra>",
+        }
+        for (name, each), colour, symbol in zip(
+            bins.items(), (AMBER, PURPLE), ("circle", "diamond"), strict=False
+        )
+    ]
+    perfect = {"color": GREY, "width": 1.5, "dash": "dash"}
+    layout = {
+        "height": 280,
+        "margin": margins(left=58, right=20, top=36, bottom=48),
+        "xaxis": value_axis(".0%", low, 1)
+        | {"title": {"text": "Confidence (dashed: perfect calibration)"}},
+        "yaxis": value_axis(".0%", 0, 1.02) | {"title": {"text": "Right"}},
+        "shapes": [{"type": "line", "x0": low, "y0": low, "x1": 1, "y1": 1, "line": perfect}],
+        "showlegend": True,
+        "legend": {"orientation": "h", "y": 1.04, "yanchor": "bottom", "x": 0},
+    }
+    return figure(lines, layout, (*bins, *every))
+
+
+def distribution(counts: Mapping[str, int]) -> go.Figure:
+    """Of the predicted labels. They are placed by number, since Plotly would parse them."""
+    names = [shorten(label, 24) for label in counts]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [*counts.values()],
+        "y": [*range(len(counts))],
+        "text": [f"{n:,} ({n / max(1, sum(counts.values())):.0%})" for n in counts.values()],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "marker": {"color": AMBER},
+    }
+    layout = {
+        "height": 76 + 30 * len(counts),
+        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=28, bottom=48),
+        "xaxis": {"title": {"text": "Texts"}, "gridcolor": GRID, "fixedrange": True},
+        "yaxis": {
+            "tickvals": bars["y"],
+            "ticktext": [f"{literal(name)} " for name in names],
+            "autorange": "reversed",
+            "fixedrange": True,
+            "zeroline": False,
+        },
+    }
+    return figure([bars], layout, tuple(counts.items()))

@@ -1,0 +1,98 @@
+"""Starting from a trained model: its words and weights, with room for the file's own."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import nn
+
+from han_viz.errors import HanVizError
+from han_viz.model import Model
+from han_viz.names import fold
+from han_viz.networks.batches import Network, class_scores
+from han_viz.networks.han import Han
+from han_viz.text.language import LANGUAGE_NAMES, Language
+from han_viz.text.vocabulary import Vocabulary, build_vocabulary
+from han_viz.training.examples import Examples
+from han_viz.training.recipe import Recipe
+
+_SIZES = {
+    "embed_dim_word": "embedding",
+    "hidden_layer": "hidden",
+    "att_hidden_layer": "attention",
+    "classifier_hidden_layer": "classifier",
+    "hops": "hops",
+}
+_SAMPLE, _CLEAR_MAJORITY = 1_000, 0.6
+
+
+def check_language(base: Model, found: Language, name: str) -> None:
+    if found != base.language:
+        raise HanVizError(
+            f"{name} is mostly {LANGUAGE_NAMES[found]}, and {base.name} reads "
+            f"{LANGUAGE_NAMES[base.language]}. Start from {base.architecture}-{found}, or insist "
+            f"with --language {base.language}."
+        )
+
+
+def inherited(recipe: Recipe, base: Model) -> Recipe:
+    """With the model's architecture, language and sizes. Refuses a request for others."""
+    metadata = base._metadata
+    if metadata.stands_in or metadata.encoder:
+        raise HanVizError(
+            f"{base.name} was imported or has a BERT, and cannot be fine-tuned further. Start from "
+            "a bundled model, or one that han-viz train made without --encoder."
+        )
+    fixed = {"arch": base.architecture, "language": base.language}
+    sizes = {key: getattr(metadata.sizes, size) for key, size in _SIZES.items()}
+    if base.architecture == "han":
+        del sizes["hops"]
+    for key, value in (fixed | sizes).items():
+        if key in recipe.model_fields_set and getattr(recipe, key) != value:
+            raise HanVizError(
+                f"{base.name} has {key} {value}, not {getattr(recipe, key)}. Leave that setting "
+                "out, or start from another model."
+            )
+    return recipe.model_copy(update=fixed | sizes)
+
+
+def extended(base: Model, counts: Mapping[tuple[str, ...], int], recipe: Recipe) -> Vocabulary:
+    """Its vocabulary, then the words that are common in the file and new to it."""
+    known = base._vocabulary
+    new = {forms: count for forms, count in counts.items() if known.known_form(forms) is None}
+    added = build_vocabulary(new, recipe.new_words + 1, recipe.min_count).forms[1:]
+    return Vocabulary([*known.forms, *added], known.unknown_id)
+
+
+def take_over(network: Network, base: Model, labels: Sequence[str], training: Examples) -> bool:
+    """Copy its weights, but for the word vectors. Returns whether its last layer serves too."""
+    own, theirs = (_last_layer(net) for net in (network, base._network))
+    kept = {*map(id, [*theirs.parameters(), base._network.embedding.weight])}
+    shared = {k: p for k, p in base._network.named_parameters() if id(p) not in kept}
+    network.load_state_dict(shared, strict=False)
+    order = _same_labels(base, labels, training)
+    if order:
+        own.load_state_dict({key: value[order] for key, value in theirs.state_dict().items()})
+    return bool(order)
+
+
+def _last_layer(network: Network) -> nn.Module:
+    return (network.mlp if isinstance(network, Han) else network.fc)[-1]
+
+
+def _same_labels(base: Model, labels: Sequence[str], training: Examples) -> list[int]:
+    """Its label for each of the file's: by name, or by what it says of their texts (0, 1)."""
+    names = [*map(fold, base.labels)]
+    if all(fold(label) in names for label in labels):
+        return [names.index(fold(label)) for label in labels]
+    stride = len(training.texts) // _SAMPLE + 1
+    known, unknown = len(base._vocabulary), base._vocabulary.unknown_id
+    texts = [
+        text._replace(ids=torch.where(text.ids < known, text.ids, unknown))
+        for text in training.texts[::stride]
+    ]
+    said, order = class_scores(base._network, texts).argmax(1), []
+    for label in range(len(labels)):
+        votes = Counter(said[training.targets[::stride] == label].tolist())
+        order += [top for top, n in votes.most_common(1) if n >= _CLEAR_MAJORITY * votes.total()]
+    return order if len({*order}) == len(labels) else []

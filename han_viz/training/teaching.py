@@ -1,0 +1,108 @@
+"""What the network learns: labelled texts, texts that teachers label, and where to look."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+from han_viz.errors import HanVizError
+from han_viz.model import Model
+from han_viz.names import fold
+from han_viz.networks.batches import Encoded, class_scores
+from han_viz.progress import Progress
+from han_viz.text.vocabulary import Vocabulary
+from han_viz.training.calibration import fit_temperature
+from han_viz.training.examples import Examples, Lesson
+from han_viz.training.linear import Linear
+from han_viz.training.recipe import Recipe
+from han_viz.training.remixing import buried, excerpts, neutral_sentences
+from han_viz.training.workspace import State, Workspace, fingerprint
+
+_NEUTRAL_SOURCES = 500_000  # tokens that are searched for neutral sentences
+
+
+def check_teachers(teachers: Sequence[Model], labels: Sequence[str], tokenizer: str) -> None:
+    for teacher in teachers:
+        if {*map(fold, teacher.labels)} != {*map(fold, labels)}:
+            raise HanVizError(
+                f"{teacher.name} has the labels {', '.join(teacher.labels)}, and the file has "
+                f"{', '.join(labels)}. A teacher needs the same ones."
+            )
+        if teacher._metadata.tokenizer != tokenizer or teacher._metadata.stands_in:
+            raise HanVizError(
+                f"{teacher.name} cuts a text into other words than the new model will. Choose a "
+                "teacher of the same language from han-viz train, or a bundled one."
+            )
+
+
+@dataclass(frozen=True)
+class Course:
+    training: Examples
+    validation: Examples
+    unlabelled: Sequence[Encoded]
+    teachers: Sequence[Model]
+    labels: Sequence[str]
+    vocabulary: Vocabulary
+    recipe: Recipe
+    workspace: Workspace
+    progress: Progress
+
+    def lessons(self) -> list[Lesson]:
+        chance = random.Random(self.recipe.seed)
+        texts = [*self.training.texts]
+        wanted = one_hot(self.training.targets, len(self.labels)).float()
+        if new := [*self.unlabelled, *excerpts(texts, self.recipe.excerpts, chance)]:
+            texts, wanted = texts + new, torch.cat([wanted, self._taught(new)])
+        guides: Sequence[Tensor | None] = [None] * len(texts)
+        if self.recipe.guide:
+            guides = [*map(_guide, self._linear.support(texts, wanted.argmax(1)))]
+        lessons = [*map(Lesson, texts, wanted, guides)]
+        if self.recipe.buried:
+            lessons += [*buried(lessons, self._neutral(), self.recipe.buried, chance)]
+        return lessons
+
+    @cached_property
+    def _linear(self) -> Linear:
+        return Linear(self.training.texts, self.training.targets, len(self.vocabulary))
+
+    def _neutral(self) -> list[Tensor]:
+        stride = sum(len(text.ids) for text in self.training.texts) // _NEUTRAL_SOURCES + 1
+        texts, targets = self.training.texts[::stride], self.training.targets[::stride]
+        return neutral_sentences(texts, self._linear.support(texts, targets))
+
+    def _taught(self, texts: Sequence[Encoded]) -> Tensor:
+        """The teachers' probabilities: the mean of their calibrated scores, calibrated again."""
+        judges: list[Callable[[Sequence[Encoded]], Tensor]] = [self._linear.scores]
+        judges += [partial(self._scores, teacher) for teacher in self.teachers]
+        held, both = self.validation, [*self.validation.texts, *texts]
+        self.progress.say(f"Labelling {len(texts):,} more texts.")
+        total = torch.zeros(len(both), len(self.labels))
+        for judge in judges:
+            scores = judge(both)
+            total += scores / fit_temperature(scores[: len(held.texts)], held.targets) / len(judges)
+        checked, rest = total.split([len(held.texts), len(texts)])
+        self.progress.say(f"The teachers' validation accuracy is {held.accuracy(checked):.2%}.")
+        return torch.softmax(rest / fit_temperature(checked, held.targets), 1)
+
+    def _scores(self, teacher: Model, texts: Sequence[Encoded]) -> Tensor:
+        theirs = torch.tensor([teacher._vocabulary.find([form]) for form in self.vocabulary.forms])
+        read = [text._replace(ids=theirs[text.ids].int()) for text in texts]
+
+        def judge() -> State:
+            return {"scores": class_scores(teacher._network, read)}
+
+        inputs = [torch.cat(part) for part in zip(*read, strict=True)]
+        name = fingerprint(inputs, [*teacher._network.parameters()])
+        names = [*map(fold, teacher.labels)]
+        scores: Tensor = self.workspace.once(f"taught-{name}", judge)["scores"]
+        return scores[:, [names.index(fold(label)) for label in self.labels]]
+
+
+def _guide(support: Tensor) -> Tensor:
+    """Squared, so that a few telling words outweigh many faint ones."""
+    weights = support.clamp(min=0).square()
+    return weights / weights.sum().clamp(min=1e-12)

@@ -1,0 +1,81 @@
+"""The visitor's file, and all that has been worked out from it."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+from uuid import uuid4
+
+import streamlit as st
+
+from han_viz.corpus.table import Corpus, Row, Table
+from han_viz.errors import HanVizError
+from han_viz.limits import MAX_PAGE_CHARACTERS, MAX_PAGE_ROWS
+from han_viz.ui.widgets import literal, take_file
+
+if TYPE_CHECKING:
+    from han_viz.dataset.findings import Findings
+    from han_viz.dataset.run import Run
+
+_EXAMPLES = {"English example": "reviews-en.csv", "한국어 예시": "reviews-ko.csv"}
+_FOLDER = Path(__file__).parents[2] / "example_files"
+
+
+@dataclass
+class Sheet:
+    table: Table
+    key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets
+    runs: "dict[tuple[str, int], Run]" = field(default_factory=dict)  # by model and text column
+    findings: "tuple[object, Findings] | None" = None  # with the choices that they are for
+    cell: tuple[int, int] | None = None
+    word: tuple[int, str] | None = None
+    _rows: tuple[tuple[int, int | None], list[Row]] | None = None
+
+    def rows(self, text: int, label: int | None) -> list[Row]:
+        """With one spelling for each label."""
+        if self._rows is None or self._rows[0] != (text, label):
+            corpus = Corpus(self.table, text, label)
+            spellings = corpus.labels()
+            rows = [row._replace(label=spellings.get(row.label, "")) for row in corpus]
+            self._rows = (text, label), rows
+        return self._rows[1]
+
+
+def choose_file() -> Sheet | None:
+    dropped, examples = st.columns([3, 1], vertical_alignment="bottom")
+    with dropped:
+        label = f"CSV, TSV, JSON Lines, xlsx or a text on each line: up to {MAX_PAGE_ROWS:,} rows"
+        take_file(label, "dataset", lambda file: _take(file, file.name))
+    with examples.container(horizontal=True, gap="xsmall"):
+        for title, name in _EXAMPLES.items():
+            st.button(title, on_click=_take_example, args=[name])
+    sheet: Sheet | None = st.session_state.get("sheet")
+    if sheet is None:
+        st.info(
+            "Drop a file of texts, or try an example. With labels, you get scores and the "
+            "errors; without, the predictions. Nobody else sees your file."
+        )
+        return None
+    with st.container(horizontal=True, vertical_alignment="center", key="section-file"):
+        rows = f"{sheet.table.count:,} row{'s' * (sheet.table.count > 1)}"
+        st.subheader(f"{literal(sheet.table.name)} {rows}", anchor=False, width="content")
+        st.button("Close", type="tertiary", on_click=st.session_state.pop, args=["sheet"])
+    if sheet.table.note:
+        st.text(sheet.table.note)
+    return sheet
+
+
+def _take(stream: BinaryIO, name: str) -> None:
+    table = Table(stream, name, most=(MAX_PAGE_ROWS, MAX_PAGE_CHARACTERS))
+    if table.count > MAX_PAGE_ROWS or table.characters > MAX_PAGE_CHARACTERS:
+        raise HanVizError(
+            f"{name} is too large for the page, which takes {MAX_PAGE_ROWS:,} rows and "
+            f"{MAX_PAGE_CHARACTERS // 10**6} million characters. The commands han-viz predict and "
+            "han-viz evaluate take a file of any size."
+        )
+    table.keep_in_memory()
+    st.session_state.sheet = Sheet(table)
+
+
+def _take_example(name: str) -> None:
+    _take(io.BytesIO((_FOLDER / name).read_bytes()), name)
