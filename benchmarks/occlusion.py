@@ -3,15 +3,13 @@
 Run from the checkout, with nothing else running: .venv/bin/python -m benchmarks.occlusion
 """
 
-import time
-from collections.abc import Callable
 from functools import partial
-from statistics import median
 
 import torch
 from torch import Tensor
 
 import han_viz
+from benchmarks.timing import medians, seconds
 from han_viz.evidence.case import Case
 from han_viz.evidence.occlusion import Occlusion
 from han_viz.text.document import Document
@@ -41,12 +39,6 @@ def ours(model: han_viz.Model, document: Document) -> Tensor:
     return Occlusion(model._case(model._look_up(document))).evidence(1).tokens
 
 
-def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
-
-
 def compare(name: str, tokens: int, target: int) -> None:
     model = han_viz.load(name, "cpu")
     document = document_of(model, tokens)
@@ -55,8 +47,7 @@ def compare(name: str, tokens: int, target: int) -> None:
     sizes = [size for size in BATCHES if size * tokens < 200_000]  # larger ones are slower
     batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, case, 1, size)))
     jobs = partial(ours, model, document), partial(feature_ablation, case, 1, batch)
-    rounds = [[*map(seconds, jobs)] for _ in range(ROUNDS)]
-    own, theirs = map(median, zip(*rounds, strict=True))
+    own, theirs = medians(*jobs, rounds=ROUNDS)
     print(
         f"{name}, {case.steps:,} tokens in {len(document.sentences)} sentences: "
         f"{own * 1e3:,.0f} ms, Captum {theirs * 1e3:,.0f} ms in batches of {batch}, "

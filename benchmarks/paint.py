@@ -3,7 +3,6 @@
 Run from the checkout, with nothing else running: .venv/bin/python -m benchmarks.paint
 """
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -12,12 +11,13 @@ from statistics import median
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from benchmarks.timing import STREAMLIT, Pair, report
 from han_viz.text.language import Language, detect_language
 from han_viz.ui.examples import EXAMPLES
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
-WORDS, WARM_UP, ROUNDS, TARGET = 300, 4, 21, 5
+WORDS, WARM_UP, ROUNDS, TARGET = 300, 4, 21, 3
 HERE = Path(__file__).parent
 
 # Timed in the browser: from the click's own time stamp to the end of the first frame in which the
@@ -57,7 +57,7 @@ def timed_click(page: Page, button: Locator, condition: str) -> float:
     return float(page.evaluate("window.elapsed"))
 
 
-def compare(ours: Page, plain: Page, language: Language) -> None:
+def compare(ours: Page, plain: Page, language: Language) -> Pair:
     plain.reload()
     pairs = []
     for count, (mark, text) in enumerate(texts(language), 1):
@@ -67,19 +67,17 @@ def compare(ours: Page, plain: Page, language: Language) -> None:
         explain = ours.get_by_role("button", name="Explain")
         pairs.append((timed_click(ours, explain, _PAINTED.replace("MARK", mark)), baseline))
     page, button = (median(times) for times in zip(*pairs[WARM_UP:], strict=True))
-    print(
-        f"{language}, {WORDS} words: {page:.0f} ms, one button {button:.0f} ms, "
-        f"ratio {page / button:.1f} (target: at most {TARGET}; medians of {ROUNDS})"
-    )
+    return Pair(f"click to pictures, {language}; one button", page / 1e3, button / 1e3, most=TARGET)
 
 
-def main() -> None:
-    run = [sys.executable, "-m", "streamlit", "run", "--server.address=127.0.0.1"]
-    run += ["--browser.gatherUsageStats=false", "--logger.hideWelcomeMessage=true"]
+def clicks() -> list[Pair]:
     with (
         tempfile.TemporaryDirectory() as elsewhere,
-        serving([*run, "app.py", "--server.port"], HERE.parent) as (our_url, _),
-        serving([*run, str(HERE / "one_button.py"), "--server.port"], Path(elsewhere)) as (url, _),
+        serving([*STREAMLIT, "app.py", "--server.port"], HERE.parent) as (our_url, _),
+        serving([*STREAMLIT, str(HERE / "one_button.py"), "--server.port"], Path(elsewhere)) as (
+            url,
+            _,
+        ),
         sync_playwright() as playwright,
     ):
         browser = launch(playwright)
@@ -88,9 +86,8 @@ def main() -> None:
         plain.goto(url)
         ours.locator(".hm image").first.wait_for(state="attached")
         ours.wait_for_timeout(15_000)  # the Korean analysers start in the background
-        compare(ours, plain, "en")
-        compare(ours, plain, "ko")
+        return [compare(ours, plain, "en"), compare(ours, plain, "ko")]
 
 
 if __name__ == "__main__":
-    main()
+    report(clicks())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
 from han_viz.errors import HanVizError
@@ -25,13 +26,13 @@ class Lookup(NamedTuple):
 
 def look_up(vocabulary: Vocabulary, document: Document) -> Lookup:
     sentences = document.sentences
-    forms = [vocabulary.known_form(word.forms) for sentence in sentences for word in sentence]
+    forms = vocabulary.known_forms(word.forms for sentence in sentences for word in sentence)
     return Lookup(sentences, forms, _numbered(vocabulary.ids(forms), sentences))
 
 
 def _numbered(ids: list[int], sentences: _Sentences, pieces: Pieces | None = None) -> Numbered:
-    lengths = torch.tensor([*map(len, sentences)])
-    return Numbered(torch.tensor(ids), torch.repeat_interleave(lengths), pieces)
+    rows = np.repeat(np.arange(len(sentences)), [*map(len, sentences)])
+    return Numbered(torch.from_numpy(np.array(ids)), torch.from_numpy(rows), pieces)
 
 
 class WordPieces:

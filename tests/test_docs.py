@@ -57,3 +57,20 @@ def test_the_example_of_writing_json_is_drawn_and_compared(cli):
     assert "Great 56.0%" in cli("explain", "--model", "theirs.json").out
     fields = json.loads(cli("compare", "theirs.json", "han-en", "--format", "json").out)
     assert [unit["first"] for unit in fields["sentences"]] == pytest.approx([0.3, 0.7])
+
+
+def test_the_example_of_evidence_runs():
+    names = {}
+    exec(block("docs/evidence.md", "python"), names)
+    assert max(names["seen"].tokens, key=lambda token: token.evidence).form == "not"
+
+
+def test_every_link_between_the_pages_leads_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "pretrained/README.md"]:
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+                slugs = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in slugs, (page.name, path, anchor)

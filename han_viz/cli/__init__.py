@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from han_viz.cli.arguments import parse
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, is_gpu_full
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,6 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except HanVizError as error:
         remark(f"han-viz: {error}")
+        return 2
+    except RuntimeError as error:
+        if not is_gpu_full(error):
+            raise
+        remark("han-viz: The GPU ran out of memory. Run the command again with --device cpu.")
         return 2
     except KeyboardInterrupt:
         resumes = " Run the same command again to go on." if arguments.command == "train" else ""

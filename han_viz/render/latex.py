@@ -82,7 +82,7 @@ def _span(span: Span) -> str:
     found = letters(span.text)
     parts = ("".join(found[at : at + _LONGEST_BOX]) for at in range(0, len(found), _LONGEST_BOX))
     boxes = (rf"\hvword{{{_colour(span.shade)}}}{{{line}{{{_escape(p)}}}}}" for p in parts)
-    return "".join(f"{box}\\penalty9000\\relax%\n" for box in boxes)
+    return "".join(f"\\penalty9000{box}%\n" for box in boxes)
 
 
 def _escape(text: str) -> str:

@@ -27,6 +27,9 @@ class Vocabulary:
                 return form
         return None
 
+    def known_forms(self, words: Iterable[Sequence[str]]) -> list[str | None]:
+        return [forms[0] if forms[0] in self._ids else self.known_form(forms) for forms in words]
+
     def ids(self, known_forms: Iterable[str | None]) -> list[int]:
         return [self.unknown_id if form is None else self._ids[form] for form in known_forms]
 

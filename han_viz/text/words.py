@@ -3,6 +3,7 @@
 Checkpoints name their tokenizer, so a change to the forms made here needs a new tokenizer name.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -39,6 +40,9 @@ _TOKEN = regex.compile(
     | \X (?<!\s) | .                                   # an emoji, any other character
     """
 )
+# No word crosses the spaces between these, so each is split once and remembered.
+_STRETCH = re.compile(r"\S++(?:(?:(?<=<[bB][rR]) |(?<=[-\u00ad])\n)\S++)*+")
+_new_tuple = tuple.__new__  # twice as fast as Word(), which runs Python
 _CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
 _CONTRACTION = regex.compile(rf"(?i)(.+?)({_CLITIC}){{1,2}}")
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
@@ -54,7 +58,19 @@ _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 def split_words(text: str) -> Iterator[Word]:
     """Every visible character is in one word, except for those of a `<br />`."""
-    for match in _TOKEN.finditer(text):
+    for stretch in _STRETCH.finditer(text):
+        offset, surface = stretch.start(), stretch[0]
+        for start, end, forms in (_kept if len(surface) <= _LONGEST_KEPT else _split)(surface):
+            yield _new_tuple(Word, (offset + start, offset + end, forms))
+
+
+@lru_cache(maxsize=50_000)
+def _kept(stretch: str) -> tuple[Word, ...]:
+    return (*_split(stretch),)
+
+
+def _split(stretch: str) -> Iterator[Word]:
+    for match in _TOKEN.finditer(stretch):
         if match.lastgroup == "unseen":
             continue
         surface = match[0]
@@ -79,11 +95,9 @@ def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
 
 
 def _forms(surface: str) -> tuple[str, ...]:
-    return _kept_forms(surface) if len(surface) <= _LONGEST_KEPT else _make_forms(surface)
-
-
-def _make_forms(surface: str) -> tuple[str, ...]:
     """Lower case without accents; then, for "sooo" or "!!!", the same with shorter runs."""
+    if surface.isascii() and not _STRETCHED.search(form := surface.lower()) and form.isalnum():
+        return (form,)
     form = surface.translate(_PLAIN)
     if not "ㄱ" <= form[0] <= "ㆎ":  # compatibility normalising would turn ㅋ into half a syllable
         form = unicodedata.normalize("NFKD", form)
@@ -91,6 +105,3 @@ def _make_forms(surface: str) -> tuple[str, ...]:
     if not _STRETCHED.search(form):
         return (form,)
     return tuple(_STRETCHED.sub(run, form) for run in (r"\1\1\1", r"\1\1", r"\1"))
-
-
-_kept_forms = lru_cache(maxsize=50_000)(_make_forms)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, is_gpu_full
+from han_viz.ui.device import device_notice, move_to_cpu
 from han_viz.ui.models import warm_up_korean
+from han_viz.ui.readings import forget
 from han_viz.ui.views.compare import compare_page
 from han_viz.ui.views.inspect import aim_at, inspect_page
 from han_viz.ui.views.text_input import text_input
@@ -44,6 +46,7 @@ def main() -> None:
             st.page_link(compare, icon=":material/compare:")
             st.page_link(dataset, icon=":material/table:")
             st.page_link(upload, icon=":material/upload:")
+    device_notice()
     # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
     # was typed but not yet sent would be lost.
     if current in (inspect, compare):
@@ -52,4 +55,9 @@ def main() -> None:
         current.run()
     except HanVizError as error:
         refusal(str(error), "text")
+    except RuntimeError as error:
+        if not (is_gpu_full(error) and move_to_cpu()):
+            raise
+        forget()
+        st.rerun()
     warm_up_korean()

@@ -14,6 +14,7 @@ from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
+from han_viz.ui.device import device_name
 from han_viz.ui.examples import Task
 from han_viz.ui.launch import page_settings
 from han_viz.ui.shelf import Upload, free_name, uploads
@@ -52,13 +53,13 @@ def _served() -> dict[str, _Served]:
 
 
 @st.cache_resource(show_spinner=False)
-def _served_model(name: str) -> "Model":
+def _served_model(name: str, device: str) -> "Model":
     import torch  # here, so that the text box is up while it loads
 
     from han_viz.model import load
 
     torch.set_num_threads(1)  # one text is too small to share out, and visitors have a thread each
-    model = load(_served()[name].path, page_settings().device)
+    model = load(_served()[name].path, device)
     model.name = name
     gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
     return model
@@ -95,7 +96,7 @@ def labels_of(name: str) -> Sequence[str]:
 
 
 def find(name: str) -> Upload:
-    return uploads().get(name) or _served_model(name)
+    return uploads().get(name) or _served_model(name, device_name())
 
 
 @st.cache_resource(show_spinner=False)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
+from han_viz.results.notices import notices
 from han_viz.text.document import Document, Tokenizer
 from han_viz.ui.models import find
 from han_viz.ui.widgets import refusal
@@ -28,6 +30,10 @@ class Reading:
     current: "Study | None" = None  # without what is struck out
     struck: frozenset[int] = frozenset()  # its tokens
     message: str = ""  # on the last thing that the visitor tried
+
+    @cached_property
+    def notices(self) -> list[str]:
+        return notices(self.original)
 
     @property
     def seen(self) -> Explanation:

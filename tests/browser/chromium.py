@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from typing import Any
 
 from playwright.sync_api import Browser, Playwright
 
@@ -17,11 +18,15 @@ def _on_path() -> str | None:
 
 
 def launch(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(**launch_options())
+
+
+def launch_options() -> dict[str, Any]:
     """Playwright turns off Chromium's background networking by itself."""
     system = _on_path()
     # Chromium will not start its sandbox as root, nor can Playwright's own build on every Linux.
     sandbox = bool(system) and not _IS_ROOT
-    return playwright.chromium.launch(executable_path=system, chromium_sandbox=sandbox)
+    return {"executable_path": system, "chromium_sandbox": sandbox}
 
 
 def install() -> None:

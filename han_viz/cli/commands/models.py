@@ -14,4 +14,4 @@ def run(arguments: Namespace) -> None:
         print(json.dumps(found, ensure_ascii=False, indent=2))
         return
     for model in found:
-        print(f"{model['name']:<9} {', '.join(model['labels'])}. {model['description']}")
+        print(f"{model['name']:<14} {', '.join(model['labels'])}. {model['description']}")

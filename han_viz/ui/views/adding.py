@@ -21,7 +21,7 @@ from han_viz.networks.device import choose_device
 from han_viz.render.markup import fill
 from han_viz.results.saved import is_json, read_explanation
 from han_viz.text.language import LANGUAGE_NAMES
-from han_viz.ui.launch import page_settings
+from han_viz.ui.device import device_name
 from han_viz.ui.models import all_names
 from han_viz.ui.shelf import free_name, renamed, uploads
 from han_viz.ui.widgets import picture, refusal, take_file
@@ -79,7 +79,7 @@ def _take(file: UploadedFile) -> None:
 
 def _shelve(file_name: str, metadata: Metadata, network: Network) -> None:
     name = free_name(file_name, all_names())
-    uploads()[name] = Model(name, metadata, network.to(choose_device(page_settings().device)))
+    uploads()[name] = Model(name, metadata, network.to(choose_device(device_name())))
 
 
 def _ask(pending: _Pending) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 import streamlit as st
 
 from han_viz.render.summaries import verdict
-from han_viz.results.notices import notices
 from han_viz.ui.readings import Reading
 from han_viz.ui.widgets import literal, picture
 
@@ -28,7 +27,7 @@ def _warnings(readings: Collection[Reading]) -> None:
     """Each once, naming its models unless it holds for all."""
     names: defaultdict[str, list[str]] = defaultdict(list)
     for reading in readings:
-        for notice in notices(reading.original):
+        for notice in reading.notices:
             names[notice].append(literal(reading.original.model.name))
     for notice, whose in names.items():
         prefix = "" if len(whose) == len(readings) else f"{', '.join(whose)}: "

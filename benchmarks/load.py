@@ -1,0 +1,123 @@
+"""Twenty visitors at once, in Chromium: python -m benchmarks.load [ANALYSES [UPLOADS]]
+
+Run it from the checkout, on Linux. It starts a server of its own, and fails on any error, on any
+picture of another visitor's text, or if Ctrl-C does not end the server.
+"""
+
+import asyncio
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from playwright.async_api import Browser, Page, async_playwright, expect
+
+from benchmarks.timing import COMMAND
+from han_viz.checkpoints.catalogue import find_model
+from han_viz.ui.examples import EXAMPLES
+from tests.browser.chromium import launch_options
+from tests.browser.server import serving
+
+VISITORS, UPLOADERS, PATIENCE = 20, 5, 300_000
+TEXTS = [*EXAMPLES["Sentiment"].values()]
+LONG = (" ".join(TEXTS[5:]) + "\n\n") * 220
+_FIRST_WORDS = """() => [...document.querySelectorAll("[class*='st-key-heatmap-'] *")]
+  .flatMap(host => host.shadowRoot?.querySelector(".hv-word")?.textContent ?? [])"""
+
+
+class Visitor:
+    """Each of its texts and models starts with its own number."""
+
+    def __init__(self, page: Page, number: int) -> None:
+        self.page, self.number = page, number
+        self.marks: Iterator[int] = count(number * 10_000)
+        self.faults: list[object] = []
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: self.faults.append(error))
+
+    async def analyse(self, text: str = "") -> float:
+        mark = next(self.marks)
+        text = text or TEXTS[(self.number + mark) % len(TEXTS)]
+        await self.page.get_by_role("textbox", name="Text").fill(f"{mark} {text}")
+        start = time.perf_counter()
+        await self.page.get_by_role("button", name="Explain").dispatch_event("click")
+        while (words := await self.page.evaluate(_FIRST_WORDS)) != [str(mark)] * 2:
+            assert all(int(w) // 10_000 == self.number for w in words if w.isdigit()), words
+            assert time.perf_counter() - start < PATIENCE / 1e3, "no answer"
+            await asyncio.sleep(0.25)
+        assert not await self.page.get_by_test_id("stException").count()
+        assert not self.faults, self.faults
+        return time.perf_counter() - start
+
+    async def upload(self) -> None:
+        page, name = self.page, f"model{next(self.marks)}"
+        await page.get_by_role("link", name="Your models").click()
+        data = find_model("han-en").read_bytes()
+        await page.locator(".st-key-drop-checkpoint input").set_input_files(
+            {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        )
+        cards = page.locator("[class*='st-key-upload-']")
+        await expect(cards).to_have_text([re.compile(name)], timeout=PATIENCE)
+        await page.get_by_role("button", name="Remove").click()
+        await expect(cards).to_have_count(0, timeout=PATIENCE)
+        await page.get_by_role("link", name="Inspect").click()
+        await page.locator(".hm image").first.wait_for(state="attached")
+
+    async def visit(self, analyses: int, uploads: int) -> list[float]:
+        for _ in range(uploads):
+            await self.upload()
+        return [await self.analyse() for _ in range(analyses)]
+
+
+async def arrive(browser: Browser, url: str, number: int) -> Visitor:
+    visitor = Visitor(await browser.new_page(viewport={"width": 900, "height": 500}), number)
+    await visitor.page.goto(url)
+    await visitor.page.locator(".hm image").first.wait_for(state="attached")
+    return visitor
+
+
+def megabytes(pid: int) -> int:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) // 1024
+
+
+async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(**launch_options())
+        visitors = await asyncio.gather(*(arrive(browser, url, n + 1) for n in range(VISITORS)))
+        rounds = max(1, uploads // UPLOADERS // 2)
+        each = analyses // rounds // VISITORS, uploads // rounds // UPLOADERS
+        for done in range(1, rounds + 1):
+            visits = (v.visit(each[0], each[1] * (v.number <= UPLOADERS)) for v in visitors)
+            times = [wait for waits in await asyncio.gather(*visits) for wait in waits]
+            print(
+                f"{done * len(times):,} analyses, {done * each[1] * UPLOADERS} uploads: "
+                f"{megabytes(pid):,} MB, median wait {median(times):.1f} s",
+                flush=True,
+            )
+        alone = median(await visitors[1].visit(5, 0))
+        slow, waits = asyncio.create_task(visitors[0].analyse(LONG)), []
+        while not slow.done():
+            waits.append(await visitors[1].analyse())
+        print(
+            f"While {len(LONG):,} Korean characters took {slow.result():.1f} s, another visitor "
+            f"got {len(waits)} answers; the slowest took {max(waits):.1f} s ({alone:.1f} s alone). "
+            f"{megabytes(pid):,} MB."
+        )
+
+
+def main(analyses: int = 1_000, uploads: int = 50) -> None:
+    with serving([COMMAND, "app", "--port"], Path.cwd()) as (url, server):
+        asyncio.run(crowd(url, server.pid, analyses, uploads))
+        start = time.perf_counter()
+        server.send_signal(signal.SIGINT)
+        server.wait(20)
+        print(f"Ctrl-C ended the server in {time.perf_counter() - start:.1f} s.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
