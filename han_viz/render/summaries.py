@@ -15,9 +15,13 @@ def verdict(
 ) -> Markup:
     """`side` is its letter in a comparison; `before`, its verdict with nothing struck out."""
     architecture = architecture_name(seen.model.architecture)
+    labels = [*seen.probabilities]
+    if len(labels) > 2:  # two keep their places, so that a flip shows
+        labels.sort(key=lambda label: -seen.probabilities[label])
     return fill(
         "verdict",
         seen=seen,
+        labels=labels,
         architecture=architecture,
         description=description,
         side=side,

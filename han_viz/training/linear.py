@@ -17,14 +17,21 @@ _TEXTS_AT_ONCE = 10_000
 
 
 class Linear:
-    """TF-IDF and a support vector machine. Its features are the word ids, then the pairs."""
+    """A support vector machine, whose features are the word ids and then the pairs.
+
+    They are weighted by TF-IDF; for two labels, by naive Bayes (Wang and Manning, ACL 2012).
+    """
 
     def __init__(self, texts: Sequence[Encoded], targets: Tensor, words: int) -> None:
-        self.words = words
+        self.words, self.is_binary = words, int(targets.max()) == 1
         pairs, counts = np.unique(self._pair_keys(texts)[1], return_counts=True)
         self.pairs = np.append(pairs[(counts >= _RAREST_PAIR) & (pairs >= 0)], words**2)
-        self.weighting = TfidfTransformer(sublinear_tf=True)
-        features = self.weighting.fit_transform(self._counts(texts))
+        counted = self._counts(texts)
+        self.weighting = TfidfTransformer(sublinear_tf=True).fit(counted)
+        if self.is_binary:
+            first, second = (counted[targets.numpy() == k].sum(0).A1 + 1 for k in (0, 1))
+            self.weighting.idf_ = abs(np.log(first / first.sum() * second.sum() / second))
+        features = self.weighting.transform(counted)
         self.machine = LinearSVC(C=0.5, random_state=0).fit(features, targets.numpy())
         effects = self._by_class((self.machine.coef_ * self.weighting.idf_).T)
         self.effects = effects - effects.mean(1, keepdim=True)  # [features, classes]
@@ -66,7 +73,8 @@ class Linear:
         columns = np.concatenate(self._features(texts))
         counted = columns < width - 1
         ones = np.ones(int(counted.sum()))
-        return csr_matrix((ones, (rows[counted], columns[counted])), (len(texts), width))
+        counts = csr_matrix((ones, (rows[counted], columns[counted])), (len(texts), width))
+        return counts.sign() if self.is_binary else counts
 
     @staticmethod
     def _by_class(margins: NDArray[np.float64]) -> Tensor:

@@ -6,11 +6,14 @@ import torch
 import han_viz
 from han_viz import HanVizError
 from han_viz.networks.batches import Encoded
+from han_viz.networks.sase import SaseOutput
 from han_viz.results.explanation import shares
 from han_viz.results.hops import hop_overlap
 from han_viz.training.examples import Lesson
 from han_viz.training.linear import Linear
 from han_viz.training.loop import Trainer
+from han_viz.training.losses import losses
+from han_viz.training.recipe import Recipe
 from han_viz.training.remixing import buried, excerpts
 from tests.samples import reviews, write_rows
 from tests.training.test_train import SMALL
@@ -52,10 +55,22 @@ def test_a_guide_draws_attention_to_the_word_that_decides(train, arch):
     assert on_lovely(1) > max(0.6, on_lovely(0))
 
 
-def test_overlap_parts_the_hops_that_a_guide_draws_together(train):
-    recipes = ({"arch": "sase", "guide": 0.1, "penalty": 0, "overlap": n} for n in (0, 3))
-    together, apart = (hop_overlap(train(recipe=recipe).explain(TEXT).hops) for recipe in recipes)
-    assert apart < 0.4 < together
+def test_overlap_shares_the_guides_words_out_among_the_hops():
+    guide = torch.tensor([0.25] * 4 + [0] * 6)
+    lesson = Lesson(encoded(range(10)), torch.tensor([1.0, 0]), guide)
+
+    def settled(overlap):
+        scores = torch.randn(1, 4, 10, generator=torch.Generator().manual_seed(0)).requires_grad_()
+        optimizer, recipe = torch.optim.Adam([scores], 0.1), Recipe(guide=1, overlap=overlap)
+        for _ in range(200):
+            output = SaseOutput(torch.zeros(1, 2), scores.softmax(2), torch.zeros(()))
+            optimizer.zero_grad()
+            losses(output, [lesson], recipe)[1].backward()
+            optimizer.step()
+        assert output.hops[0].mean(0).tolist() == pytest.approx(guide.tolist(), abs=0.02)
+        return hop_overlap(output.hops[0].tolist())
+
+    assert settled(1) < 0.21 < 0.3 < settled(0)
 
 
 def test_a_teacher_passes_on_words_that_the_labelled_file_lacks(train, tmp_path):

@@ -65,7 +65,7 @@ def _compared(first: Explanation, second: Explanation) -> Comparison:
 
 def _pictures(comparison: Comparison, pair: Pair) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(
+        st.header(
             f"{'Attention' if pair[0].target is None else 'Evidence'}, word by word", anchor=False
         )
         view = st.segmented_control(

@@ -72,7 +72,7 @@ def _matrix(seen: Explanation, page: Page, key: str) -> None:
 
 
 def _title(seen: Explanation, title: str) -> None:
-    st.subheader(f"{literal(seen.model.name)} {title}", anchor=False)
+    st.header(f"{literal(seen.model.name)} {title}", anchor=False)
 
 
 def _choose_view(views: dict[View, str], key: str) -> View:

@@ -40,7 +40,6 @@ def text_input() -> tuple[str, DeltaGenerator]:
             key="example",
             on_change=_take_example,
             label_visibility="collapsed",
-            width="stretch",
         )
     typed, dropped = st.columns([3, 1])
     # Not max_chars, which would cut a pasted text in silence.

@@ -25,10 +25,10 @@ def upload_page(inspect: Page, compare: Page) -> None:
 
     adding, kept = st.columns([3, 2], gap="large")
     with adding:
-        st.subheader("Add a model", anchor=False)
+        st.header("Add a model", anchor=False)
         add_a_model()
     with kept:
-        st.subheader(f"Yours: {len(uploads())} of {MAX_UPLOADS}", anchor=False)
+        st.header(f"Yours: {len(uploads())} of {MAX_UPLOADS}", anchor=False)
         for index, (name, item) in enumerate(uploads().items()):
             with st.container(border=True, key=f"upload-{index}"):
                 _card(name, item, index, inspect, compare)

@@ -31,7 +31,7 @@ def overview(sheet: Sheet, findings: Findings) -> None:
     else:
         counts = {label: int((run.predicted == index).sum()) for index, label in enumerate(labels)}
         chart(distribution(counts), "distribution", "The number of texts for each predicted label")
-    st.subheader(f"{literal(run.model.name)} Words that it attends to", anchor=False)
+    st.header(f"{literal(run.model.name)} Words that it attends to", anchor=False)
     picture(attended_words(labels, run.top_words(), sheet.word), "attended", act)
 
 

@@ -58,7 +58,7 @@ def choose_file() -> Sheet | None:
         return None
     with st.container(horizontal=True, vertical_alignment="center", key="section-file"):
         rows = f"{sheet.table.count:,} row{'s' * (sheet.table.count > 1)}"
-        st.subheader(f"{literal(sheet.table.name)} {rows}", anchor=False, width="content")
+        st.header(f"{literal(sheet.table.name)} {rows}", anchor=False, width="content")
         st.button("Close", type="tertiary", on_click=st.session_state.pop, args=["sheet"])
     if sheet.table.note:
         st.text(sheet.table.note)

@@ -71,7 +71,7 @@ def _choose_filter(sheet: Sheet, findings: Findings) -> Filter:
     if st.session_state.get(key) not in findings.kinds:
         st.session_state[key] = "all"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Texts", anchor=False, width="content")
+        st.header("Texts", anchor=False, width="content")
         kind = st.segmented_control(
             "Rows",
             [*findings.kinds],
@@ -173,7 +173,7 @@ def _row(findings: Findings, index: int, open_in_inspect: Opener) -> None:
     read = [seen.model.name for seen in entry.found if isinstance(seen, Explanation)]
     with st.container(horizontal=True, vertical_alignment="center", key="row-title"):
         labelled = f", labelled {literal(entry.label)}" if entry.label else ""
-        st.subheader(f"Line {entry.line:,}{labelled}", anchor=False)
+        st.header(f"Line {entry.line:,}{labelled}", anchor=False)
         if read and st.button("Open in Inspect", icon=":material/ink_highlighter:"):
             open_in_inspect(findings.first.rows[index].text, read)
     for place, column in enumerate(st.columns(len(entry.found), gap="large")):
