@@ -53,7 +53,7 @@ def measure(model: Model, data: Path, steer: bool) -> dict[str, str]:
     is_sentiment, part = "positive" in model.labels, "steer" if steer else "final"
     task = model.language + ("" if is_sentiment else "-topic")
     rows, figures = _scored(model, data / _CORPORA[task], f"han-{task}", steer)
-    texts = [row.text for row in _sample(rows, 150 if steer else 500)]
+    texts = [row.text for row in _sample(rows, 500 if is_sentiment and not steer else 100)]
     explanations = [*map(model.explain, texts)]
     figures["comprehensiveness of attention"] = f"{pictures.comprehensiveness(model, texts):.2f}"
     figures["idle words: attention / tokens"] = "{:.0%} / {:.0%}".format(

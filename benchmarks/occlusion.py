@@ -44,10 +44,10 @@ def compare(name: str, tokens: int, target: int) -> None:
     document = document_of(model, tokens)
     case: Case = model._case(model._look_up(document))
     gap = (ours(model, document) - feature_ablation(case, 1, 16)).abs().max()
-    sizes = [size for size in BATCHES if size * tokens < 200_000]  # larger ones are slower
+    sizes = [size for size in BATCHES if size * tokens < 100_000]  # larger ones are slower
     batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, case, 1, size)))
     jobs = partial(ours, model, document), partial(feature_ablation, case, 1, batch)
-    own, theirs = medians(*jobs, rounds=ROUNDS)
+    own, theirs = medians(*jobs, rounds=ROUNDS if name == "han-en" else 3)
     print(
         f"{name}, {case.steps:,} tokens in {len(document.sentences)} sentences: "
         f"{own * 1e3:,.0f} ms, Captum {theirs * 1e3:,.0f} ms in batches of {batch}, "
@@ -59,7 +59,7 @@ def compare(name: str, tokens: int, target: int) -> None:
 def main() -> None:
     for threads in sorted({1, torch.get_num_threads()}):  # the page uses one, a command all
         torch.set_num_threads(threads)
-        print(f"Threads: {threads}. Medians of {ROUNDS}.")
+        print(f"Threads: {threads}. Medians of {ROUNDS}; for SASE, of 3.")
         for (name, tokens), target in TARGETS.items():
             compare(name, tokens, target)
 

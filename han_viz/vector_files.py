@@ -22,7 +22,8 @@ class VectorRow(NamedTuple):
     def vector(self) -> NDArray[np.float32]:
         if isinstance(self.numbers, bytes):
             return np.frombuffer(self.numbers, "<f4")
-        return np.array([*map(float, self.numbers)], np.float32)
+        with np.errstate(over="ignore"):  # it becomes infinite, and is refused where that matters
+            return np.array([*map(float, self.numbers)], np.float32)
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ import han_viz
 from han_viz import Explanation, HanVizError
 from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.results.notices import notices
+from han_viz.ui.examples import EXAMPLES
 from tests.samples import ENGLISH, FROZEN, KOREAN, Markup
 
 NAMES = ["han-en", "sase-en", "han-ko", "sase-ko"]
@@ -143,3 +144,28 @@ def test_explain_tokens_takes_the_users_own_cut(bundled):
 def test_explain_tokens_names_what_is_wrong(bundled, sentences, message):
     with pytest.raises(HanVizError, match=message):
         bundled("han-en").explain_tokens(sentences)
+
+
+def test_all_bundled_models_together_are_within_50_mb():
+    assert sum(path.stat().st_size for path in bundled_models().values()) <= 50_000_000
+
+
+@pytest.mark.parametrize("arch", ["han", "sase"])
+@pytest.mark.parametrize(
+    ("task", "text", "label"),
+    [
+        ("en", "This film is not good.", "negative"),
+        ("en", "This film is not bad.", "positive"),
+        ("en", "The plot is thin, but the acting is superb.", "positive"),
+        ("en", "The acting is superb, but the plot is awful.", "negative"),
+        ("ko", "안 좋다", "negative"),
+        ("ko", "지루하지 않다", "positive"),
+        ("ko", "음악은 좋았는데 너무 지루했다.", "negative"),
+        ("en-topic", EXAMPLES["Topic"]["Business"], "business"),
+        ("en-topic", EXAMPLES["Topic"]["Sport"], "sport"),
+        ("ko-topic", EXAMPLES["Topic"]["교통"], "교통/건축/국토"),
+        ("ko-topic", EXAMPLES["Topic"]["교육"], "육아/교육"),
+    ],
+)
+def test_what_people_try_first_comes_out_right(bundled, arch, task, text, label):
+    assert bundled(f"{arch}-{task}").explain(text).label == label

@@ -19,16 +19,18 @@ _TEXTS_AT_ONCE = 10_000
 class Linear:
     """A support vector machine, whose features are the word ids and then the pairs.
 
-    They are weighted by TF-IDF; for two labels, by naive Bayes (Wang and Manning, ACL 2012).
+    They are weighted by TF-IDF, or for two labels by naive `bayes` (Wang and Manning, ACL 2012).
     """
 
-    def __init__(self, texts: Sequence[Encoded], targets: Tensor, words: int) -> None:
-        self.words, self.is_binary = words, int(targets.max()) == 1
+    def __init__(
+        self, texts: Sequence[Encoded], targets: Tensor, words: int, *, bayes: bool = False
+    ) -> None:
+        self.words, self.bayes = words, bayes
         pairs, counts = np.unique(self._pair_keys(texts)[1], return_counts=True)
         self.pairs = np.append(pairs[(counts >= _RAREST_PAIR) & (pairs >= 0)], words**2)
         counted = self._counts(texts)
         self.weighting = TfidfTransformer(sublinear_tf=True).fit(counted)
-        if self.is_binary:
+        if bayes:
             first, second = (counted[targets.numpy() == k].sum(0).A1 + 1 for k in (0, 1))
             self.weighting.idf_ = abs(np.log(first / first.sum() * second.sum() / second))
         features = self.weighting.transform(counted)
@@ -74,7 +76,7 @@ class Linear:
         counted = columns < width - 1
         ones = np.ones(int(counted.sum()))
         counts = csr_matrix((ones, (rows[counted], columns[counted])), (len(texts), width))
-        return counts.sign() if self.is_binary else counts
+        return counts.sign() if self.bayes else counts
 
     @staticmethod
     def _by_class(margins: NDArray[np.float64]) -> Tensor:

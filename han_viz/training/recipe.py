@@ -54,6 +54,7 @@ class Recipe(BaseModel):
     gaussian: _Amount = 0.0
     penalty: _Amount = 0.01
 
+    naive_bayes: bool = False
     guide: _Amount = 0.0
     overlap: _Amount = 0.0
     adversarial: _Amount = 0.0

@@ -15,7 +15,7 @@ _NEUTRAL_SHARE, _NEUTRAL_WORDS = 0.15, range(5, 25)
 
 def excerpts(texts: Sequence[Encoded], each: float, chance: random.Random) -> Iterator[Encoded]:
     """Runs of sentences, about `each` for a text. Short runs are as likely as long ones."""
-    for text in texts:
+    for text in texts if each else ():
         ends = [0, *text.sentence_lengths.cumsum(0).tolist()]
         count = len(ends) - 1
         for _ in range(int(each + chance.random()) if count > 1 else 0):

@@ -67,7 +67,10 @@ class Course:
 
     @cached_property
     def _linear(self) -> Linear:
-        return Linear(self.training.texts, self.training.targets, len(self.vocabulary))
+        if self.recipe.naive_bayes and len(self.labels) > 2:
+            raise HanVizError("naive_bayes is for two labels. Remove that key from the recipe.")
+        texts, targets = self.training.texts, self.training.targets
+        return Linear(texts, targets, len(self.vocabulary), bayes=self.recipe.naive_bayes)
 
     def _neutral(self) -> list[Tensor]:
         stride = sum(len(text.ids) for text in self.training.texts) // _NEUTRAL_SOURCES + 1

@@ -63,7 +63,9 @@ def assert_shaded(heatmap, seen, values):
 
 def assert_verdict(card, seen):
     expect(card.locator(".hv-label")).to_have_text(seen.label)
-    expected = [f"{label}{percent(p)}" for label, p in seen.probabilities.items()]
+    pairs = [*seen.probabilities.items()]
+    ranked = sorted(pairs, key=lambda pair: -pair[1]) if len(pairs) > 2 else pairs
+    expected = [f"{label}{percent(p)}" for label, p in ranked]
     expect(card.locator(".hv-probability")).to_have_text(expected)
 
 

@@ -234,3 +234,15 @@ def test_the_command_serves_a_users_model_from_any_folder_and_stops_on_ctrl_c(vi
         expect(page.get_by_role("heading", name="my *own*")).to_be_visible()
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == 0
+
+
+def test_the_topic_task_has_its_own_examples_and_ranks_eleven_labels(visit, bundled):
+    page, examples = visit(), EXAMPLES["Topic"]
+    page.get_by_role("radio", name="Topic").click()
+    wait_for(page, examples["Business"])
+    page.get_by_role("radio", name="교통").click()
+    wait_for(page, examples["교통"])
+    assert_verdict(part(page, "verdict-sase"), bundled("sase-ko-topic").explain(examples["교통"]))
+    explain(page, KOREAN)
+    page.get_by_role("radio", name="Sentiment").click()  # a typed text stays
+    assert_verdict(part(page, "verdict-han"), bundled("han-ko").explain(KOREAN))

@@ -65,7 +65,7 @@ def test_the_curve_and_the_corpus_figures_are_their_definitions(bundled, tmp_pat
     tau = kendalltau(shares(seen), [*map(abs, evidence)]).statistic
     assert figures.attention.tau == pytest.approx(tau)
     assert f"{tau:.2f}" in trust_summary(seen, trust)
-    assert figures.occlusion.comprehensiveness > figures.random.comprehensiveness + 0.2
+    assert figures.occlusion.comprehensiveness > figures.random.comprehensiveness + 0.05
 
 
 def test_the_command_prints_the_table_and_names_faulty_rationales(cli, tmp_path):

@@ -29,7 +29,7 @@ def test_the_svg_holds_the_whole_text_as_text(seen, tmp_path):
 
 
 def test_evidence_has_both_colours_in_both_figures(bundled, tmp_path):
-    mixed = bundled("han-en").explain("Awful plot, but superb acting.", method="occlusion")
+    mixed = bundled("han-en").explain("Awful plot. And superb acting.", method="occlusion")
     for name in ("e.svg", "e.tex"):
         han_viz.export(mixed, tmp_path / name)
     fills = re.findall(r'fill="(#\w+)" fill-opacity', (tmp_path / "e.svg").read_text("utf-8"))

@@ -12,8 +12,8 @@ def tuned(tmp_path, rows, base="han-en", **options):
 
 @pytest.mark.parametrize("base", ["han-en", "sase-en"])
 def test_it_keeps_what_the_model_knew_under_the_files_own_labels(tmp_path, base):
-    names = {"good": "0", "bad": "1"}  # the other way round from the model's
-    rows = [row | {"label": names[row["label"]]} for row in reviews(40)]
+    words = ["excellent", "terrible"]  # the other way round from the model's labels
+    rows = [{"text": f"Part {i} is {words[i % 2]}.", "label": i % 2} for i in range(40)]
     model = tuned(tmp_path, rows, base, epochs=1)
     assert model.labels == ("0", "1")
     assert model.explain("Superb acting and a wonderful script.").label == "0"

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 import han_viz
 from han_viz import HanVizError
-from han_viz.checkpoints.catalogue import find_model, metadata_of
+from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_of
 from han_viz.corpus.table import Row
 from han_viz.progress import Progress
 from han_viz.results.hops import hop_overlap
@@ -211,7 +211,7 @@ def test_the_output_is_checked_first(data):
     assert json.loads(data.read_text().splitlines()[0])["label"] == "good"
 
 
-@pytest.mark.parametrize("name", ["han-en", "sase-en", "han-ko", "sase-ko"])
+@pytest.mark.parametrize("name", bundled_models())
 def test_each_bundled_model_was_made_by_its_recipe(name):
     stored = metadata_of(find_model(name)).training["recipe"]
-    assert Recipe(**stored) == read_recipe(name)
+    assert Recipe(**stored) == read_recipe(name if name.endswith("-topic") else f"{name}-taught")
