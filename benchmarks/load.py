@@ -44,7 +44,7 @@ class Visitor:
         text = text or TEXTS[(self.number + mark) % len(TEXTS)]
         await self.page.get_by_role("textbox", name="Text").fill(f"{mark} {text}")
         start = time.perf_counter()
-        await self.page.get_by_role("button", name="Explain").dispatch_event("click")
+        await self.page.get_by_role("button", name="Explain").click()
         while (words := await self.page.evaluate(_FIRST_WORDS)) != [str(mark)] * 2:
             assert all(int(w) // 10_000 == self.number for w in words if w.isdigit()), words
             assert time.perf_counter() - start < PATIENCE / 1e3, "no answer"

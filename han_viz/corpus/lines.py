@@ -5,7 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import BinaryIO, cast
 
 from han_viz.errors import HanVizError
@@ -37,7 +37,8 @@ class Lines:
         if b"\0" in start:  # UTF-16, whose line end may have a second byte
             return start + self.stream.read(len(start) % 2)
         self.stream.seek(0)
-        lines = iter(partial(self.stream.readline, 4 * MAX_ROW_CHARACTERS), b"")
+        lines: Iterator[bytes] = iter(partial(self.stream.readline, 4 * MAX_ROW_CHARACTERS), b"")
+        lines = takewhile(lambda line: len(line) < 4 * MAX_ROW_CHARACTERS, lines)  # refused later
         telling = islice((line for line in lines if not line.isascii()), _SAMPLE_LINES)
         sample = b""
         for line in telling:

@@ -3,10 +3,12 @@
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.utils.checkpoint import checkpoint
 
 from han_viz.networks.config import NetworkConfig
 
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+_MOST_KEPT_STEPS = 20_000  # past this, the way back runs each part again, to spare memory
 
 
 def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
@@ -102,10 +104,19 @@ class BiLSTM(nn.LSTM):
         def reverse(sequence: Tensor) -> Tensor:
             return sequence.flatten(0, 1).index_select(0, order).view(width, rows, -1)
 
+        def one_way(sequence: Tensor, suffix: str) -> Tensor:
+            if not sequence.requires_grad or rows * width <= _MOST_KEPT_STEPS:
+                return self.one_way(sequence, suffix)[0]
+            parts, start = [], None
+            for part in sequence.split(max(1, _MOST_KEPT_STEPS // rows)):
+                found, *start = checkpoint(self.one_way, part, suffix, start, use_reentrant=False)
+                parts.append(found)
+            return torch.cat(parts)
+
         states = inputs.transpose(0, 1).contiguous()  # [T, B, inputs], the kernel's own layout
         for layer in range(self.num_layers):
-            forward = self.one_way(states, f"l{layer}")[0]
-            backward = reverse(self.one_way(reverse(states), f"l{layer}_reverse")[0])
+            forward = one_way(states, f"l{layer}")
+            backward = reverse(one_way(reverse(states), f"l{layer}_reverse"))
             states = torch.cat([forward, backward], -1)  # [T, B, 2H]
         return states.transpose(0, 1)
 

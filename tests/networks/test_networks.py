@@ -127,3 +127,15 @@ def test_device_is_chosen_in_order_and_can_be_overridden(monkeypatch, cuda, mps,
 def test_an_accelerator_agrees_with_the_cpu(kind):
     expected = class_scores(build(kind), encoded())
     assert_close(class_scores(build(kind).to(ACCELERATOR), encoded()), expected, atol=1e-2, rtol=0)
+
+
+def test_a_long_text_gives_the_same_gradients_when_it_is_run_in_parts(monkeypatch):
+    lstm, lengths = BiLSTM(3, 4, layers=2), torch.tensor([9, 5])
+    inputs = torch.randn(2, 9, 3, requires_grad=True)
+
+    def slopes():
+        return torch.autograd.grad(lstm.states(inputs, lengths)[:, :5].square().sum(), inputs)[0]
+
+    whole = slopes()
+    monkeypatch.setattr("han_viz.networks.layers._MOST_KEPT_STEPS", 4)
+    torch.testing.assert_close(slopes(), whole)
