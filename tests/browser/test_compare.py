@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import han_viz
+from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.render.wording import percent
 from tests.browser.actions import assert_verdict, download, drop, go_to, part, plot, settle, submit
 from tests.importing import families
@@ -74,7 +75,7 @@ def test_an_uploaded_state_dict_is_compared_and_stays_with_its_visitor(
         expect(export.locator(".hv-twin")).to_have_text("loved")
 
     go_to(other, "Compare")
-    assert options(other, "Model A") == ["han-en", "han-ko", "sase-en", "sase-ko"]
+    assert options(other, "Model A") == [*bundled_models()]
     go_to(page, "Inspect")
     expect(page.locator(".hv-model b")).to_have_text(["*mine*", "han-en", "sase-en"])
     go_to(page, "Your models")
