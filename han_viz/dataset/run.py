@@ -18,6 +18,7 @@ from han_viz.results.survey import Word
 UNREAD = -1
 
 _CHARACTERS_AT_ONCE, _TEXTS_AT_ONCE = 60_000, 500
+_TOP_WORDS = 12
 _DOUBT = 5  # a word's mean is taken as if it had also gone unnoticed this many times
 
 
@@ -83,10 +84,10 @@ class Run:
             return None
         return dict(zip(self.model.labels, self.probabilities[row].tolist(), strict=True))
 
-    def top_words(self, most: int = 12) -> list[list[Word]]:
+    def top_words(self) -> list[list[Word]]:
         """For each label, in the texts that it was predicted for."""
         self._top = self._top or [self._ranked(label) for label in range(len(self.model.labels))]
-        return [words[:most] for words in self._top]
+        return self._top
 
     def _ranked(self, label: int) -> list[Word]:
         rows, size = np.flatnonzero(self.predicted == label), len(self._numbers)
@@ -100,7 +101,7 @@ class Run:
         forms = [*self._numbers]
         return [
             Word(forms[word], totals[word] / counts[word], int(texts[word]))
-            for word in order[is_notable[order]][:100]
+            for word in order[is_notable[order]][:_TOP_WORDS]
         ]
 
     def having(self, form: str) -> NDArray[np.bool_]:

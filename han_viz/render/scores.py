@@ -1,22 +1,16 @@
 """A whole file at a glance: scores, the confusion matrix, and the most attended words."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from markupsafe import Markup
 
+from han_viz.render.agreement import Figure
 from han_viz.render.markup import fill
 from han_viz.render.wording import shorten
 from han_viz.results.survey import Word
 from han_viz.results.tally import Tally
 
 _NAMED_COLUMNS = 4  # past this, the matrix numbers its columns
-
-
-class Figure(NamedTuple):
-    title: str
-    value: str
-    reading: str
 
 
 def score_figures(name: str, tally: Tally) -> Figure:
