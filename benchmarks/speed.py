@@ -21,8 +21,9 @@ from torch.nn.functional import one_hot
 
 import han_viz
 from benchmarks import paint
-from benchmarks.timing import COMMAND, STREAMLIT, Pair, medians, report, seconds
+from benchmarks.timing import COMMAND, STREAMLIT, Pair, medians, report
 from han_viz.corpus.table import open_corpus
+from han_viz.model import _TEXTS_AT_ONCE
 from han_viz.networks import han
 from han_viz.networks.batches import Encoded, class_scores
 from han_viz.networks.layers import BiLSTM, packed_states
@@ -52,9 +53,9 @@ def networks(name: str, texts: Sequence[Encoded]) -> Iterator[Pair]:
     lessons = [*map(Lesson, texts[:128], one_hot(torch.arange(128) % 2).float())]
     trainer = Trainer(untrained(model._metadata, recipe), lessons, held, recipe, _QUIET)
     train = partial(trainer._train_epoch, 1, trainer._optimizers())
-    predict = partial(class_scores, model._network, texts[:1_000])
+    predict = partial(class_scores, model._network, texts[:_TEXTS_AT_ONCE])
     for title, job, least in (("training", train, 3), ("prediction", predict, 1.7)):
-        times = medians(job, packed()(job), rounds=3)
+        times = medians(job, packed()(job), rounds=7)
         yield Pair(f"{title}, {model.architecture.upper()}; packed sequences", *times, least=least)
 
 
@@ -85,12 +86,12 @@ def pairs(path: str) -> Iterator[Pair]:
         texts = [row.text for row in corpus]
     random.Random(0).shuffle(texts)
     model = han_viz.load("han-en", "cpu")
-    encoded = [text for text in map(model._try_encode, texts) if isinstance(text, Encoded)]
+    encoded = [text for text in model._encode_each(texts) if isinstance(text, Encoded)]
     yield from networks("han-en", encoded)
     yield from networks("sase-en", encoded)
-    whole = seconds(partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"]))
-    alone = seconds(partial(class_scores, model._network, encoded))
-    yield Pair("`evaluate` on IMDb; its network alone", whole, alone, most=1.5)
+    whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
+    times = medians(whole, partial(class_scores, model._network, encoded), rounds=3)
+    yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.5)
 
     yield from paint.clicks()
     yield start_up()

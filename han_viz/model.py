@@ -1,8 +1,10 @@
 """A model: tokenizer, vocabulary, network and labels."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+
+import torch
 
 from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.metadata import Metadata
@@ -18,6 +20,7 @@ from han_viz.networks.reach import LEFT_OUT, Reach
 from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
 from han_viz.results.notices import gradients_notice
 from han_viz.text.document import TOKENIZERS, Document, from_forms
+from han_viz.text.numbering import Numbering
 from han_viz.text.vocabulary import Vocabulary
 
 _TEXTS_AT_ONCE = 2_000
@@ -125,8 +128,8 @@ class Model:
 
     def _predict_each(self, texts: Iterable[str]) -> Iterable[dict[str, float] | HanVizError]:
         """A text that cannot be read gives its error in its place."""
-        remaining = iter(texts)
-        while chunk := [*map(self._try_encode, islice(remaining, _TEXTS_AT_ONCE))]:
+        remaining = self._encode_each(texts)
+        while chunk := [*islice(remaining, _TEXTS_AT_ONCE)]:
             encoded = [text for text in chunk if isinstance(text, Encoded)]
             rows = iter(self._predict_encoded(encoded) if encoded else ())
             yield from (next(rows) if isinstance(text, Encoded) else text for text in chunk)
@@ -135,11 +138,18 @@ class Model:
         scores = calibrated(class_scores(self._network, texts), self._metadata.temperature)
         return [dict(zip(self.labels, row, strict=True)) for row in scores.softmax(1).tolist()]
 
-    def _try_encode(self, text: str) -> Encoded | HanVizError:
-        try:
-            return self._case(self._look_up(self._read(text))).encoded
-        except HanVizError as error:
-            return error
+    def _encode_each(self, texts: Iterable[str]) -> Iterator[Encoded | HanVizError]:
+        reads_all = self._reach == Reach() and self._vocabulary.unknown_id != LEFT_OUT
+        is_plain = reads_all and self._metadata.tokenizer == "english" and not self._pieces
+        numbering = Numbering(self._vocabulary)
+        for text in texts:
+            try:
+                if is_plain and len((found := numbering.read(text))[0]):
+                    yield Encoded(*map(torch.from_numpy, found))
+                else:
+                    yield self._case(self._look_up(self._read(text))).encoded
+            except HanVizError as error:
+                yield error
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:

@@ -42,11 +42,12 @@ class _Number(float):
 
 
 def _objects(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
+    decoder = json.JSONDecoder(parse_float=_Number)
     for number, source in enumerate(lines, 1):
         if not source.strip():
             continue
         try:
-            record = json.loads(source, parse_float=_Number)
+            record = decoder.decode(source)
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):

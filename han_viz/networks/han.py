@@ -19,7 +19,7 @@ from han_viz.networks.layers import (
     pool,
 )
 
-_GROUP_PADDING = 400  # padded steps that cost as much as one more call of the LSTM
+_GROUP_PADDING = 200  # padded steps that cost as much as one more call of the LSTM
 
 
 class HanOutput(NamedTuple):

@@ -1,5 +1,8 @@
 """Parts that both networks use. B rows, T steps, H hidden units each way."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -9,6 +12,7 @@ from han_viz.networks.config import NetworkConfig
 
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _MOST_KEPT_STEPS = 20_000  # past this, the way back runs each part again, to spare memory
+_MOST_STEPS = 4_000  # in one call: past this, the kernel's time grows faster than the length
 
 
 def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
@@ -22,7 +26,7 @@ def pool(
     states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear
 ) -> tuple[Tensor, Tensor]:
     weights = masked_softmax(context(projection(states).tanh()).squeeze(-1), lengths)  # [B, T]
-    return (weights.unsqueeze(-1) * states).sum(1), weights  # [B, 2H], [B, T]
+    return (weights[:, None] @ states)[:, 0], weights  # [B, 2H], [B, T]
 
 
 def length_groups(descending: list[int], most_padding: int) -> list[slice]:
@@ -48,7 +52,9 @@ def disturb(vectors: Tensor, noise: float, dropout: float) -> Tensor:
     """Word vectors as training sees them: Gaussian noise, then dropout."""
     if noise:
         vectors = vectors + noise * torch.randn_like(vectors)
-    return nn.functional.dropout(vectors, dropout)
+    if dropout:  # on the CPU, three times as fast as torch's own
+        vectors = vectors * torch.rand_like(vectors).ge_(dropout).div_(1 - dropout)
+    return vectors
 
 
 def head_layers(config: NetworkConfig, inputs: int) -> list[nn.Module]:
@@ -105,20 +111,24 @@ class BiLSTM(nn.LSTM):
             return sequence.flatten(0, 1).index_select(0, order).view(width, rows, -1)
 
         def one_way(sequence: Tensor, suffix: str) -> Tensor:
-            if not sequence.requires_grad or rows * width <= _MOST_KEPT_STEPS:
+            most = max(1, _MOST_KEPT_STEPS // rows) if sequence.requires_grad else _MOST_STEPS
+            if width <= most:
                 return self.one_way(sequence, suffix)[0]
+            read: Callable[..., tuple[Tensor, ...]] = self.one_way
+            if sequence.requires_grad:
+                read = partial(checkpoint, read, use_reentrant=False)
             parts, start = [], None
-            for part in sequence.split(max(1, _MOST_KEPT_STEPS // rows)):
-                found, *start = checkpoint(self.one_way, part, suffix, start, use_reentrant=False)
+            for part in sequence.split(most):
+                found, *start = read(part, suffix, start)
                 parts.append(found)
             return torch.cat(parts)
 
-        states = inputs.transpose(0, 1).contiguous()  # [T, B, inputs], the kernel's own layout
+        halves = [inputs.transpose(0, 1)]
         for layer in range(self.num_layers):
-            forward = one_way(states, f"l{layer}")
+            states = torch.cat(halves, -1)  # [T, B, size], the kernel's own layout
             backward = reverse(one_way(reverse(states), f"l{layer}_reverse"))
-            states = torch.cat([forward, backward], -1)  # [T, B, 2H]
-        return states.transpose(0, 1)
+            halves = [one_way(states, f"l{layer}"), backward]
+        return torch.cat([half.transpose(0, 1) for half in halves], -1)
 
     def one_way(
         self, inputs: Tensor, suffix: str, start: tuple[Tensor, Tensor] | None = None

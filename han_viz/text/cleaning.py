@@ -25,7 +25,8 @@ def clean(text: str) -> str:
     if not isinstance(text, str):
         raise HanVizError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
     if len(text) <= _MOST_CODE_POINTS_COMPOSED * MAX_CHARACTERS:
-        text = _UNUSABLE.sub("\ufffd", _LINE_END.sub("\n", text))
+        if not text.isprintable():
+            text = _UNUSABLE.sub("\ufffd", _LINE_END.sub("\n", text))
         if not text.isascii() and (stack := _STACK.search(text)):
             raise HanVizError(
                 f"Character {stack.start():,} carries more than {MAX_STACKED_MARKS} accents or "

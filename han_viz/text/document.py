@@ -11,11 +11,12 @@ from han_viz.text.cleaning import clean
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
 from han_viz.text.sentences import (
+    Outline,
     Splitter,
     either_starts,
     english_starts,
-    group_sentences,
     korean_starts,
+    sentence_spans,
 )
 from han_viz.text.stand_ins import (
     kiwi_words,
@@ -47,7 +48,10 @@ class Tokenizer:
     def read(self, text: str) -> Document:
         text = clean(text)
         words = list(self.words(text))
-        return Document(text, tuple(group_sentences(text, words, self.sentence_starts)))
+        initials = "".join([word.forms[0][0] for word in words])
+        outline = Outline([w.start for w in words], [w.end for w in words], initials)
+        spans = sentence_spans(text, outline, self.sentence_starts)
+        return Document(text, tuple(words[span] for span in spans))
 
 
 TOKENIZERS: dict[TokenizerName, Tokenizer] = {

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from han_viz.text.words import LINE_BREAK_TAG
 
-_PARAGRAPH_END = re.compile(rf"{LINE_BREAK_TAG}|\n[^\S\n]*\n|[\f\u2029]|\Z")
+_PARAGRAPH_END = re.compile(rf"{LINE_BREAK_TAG}|\n[^\S\n]*\n|\f|\u2029")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·▪]|\d{1,2}[.)])\s")
 _WRAP_WIDTHS = range(30, 141)  # columns at which prose is wrapped; Hangul takes two
 _FULL_LINE = 0.7  # of the paragraph's widest line
@@ -16,8 +16,9 @@ _FULL_LINE = 0.7  # of the paragraph's widest line
 def blocks(text: str) -> Iterator[tuple[int, int]]:
     """The spans that no sentence crosses: paragraphs, headings and list items."""
     start = 0
-    for paragraph_end in _PARAGRAPH_END.finditer(text):
-        lines = text[start : paragraph_end.start()].split("\n")
+    gaps = [gap.span() for gap in _PARAGRAPH_END.finditer(text)]
+    for paragraph_end, next_start in [*gaps, (len(text), len(text))]:
+        lines = text[start:paragraph_end].split("\n")
         widest = max(map(_width, lines)) if len(lines) > 1 else 0
         end = start
         for line, following in pairwise(lines):
@@ -25,8 +26,8 @@ def blocks(text: str) -> Iterator[tuple[int, int]]:
             if not _wraps(line, following, widest):
                 yield start, end
                 start = end
-        yield start, paragraph_end.start()
-        start = paragraph_end.end()
+        yield start, paragraph_end
+        start = next_start
 
 
 def _wraps(line: str, following: str, widest: int) -> bool:

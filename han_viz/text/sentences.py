@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import sentencex
 
 from han_viz.text.analysers import kiwi
 from han_viz.text.language import detect_language
 from han_viz.text.lines import blocks
-from han_viz.text.words import Word
 
 LONGEST_SENTENCE = 80
 """Words. A longer sentence is read as several, so that unpunctuated text still has rows."""
@@ -18,6 +18,7 @@ LONGEST_SENTENCE = 80
 _KIWI_WINDOW = 2_000  # characters
 _LATIN_END = re.compile(r"[A-Za-z][.!?]+\W*\s$")
 _LATIN_SENTENCE = re.compile(r"[A-Za-z][.!?]")
+_WORDY = re.compile(r"[^\W_]")
 _PAUSES = {".": 2, "!": 2, "?": 2, ";": 1, ":": 1, ",": 1}
 
 Splitter = Callable[[str], list[int]]
@@ -56,35 +57,34 @@ def _kiwi_starts(block: str) -> list[int]:
     return starts
 
 
-def group_sentences(text: str, words: Sequence[Word], split: Splitter) -> Iterator[Sequence[Word]]:
-    """Every word, in order, in sentences that are never empty."""
-    offsets = [word.start for word in words]
+class Outline(NamedTuple):
+    """All that the grouping needs to know of a text's words."""
+
+    starts: Sequence[int]
+    ends: Sequence[int]
+    initials: str  # of their best forms
+
+
+def sentence_spans(text: str, words: Outline, split: Splitter) -> Iterator[slice]:
+    """Each sentence's words. None is empty. What is left of a `<br />` after a link is in none."""
     for start, end in blocks(text):
-        first, last = bisect_left(offsets, start), bisect_left(offsets, end)
+        first, last = bisect_left(words.starts, start), bisect_left(words.starts, end)
         if first == last:
             continue
         found = split(text[start:end].replace("\n", " ")) if last - first > 1 else []
-        cuts = sorted({first, last, *(bisect_left(offsets, start + offset) for offset in found)})
+        cuts = sorted({first, last, *[bisect_left(words.starts, start + at) for at in found]})
         # Punctuation or emoji on their own stay with the sentence that they follow.
-        kept = [a for a, b in pairwise(cuts) if a == first or _says_something(words[a:b])]
+        kept = [a for a, b in pairwise(cuts) if a == first or _WORDY.search(words.initials, a, b)]
         for a, b in pairwise([*kept, last]):
-            yield from _shorten(words[a:b])
+            while b - a > LONGEST_SENTENCE:
+                yield slice(a, a := _best_pause(words, a, b))
+            yield slice(a, b)
 
 
-def _says_something(words: Sequence[Word]) -> bool:
-    return any(word.forms[0][0].isalnum() for word in words)
+def _best_pause(words: Outline, start: int, end: int) -> int:
+    def merit(cut: int) -> tuple[int, bool]:
+        return _PAUSES.get(words.initials[cut - 1], 0), words.ends[cut - 1] < words.starts[cut]
 
-
-def _shorten(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    start = 0
-    while len(words) - start > LONGEST_SENTENCE:
-        shortest = LONGEST_SENTENCE // 4
-        options = range(start + shortest, min(start + LONGEST_SENTENCE, len(words) - shortest) + 1)
-        cut = max(reversed(options), key=lambda i: _pause(words[i - 1], words[i]))
-        yield words[start:cut]
-        start = cut
-    yield words[start:]
-
-
-def _pause(before: Word, after: Word) -> tuple[int, bool]:
-    return _PAUSES.get(before.forms[0][0], 0), before.end < after.start
+    shortest = LONGEST_SENTENCE // 4
+    options = range(start + shortest, min(start + LONGEST_SENTENCE, end - shortest) + 1)
+    return max(reversed(options), key=merit)

@@ -34,7 +34,8 @@ class Vocabulary:
         return [self.unknown_id if form is None else self._ids[form] for form in known_forms]
 
     def find(self, forms: Sequence[str]) -> int:
-        return self.ids([self.known_form(forms)])[0]
+        form = self.known_form(forms)
+        return self.unknown_id if form is None else self._ids[form]
 
 
 def build_vocabulary(

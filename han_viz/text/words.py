@@ -41,7 +41,7 @@ _TOKEN = regex.compile(
     """
 )
 # No word crosses the spaces between these, so each is split once and remembered.
-_STRETCH = re.compile(r"\S++(?:(?:(?<=<[bB][rR]) |(?<=[-\u00ad])\n)\S++)*+")
+STRETCH = re.compile(r"(\S++(?:(?:(?<=<[bB][rR]) |(?<=[-\u00ad])\n)\S++)*+)")
 _new_tuple = tuple.__new__  # twice as fast as Word(), which runs Python
 _CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
 _CONTRACTION = regex.compile(rf"(?i)(.+?)({_CLITIC}){{1,2}}")
@@ -52,24 +52,27 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2013\u2014", "--")
 )
 _IGNORED = regex.compile(r"-?\n|[\u00ad\u0300-\u036f\ufe0f\p{Emoji_Modifier}]")
-_LONGEST_KEPT = 40  # characters, so that the cache stays small whatever is pasted
+LONGEST_KEPT = 40  # characters, so that the cache stays small whatever is pasted
+_LONGEST_MARK = 3  # punctuation recurs in many stretches, and is slow to normalise
+_THRICE = re.compile(r"(.)\1\1")  # a quicker sieve than the next
 _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 
 def split_words(text: str) -> Iterator[Word]:
     """Every visible character is in one word, except for those of a `<br />`."""
-    for stretch in _STRETCH.finditer(text):
+    for stretch in STRETCH.finditer(text):
         offset, surface = stretch.start(), stretch[0]
-        for start, end, forms in (_kept if len(surface) <= _LONGEST_KEPT else _split)(surface):
+        split = _kept if len(surface) <= LONGEST_KEPT else split_stretch
+        for start, end, forms in split(surface):
             yield _new_tuple(Word, (offset + start, offset + end, forms))
 
 
 @lru_cache(maxsize=50_000)
 def _kept(stretch: str) -> tuple[Word, ...]:
-    return (*_split(stretch),)
+    return (*split_stretch(stretch),)
 
 
-def _split(stretch: str) -> Iterator[Word]:
+def split_stretch(stretch: str) -> Iterator[Word]:
     for match in _TOKEN.finditer(stretch):
         if match.lastgroup == "unseen":
             continue
@@ -78,7 +81,8 @@ def _split(stretch: str) -> Iterator[Word]:
         if may_contract and (parts := _CONTRACTION.fullmatch(surface)):
             yield from _split_contraction(parts, match.start())
         else:
-            yield Word(match.start(), match.end(), _forms(surface))
+            forms = (_kept_forms if len(surface) <= _LONGEST_MARK else _forms)(surface)
+            yield _new_tuple(Word, (*match.span(), forms))
 
 
 def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
@@ -96,7 +100,7 @@ def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
 
 def _forms(surface: str) -> tuple[str, ...]:
     """Lower case without accents; then, for "sooo" or "!!!", the same with shorter runs."""
-    if surface.isascii() and not _STRETCHED.search(form := surface.lower()) and form.isalnum():
+    if surface.isascii() and surface.isalnum() and not _THRICE.search(form := surface.lower()):
         return (form,)
     form = surface.translate(_PLAIN)
     if not "ㄱ" <= form[0] <= "ㆎ":  # compatibility normalising would turn ㅋ into half a syllable
@@ -105,3 +109,6 @@ def _forms(surface: str) -> tuple[str, ...]:
     if not _STRETCHED.search(form):
         return (form,)
     return tuple(_STRETCHED.sub(run, form) for run in (r"\1\1\1", r"\1\1", r"\1"))
+
+
+_kept_forms = lru_cache(maxsize=5_000)(_forms)

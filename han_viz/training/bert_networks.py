@@ -46,11 +46,11 @@ def with_bert(
     words.embedding.requires_grad_(False)
 
     model, texts = Model("the encoder", metadata, network.to(device)), []
-    for row in progress.track(material.rows, "Tokenizing"):
-        try:
-            texts.append(model._case(model._look_up(model._read(row.text))).encoded)
-        except HanVizError as error:
-            raise HanVizError(f"Line {row.line}: {error}") from error
+    each = model._encode_each(row.text for row in progress.track(material.rows, "Tokenizing"))
+    for row, text in zip(material.rows, each, strict=True):
+        if isinstance(text, HanVizError):
+            raise HanVizError(f"Line {row.line}: {text}") from text
+        texts.append(text)
     seen, held = split(material, texts)
     trainee = None
     if recipe.freeze_encoder:

@@ -1,12 +1,14 @@
 import re
 import textwrap
 import unicodedata
+from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from han_viz.text.document import TOKENIZERS
+from han_viz.text.numbering import Numbering
 from han_viz.text.sentences import LONGEST_SENTENCE
 from han_viz.text.vocabulary import build_vocabulary
 
@@ -36,6 +38,8 @@ def sentences(tokenizer, text):
         ("O'Neil's", "O'Neil|'s", "o'neil|'s"),
         ("“Café” ‘naïve’", "“|Café|”|‘|naïve|’", "\"|cafe|\"|'|naive|'"),
         ("3.5 1,000 7/10 1990s.", "3.5|1,000|7/10|1990s|.", "3.5|1,000|7/10|1990s|."),
+        ("`so' 2_ !!!", "`|so|'|2|_|!!!", "'|so|'|2|_|!!!"),
+        ("http://a.b<br />So", "http://a.b<br|So", "http://a.b<br|so"),
         ("ﬁne…", "ﬁne|…", "fine|..."),
         ("disap-\npointing", "disap-\npointing", "disappointing"),
         ("one<br />two<BR>", "one|two", "one|two"),
@@ -138,6 +142,18 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
             cursor = end
     skipped = re.sub(r"(?i)<br ?/?>|\s", "", "".join([*between, document.text[cursor:]]))
     assert all(unicodedata.category(character) in ("Cf", "Cn") for character in skipped)
+
+
+@given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
+@example(parts=["one two, three four " * 60, "disap-\npointing<br />!!! _ Yes. http://a.b<br />So"])
+def test_numbering_gives_the_ids_and_sentences_of_the_document(parts):
+    text = "".join(parts)
+    found = ENGLISH.read(text).sentences
+    forms = [word.forms for sentence in found for word in sentence]
+    vocabulary = build_vocabulary(Counter(forms[::2]), size=100, min_count=1)
+    ids, lengths = Numbering(vocabulary).read(text)
+    assert ids.tolist() == vocabulary.ids(vocabulary.known_forms(forms))
+    assert lengths.tolist() == [*map(len, found)]
 
 
 @pytest.mark.parametrize("name", ["treebank", "whitespace", "okt", "okt-stems", "kiwi"])
