@@ -1,7 +1,7 @@
 """Twenty visitors at once, in Chromium: python -m benchmarks.load [ANALYSES [UPLOADS]]
 
 Run it from the checkout, on Linux. It starts a server of its own, and fails on any error, on any
-picture of another visitor's text, or if Ctrl-C does not end the server.
+picture of another visitor's text, if memory grows or passes 2 GB, or if Ctrl-C leaves it running.
 """
 
 import asyncio
@@ -80,9 +80,9 @@ async def arrive(browser: Browser, url: str, number: int) -> Visitor:
     return visitor
 
 
-def megabytes(pid: int) -> int:
+def megabytes(pid: int, field: str = "VmRSS") -> int:
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) // 1024
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) // 1024
 
 
 async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
@@ -91,12 +91,14 @@ async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
         visitors = await asyncio.gather(*(arrive(browser, url, n + 1) for n in range(VISITORS)))
         rounds = max(1, uploads // UPLOADERS // 2)
         each = analyses // rounds // VISITORS, uploads // rounds // UPLOADERS
+        sizes = []
         for done in range(1, rounds + 1):
             visits = (v.visit(each[0], each[1] * (v.number <= UPLOADERS)) for v in visitors)
             times = [wait for waits in await asyncio.gather(*visits) for wait in waits]
+            sizes.append(megabytes(pid))
             print(
                 f"{done * len(times):,} analyses, {done * each[1] * UPLOADERS} uploads: "
-                f"{megabytes(pid):,} MB, median wait {median(times):.1f} s",
+                f"{sizes[-1]:,} MB, median wait {median(times):.1f} s",
                 flush=True,
             )
         alone = median(await visitors[1].visit(5, 0))
@@ -106,8 +108,10 @@ async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
         print(
             f"While {len(LONG):,} Korean characters took {slow.result():.1f} s, another visitor "
             f"got {len(waits)} answers; the slowest took {max(waits):.1f} s ({alone:.1f} s alone). "
-            f"{megabytes(pid):,} MB."
+            f"{megabytes(pid):,} MB; the peak was {megabytes(pid, 'VmHWM'):,} MB."
         )
+        assert megabytes(pid, "VmHWM") < 2_000
+        assert sizes[-1] < 1.05 * sizes[len(sizes) // 2], "memory is not level"
 
 
 def main(analyses: int = 1_000, uploads: int = 50) -> None:

@@ -3,60 +3,26 @@
 Run it from the checkout, with nothing else running. IMDB_FILE is IMDb's test split.
 """
 
-import random
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from unittest.mock import patch
 
-import torch
 from playwright.sync_api import Browser, sync_playwright
-from torch.nn.functional import one_hot
 
 import han_viz
 from benchmarks import paint
+from benchmarks.networks import networks, shuffled_texts
 from benchmarks.timing import COMMAND, STREAMLIT, Pair, medians, report
-from han_viz.corpus.table import open_corpus
-from han_viz.model import _TEXTS_AT_ONCE
-from han_viz.networks import han
-from han_viz.networks.batches import Encoded, class_scores
-from han_viz.networks.layers import BiLSTM, packed_states
-from han_viz.progress import Progress
-from han_viz.training.examples import Examples, Lesson
-from han_viz.training.loop import Trainer
-from han_viz.training.recipe import Recipe
-from han_viz.training.setup import untrained
+from han_viz.networks.batches import class_scores
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
-_QUIET = Progress(shown=False)
 _run = partial(subprocess.run, check=True, capture_output=True)
-
-
-@contextmanager
-def packed() -> Iterator[None]:
-    """As the reference code runs it: all the rows of a batch in one packed sequence."""
-    with patch.object(BiLSTM, "states", packed_states), patch.object(han, "_GROUP_PADDING", 10**9):
-        yield
-
-
-def networks(name: str, texts: Sequence[Encoded]) -> Iterator[Pair]:
-    """Both sides get the same batches, of like length."""
-    model = han_viz.load(name, "cpu")
-    recipe, held = Recipe(arch=model.architecture), Examples([], torch.empty(0))
-    lessons = [*map(Lesson, texts[:128], one_hot(torch.arange(128) % 2).float())]
-    trainer = Trainer(untrained(model._metadata, recipe), lessons, held, recipe, _QUIET)
-    train = partial(trainer._train_epoch, 1, trainer._optimizers())
-    predict = partial(class_scores, model._network, texts[:_TEXTS_AT_ONCE])
-    for title, job, least in (("training", train, 3), ("prediction", predict, 1.7)):
-        times = medians(job, packed()(job), rounds=7)
-        yield Pair(f"{title}, {model.architecture.upper()}; packed sequences", *times, least=least)
 
 
 def first_paint(browser: Browser, command: Sequence[str], painted: str) -> float:
@@ -82,13 +48,9 @@ def start_up() -> Pair:
 
 
 def pairs(path: str) -> Iterator[Pair]:
-    with open_corpus(path, None, None, _QUIET) as corpus:
-        texts = [row.text for row in corpus]
-    random.Random(0).shuffle(texts)
+    texts, encoded = shuffled_texts(path)
+    yield from networks(encoded)
     model = han_viz.load("han-en", "cpu")
-    encoded = [text for text in model._encode_each(texts) if isinstance(text, Encoded)]
-    yield from networks("han-en", encoded)
-    yield from networks("sase-en", encoded)
     whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
     times = medians(whole, partial(class_scores, model._network, encoded), rounds=3)
     yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.5)

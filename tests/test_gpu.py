@@ -73,4 +73,4 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_really_fills(monkeypatch):
         torch.set_num_threads(threads)
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
-    assert "positive" in page.get("bidi_component")[0].proto.json
+    assert any("positive" in each.proto.json for each in page.get("bidi_component"))

@@ -1,11 +1,10 @@
 """Plotly figures of one text."""
 
 import textwrap
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-import plotly.graph_objects as go
 
 from han_viz.render.pairs import SIDES
 from han_viz.render.plots import (
@@ -16,6 +15,7 @@ from han_viz.render.plots import (
     PURPLE,
     RED,
     UNMEASURED,
+    Figure,
     figure,
     literal,
     margins,
@@ -31,17 +31,13 @@ from han_viz.results.trust import Trust
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
 
 
-def _identity(seen: Explanation) -> Hashable:
-    return seen.text, seen.model, seen.sentences
-
-
 def _sentence_tip(seen: Explanation, index: int, value: str) -> str:
     sentence = seen.sentences[index]
     lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
     return "<br>".join([f"<b>Sentence {index + 1}: {literal(value)}</b>", *map(literal, lines)])
 
 
-def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) -> go.Figure:
+def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) -> Figure:
     """One bar a sentence, or a pair for two aligned models. Attention gets a line at uniform."""
     count, is_pair, is_signed = (
         len(page.sentences),
@@ -88,17 +84,17 @@ def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) ->
             "fixedrange": True,
             **UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
-            "dtick": 1 if count <= 14 else None,
+            **({"dtick": 1} if count <= 14 else {}),
         },
         "yaxis": value_axis("" if is_signed else ".1~%", 1.05 * min(heights), 1.05 * max(heights)),
         "shapes": [line],
         "hovermode": "closest" if is_pair else "x",
         "showlegend": False,
     }
-    return figure(bars, layout, (_identity(seen), (page, *heights)))
+    return figure(bars, layout)
 
 
-def deletion_curve(seen: Explanation, trust: Trust) -> go.Figure:
+def deletion_curve(seen: Explanation, trust: Trust) -> Figure:
     """The lines differ in dash and marker as well as in colour."""
     rankings = {
         "By attention": (trust.attention, AMBER, "solid", "circle"),
@@ -130,15 +126,15 @@ def deletion_curve(seen: Explanation, trust: Trust) -> go.Figure:
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,
-            "dtick": 1 if trust.deleted[-1] <= 10 else None,
+            **({"dtick": 1} if trust.deleted[-1] <= 10 else {}),
         },
         "yaxis": value_axis(".0%", 0, 1.02),
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
     }
-    return figure(lines, layout, (_identity(seen), (trust, seen.method)))
+    return figure(lines, layout)
 
 
-def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Figure:
+def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> Figure:
     """Hops by these tokens. More than `window` of them slide past it, above a strip of the whole.
 
     Columns are named by position, since Plotly would merge repeated words. Aliases put the words
@@ -150,11 +146,11 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
     slides = len(labels) > window
     cells = {
         "type": "heatmap",
-        "z": hops[:, list(columns)].astype(np.float32),
+        "z": hops[:, list(columns)].round(7).tolist(),
         "x": list(labels),
         "y": list(range(1, len(hops) + 1)),
         "zmin": 0,
-        "zmax": hops.max(),
+        "zmax": float(hops.max()),
         "colorscale": _BLUES,
         "colorbar": {
             "tickformat": ".1~%",
@@ -198,4 +194,4 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> go.Fig
             "ticks": "",
         },
     }
-    return figure([cells], layout, (_identity(seen), tuple(columns)))
+    return figure([cells], layout)

@@ -1,10 +1,11 @@
 """What all Plotly figures share. Colours are translucent or mid-toned, to suit either theme."""
 
 import html
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
+Figure = dict[str, Any]
+"""As Plotly's script takes it. The tests check it against the schema, to spare every click that."""
 
 AMBER = "#e08a0b"
 UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
@@ -25,14 +26,8 @@ def margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
     return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
 
 
-def figure(
-    traces: Sequence[dict[str, Any]], layout: dict[str, Any], revision: Hashable
-) -> go.Figure:
-    """Streamlit hands Plotly each figure twice. With no template and the same revision, the second
-    time draws nothing."""
+def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> Figure:
     common = {
-        "datarevision": str(hash(revision)),
-        "template": {},  # or the default one is copied in, only to be removed below
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
         "font": {"family": _FONTS, "size": 12, "color": GREY},
@@ -44,9 +39,7 @@ def figure(
             "font": {"color": "#fff", "size": 13},
         },
     }
-    made = go.Figure({"data": traces, "layout": common | layout})
-    made.layout.template = None
-    return made
+    return {"data": traces, "layout": common | layout}
 
 
 def value_axis(form: str, low: float, high: float) -> dict[str, Any]:

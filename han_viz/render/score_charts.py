@@ -2,14 +2,22 @@
 
 from collections.abc import Mapping
 
-import plotly.graph_objects as go
-
-from han_viz.render.plots import AMBER, GREY, GRID, PURPLE, figure, literal, margins, value_axis
+from han_viz.render.plots import (
+    AMBER,
+    GREY,
+    GRID,
+    PURPLE,
+    Figure,
+    figure,
+    literal,
+    margins,
+    value_axis,
+)
 from han_viz.render.wording import label_width, shorten
 from han_viz.results.tally import Tally
 
 
-def calibration_plot(tallies: Mapping[str, Tally]) -> go.Figure:
+def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
     """By the models' names. A marker's area follows the texts in its bin."""
     bins = {name: tally.bins for name, tally in tallies.items()}
     every = [found for each in bins.values() for found in each]
@@ -43,10 +51,10 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> go.Figure:
         "showlegend": True,
         "legend": {"orientation": "h", "y": 1.04, "yanchor": "bottom", "x": 0},
     }
-    return figure(lines, layout, (*bins, *every))
+    return figure(lines, layout)
 
 
-def distribution(counts: Mapping[str, int]) -> go.Figure:
+def distribution(counts: Mapping[str, int]) -> Figure:
     """Of the predicted labels. They are placed by number, since Plotly would parse them."""
     names = [shorten(label, 24) for label in counts]
     bars = {
@@ -72,4 +80,4 @@ def distribution(counts: Mapping[str, int]) -> go.Figure:
             "zeroline": False,
         },
     }
-    return figure([bars], layout, tuple(counts.items()))
+    return figure([bars], layout)

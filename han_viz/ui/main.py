@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from han_viz.errors import HanVizError, is_gpu_full
+from han_viz.ui.charts import fetch_plotly
 from han_viz.ui.device import device_notice, move_to_cpu
 from han_viz.ui.models import warm_up_korean
 from han_viz.ui.readings import forget
@@ -46,6 +47,7 @@ def main() -> None:
             st.page_link(compare, icon=":material/compare:")
             st.page_link(dataset, icon=":material/table:")
             st.page_link(upload, icon=":material/upload:")
+    fetch_plotly()
     device_notice()
     # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
     # was typed but not yet sent would be lost.

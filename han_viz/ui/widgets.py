@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -58,15 +57,6 @@ def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
 
     yield report
     place.empty()
-
-
-def chart(figure: go.Figure, key: str, alt: str) -> None:
-    config = {
-        "modeBarButtons": [["toImage"]],
-        "displaylogo": False,
-        "toImageButtonOptions": {"filename": key, "scale": 3},
-    }
-    st.plotly_chart(figure, key=key, alt=alt, theme=None, config=config)
 
 
 def literal(text: str) -> str:

@@ -2,16 +2,21 @@ import html
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from plotly.graph_objects import Figure
 
 from han_viz import to_html
-from han_viz.render.charts import hop_matrix, sentence_bars
+from han_viz.render.charts import deletion_curve, hop_matrix, sentence_bars
 from han_viz.render.heatmap import heatmap
 from han_viz.render.rows import SENTENCES_A_PAGE, TOKENS_A_PAGE, pages, whole
+from han_viz.render.score_charts import calibration_plot, distribution
 from han_viz.render.shading import shade
 from han_viz.render.terminal import to_terminal
 from han_viz.render.wording import percent
 from han_viz.results.explanation import ModelInfo, Sentence, Token
+from han_viz.results.tally import Tally
+from han_viz.results.trust import Trust
 from tests.samples import AWKWARD, ENGLISH, Markup, even_explanation
 
 
@@ -107,8 +112,8 @@ def test_the_exported_matrix_has_each_weight_in_its_cell():
 
 def test_the_matrix_keeps_repeated_words_apart_without_fixed_ticks():
     seen = even_explanation([50] * 40, hops=30)
-    figure = hop_matrix(seen, whole(seen).tokens, window=64)
-    assert figure.data[0].z.shape == (30, 2000)
+    figure = Figure(hop_matrix(seen, whole(seen).tokens, window=64))
+    assert np.shape(figure.data[0].z) == (30, 2000)
     assert len(set(figure.data[0].x)) == 2000
     assert set(figure.layout.xaxis.labelalias.values()) == {"the"}
     assert figure.layout.xaxis.tickvals is None
@@ -116,9 +121,20 @@ def test_the_matrix_keeps_repeated_words_apart_without_fixed_ticks():
 
 def test_bars_have_their_sentence_as_text_and_a_uniform_line(bundled):
     seen = bundled("han-en").explain(f"{AWKWARD[:24]}\n\nSecond one.")
-    figure = sentence_bars(seen, [shade(seen)], whole(seen))
+    figure = Figure(sentence_bars(seen, [shade(seen)], whole(seen)))
     assert figure.data[0].hovertext[0].split("<br>")[1] == html.escape(AWKWARD[:24])
     assert figure.layout.shapes[0].y0 == 0.5
+
+
+def test_the_other_figures_fit_plotlys_schema():
+    seen, tally, curve = even_explanation([2, 2]), Tally(), (0.75, 0.5)
+    tally.add("yes", seen.probabilities)
+    figures = (
+        deletion_curve(seen, Trust(4, (0, 1), curve, curve, curve)),
+        calibration_plot({"even": tally}),
+        distribution({"no": 1, "yes": 3}),
+    )
+    assert [Figure(each).data[0].x for each in figures] == [(0, 1), (0.75,), (1, 3)]
 
 
 def test_a_terminal_gets_colour_but_no_control_character_of_the_model():

@@ -19,7 +19,7 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(monkeypatch):
     torch.set_num_threads(threads)
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
-    assert "positive" in page.get("bidi_component")[0].proto.json
+    assert any("positive" in each.proto.json for each in page.get("bidi_component"))
 
 
 def test_a_command_names_the_way_out(cli, monkeypatch):

@@ -12,13 +12,14 @@ from han_viz.render.pairs import SIDES, Pair, PairView, paired_heatmaps, shading
 from han_viz.results.comparison import Comparison, compare
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import Language, detect_language
+from han_viz.ui.charts import chart
 from han_viz.ui.models import all_names, names_for
 from han_viz.ui.readings import read
 from han_viz.ui.shelf import uploads
 from han_viz.ui.views.evidence import choose_lens
 from han_viz.ui.views.text_input import chosen_task, readable
 from han_viz.ui.views.verdicts import verdicts
-from han_viz.ui.widgets import chart, choose_page, download, picture
+from han_viz.ui.widgets import choose_page, download, picture
 
 _VIEWS: dict[PairView, str] = {"side": "Side by side", "difference": "Difference"}
 

@@ -12,7 +12,8 @@ from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.hops import peak_tokens
-from han_viz.ui.widgets import chart, choose_page, literal, picture
+from han_viz.ui.charts import chart
+from han_viz.ui.widgets import choose_page, literal, picture
 
 _COLUMNS = (2, 1)
 _WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw

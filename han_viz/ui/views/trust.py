@@ -4,9 +4,10 @@ import streamlit as st
 
 from han_viz.render.charts import deletion_curve
 from han_viz.render.trust import trust_summary
+from han_viz.ui.charts import chart
 from han_viz.ui.readings import Reading
 from han_viz.ui.views.evidence import Lens
-from han_viz.ui.widgets import chart, picture, progress_bar
+from han_viz.ui.widgets import picture, progress_bar
 
 
 def trust_view(reading: Reading, lens: Lens, key: str) -> None:

@@ -1,0 +1,62 @@
+"""Training and prediction beside packed sequences: python -m benchmarks.networks IMDB_FILE [DEVICE]
+
+These are the rows of `speed` that need no browser, so that they can run wherever a GPU is.
+"""
+
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
+
+import torch
+from torch.nn.functional import one_hot
+
+import han_viz
+from benchmarks.timing import Pair, medians, report
+from han_viz.corpus.table import open_corpus
+from han_viz.model import _TEXTS_AT_ONCE
+from han_viz.networks import han
+from han_viz.networks.batches import Encoded, class_scores
+from han_viz.networks.layers import BiLSTM, packed_states
+from han_viz.progress import Progress
+from han_viz.training.examples import Examples, Lesson
+from han_viz.training.loop import Trainer
+from han_viz.training.recipe import Recipe
+from han_viz.training.setup import untrained
+
+_QUIET = Progress(shown=False)
+
+
+def shuffled_texts(path: str) -> tuple[list[str], list[Encoded]]:
+    with open_corpus(path, None, None, _QUIET) as corpus:
+        texts = [row.text for row in corpus]
+    random.Random(0).shuffle(texts)
+    found = han_viz.load("han-en", "cpu")._encode_each(texts)
+    return texts, [text for text in found if isinstance(text, Encoded)]
+
+
+@contextmanager
+def packed() -> Iterator[None]:
+    """As the reference code runs it: all the rows of a batch in one packed sequence."""
+    with patch.object(BiLSTM, "states", packed_states), patch.object(han, "_GROUP_PADDING", 10**9):
+        yield
+
+
+def networks(texts: Sequence[Encoded], device: str = "cpu") -> Iterator[Pair]:
+    """Both sides get the same batches, of like length. Both end by reading a result on the CPU."""
+    lessons = [*map(Lesson, texts[:128], one_hot(torch.arange(128) % 2).float())]
+    for model in (han_viz.load("han-en", device), han_viz.load("sase-en", device)):
+        recipe, held = Recipe(arch=model.architecture), Examples([], torch.empty(0))
+        network = untrained(model._metadata, recipe).to(device)
+        trainer = Trainer(network, lessons, held, recipe, _QUIET)
+        train = partial(trainer._train_epoch, 1, trainer._optimizers())
+        predict = partial(class_scores, model._network, texts[:_TEXTS_AT_ONCE])
+        for title, job, least in (("training", train, 3), ("prediction", predict, 1.7)):
+            times = medians(job, packed()(job), rounds=7)
+            yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times, least=least)
+
+
+if __name__ == "__main__":
+    report(networks(shuffled_texts(sys.argv[1])[1], *sys.argv[2:]))
