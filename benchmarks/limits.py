@@ -29,6 +29,8 @@ def write_files(folder: Path) -> None:
         (folder / name).write_bytes(start.ljust(100_000, b"a"))
         os.truncate(folder / name, 10_000_000_000)  # sparse
     (folder / "row.csv.gz").write_bytes(gzip.compress(b"a" * 10_000_000) * 500)
+    item = b'{"text": "a"},\n'
+    (folder / "array.gz").write_bytes(gzip.compress(b"[") + gzip.compress(item * 10**6) * 300)
     (folder / "wide.jsonl").write_text(json.dumps(dict.fromkeys(map(str, range(100_000)))))
     with zipfile.ZipFile(
         folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1
@@ -44,6 +46,7 @@ CASES = {
     "occlusion, SASE": "explain --file dense.txt --model sase-en --method occlusion",
     "an explanation of 10 GB": "explain --model huge.json",
     "a row that unpacks to 5 GB": "predict row.csv.gz --model han-en",
+    "a JSON array of 4 GB": "predict array.gz --model han-en",
     "100,000 columns": "predict wide.jsonl --model han-en",
     "a workbook that unpacks too far": "predict bomb.zip --model han-en",
     "a checkpoint that unpacks too far": "import bomb.zip -o out",

@@ -60,7 +60,7 @@ def measure(model: Model, data: Path, steer: bool) -> dict[str, str]:
         *pictures.idle_shares(explanations)
     )
     if model.architecture == "sase":
-        figures["hop overlap"] = f"{pictures.hop_overlap(explanations):.2f}"
+        figures["hop overlap"] = f"{pictures.mean_hop_overlap(explanations):.2f}"
     if is_sentiment:
         figures["buried opinion"] = f"{pictures.buried_opinion(model, part):.0%}"
         wrong, count = pictures.everyday_mistakes(model, part)

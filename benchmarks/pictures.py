@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 
 import regex
-import torch
 
 from han_viz import Explanation, Model
 from han_viz.corpus.table import Row
@@ -14,8 +13,8 @@ from han_viz.evidence.deletion import falls, ranked
 from han_viz.faithfulness import is_marked, rationales
 from han_viz.results.explanation import shares
 from han_viz.results.faithfulness import average_precision
+from han_viz.results.hops import hop_overlap
 from han_viz.text.analysers import okt
-from han_viz.training.losses import mean_overlap
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
 _PUNCTUATION = regex.compile(r"\p{P}+")
@@ -41,9 +40,9 @@ def everyday_mistakes(model: Model, part: str) -> tuple[list[str], int]:
     return [text for text, label in pairs if model.explain(text).label != label], len(pairs)
 
 
-def hop_overlap(explanations: Sequence[Explanation]) -> float:
+def mean_hop_overlap(explanations: Sequence[Explanation]) -> float:
     long = [seen for seen in explanations if len(seen.tokens) >= 20]
-    return fmean(float(mean_overlap(torch.tensor([seen.hops]))) for seen in long)
+    return fmean(hop_overlap(seen.hops or ()) or 0 for seen in long)
 
 
 def idle_shares(explanations: Sequence[Explanation]) -> tuple[float, float]:

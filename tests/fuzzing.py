@@ -100,14 +100,16 @@ def _workbook() -> bytes:
 
 def _table(chance: random.Random) -> None:
     lines = "\n".join(_damaged_json('{"text": "a b", "label": 1}', chance) for _ in range(2))
-    text = chance.choice([_TABLE.replace(",", chance.choice(",;\t")), f"Title\n\n{_TABLE}", lines])
+    array = _damaged_json('[{"text": "a b", "label": 1}, {"text": "c", "label": 0.5}]', chance)
+    table_text = _TABLE.replace(",", chance.choice(",;\t|"))
+    text = chance.choice([table_text, f"Title\n\n{_TABLE}", lines, array])
     data = text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16", "cp949"]))
     data = (
         _workbook() if chance.random() < 0.05 else chance.choice([data] * 9 + [gzip.compress(data)])
     )
     table = Table(io.BytesIO(_damaged_bytes(data, chance)), chance.choice(["a.csv", "a.txt", "a"]))
     column = (table.suggest_text().columns or [0])[0]
-    Corpus(table, column, next(iter(table.suggest_label(column).columns), None)).labels()
+    list(Corpus(table, column, next(iter(table.suggest_label(column).columns), None)).respelt())
 
 
 READERS: dict[str, Callable[[random.Random], None]] = {

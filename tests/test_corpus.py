@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import threading
 
@@ -13,6 +14,7 @@ from han_viz.progress import Progress
 ROWS = [("정말 좋다, 최고", "good"), ("NA", "bad"), ("007", "good")]
 CSV = 'text,label\n"정말 좋다, 최고",good\nNA,bad\n007,good\n'
 JSON = "".join(f'{{"text": "{text}", "label": "{label}"}}\n' for text, label in ROWS)
+OBJECTS = [{"text": text, "label": label} for text, label in ROWS]
 CELLS = [["text", "label"], *ROWS]
 
 
@@ -39,6 +41,9 @@ FORMS = {
     "empty rows": CSV.replace("NA", "\n,\nNA").encode(),
     "case and spaces": CSV.replace("text,label", " Text , LABEL").replace("7,g", "7, G").encode(),
     "json lines": JSON.encode("utf-8-sig"),
+    "json array": json.dumps(OBJECTS).encode(),
+    "indented json array": json.dumps(OBJECTS, indent=2, ensure_ascii=False).encode(),
+    "markdown": "".join(f"| {a}| {b} |\n" for a, b in [CELLS[0], ("---", ":-:"), *ROWS]).encode(),
     "gzipped utf-16": gzip.compress(CSV.encode("utf-16")),
     "padded title": f"Reviews of spring,\n,\n{CSV}".encode(),
     "excel's separator line": f"sep=,\n{CSV}".encode(),
@@ -59,8 +64,7 @@ def read(tmp_path, content, text_column=None, label_column=None, name="data", la
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     options = text_column, label_column, Progress(shown=True)
     with open_corpus(tmp_path / name, *options, labelled=labelled) as corpus:
-        labels = corpus.labels()
-        return [(row.text, labels.get(row.label)) if labelled else row.text for row in corpus]
+        return [(row.text, row.label or None) if labelled else row.text for row in corpus.respelt()]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -147,7 +151,8 @@ def test_columns_can_be_named(tmp_path):
         ("text,label\nfine,good\nso, so,bad\n", "line 3, has more cells"),
         ('text,label\n"fine,good\nbad,bad\n', "line 2, has a stray quotation mark"),
         ('{"text": "a", "label": "b"}\n{"text"', "line 2, is not a JSON object"),
-        ('[\n {"text": "a", "label": "b"}\n]', "one whole object on each line"),
+        ('[\n {"text": "a", "label": "b"},\n]', "not whole JSON.*line [23]"),
+        ('[{"text": "a", "label": "b"}, "c"]', "item 2, is not a JSON object"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x00\x01", "not a text file"),
     ],

@@ -179,9 +179,7 @@ def _train(parser: ArgumentParser) -> None:
 
 
 def _data(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "data", metavar="DATA", help="CSV, TSV, JSON Lines, xlsx, or a text on each line"
-    )
+    parser.add_argument("data", metavar="DATA", help="CSV, TSV, JSON, xlsx, or a text on each line")
     parser.add_argument("--text-column", metavar="NAME")
     parser.add_argument("--label-column", metavar="NAME")
 

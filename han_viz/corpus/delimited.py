@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # as the separator: no text has it
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_MARKDOWN_RULE = re.compile(r"[ :]*---[ :-]*")
 _MOSTLY = 0.8
 
 
@@ -123,7 +124,9 @@ class _Rows:
                 for cell, name in zip(cells, header, strict=False)
             )
             is_an_empty_text = width == 1 and cells == [""]  # written "", unlike an empty row
-            if is_an_empty_text or (any(cell.strip() for cell in cells) and not repeats_header):
+            is_a_rule = self.separator == "|" and _MARKDOWN_RULE.fullmatch("".join(cells))
+            is_filled = any(cell.strip() for cell in cells)
+            if is_an_empty_text or (is_filled and not repeats_header and not is_a_rule):
                 yield number, (cells + [""] * width)[:width]
 
     def _literal(self) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from typing import BinaryIO, NamedTuple, cast
 from han_viz.corpus.columns import Suggestion, suggest_label, suggest_text
 from han_viz.corpus.delimited import read_delimited
 from han_viz.corpus.grid import SAMPLE_ROWS, TITLE_LINES, Grid
-from han_viz.corpus.json_lines import read_json_lines
+from han_viz.corpus.json_rows import read_json
 from han_viz.corpus.lines import Lines
 from han_viz.corpus.workbook import read_workbook
 from han_viz.errors import HanVizError
@@ -25,6 +25,7 @@ from han_viz.names import fold
 from han_viz.progress import Progress
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\}|$)')
+_ARRAY_START = re.compile(r'\s*\[\s*\{\s*["}]')
 
 
 class Row(NamedTuple):
@@ -62,7 +63,7 @@ class Table:
                 self.sample[place] = cells
         if not self.count:
             raise HanVizError(
-                f"{name} has no rows. Give CSV, TSV, JSON Lines, xlsx, or a text on each line."
+                f"{name} has no rows. Give CSV, TSV, JSON, xlsx, or a text on each line."
             )
 
     def keep_in_memory(self) -> None:
@@ -95,12 +96,13 @@ class Corpus:
             label = "" if self.label is None else cells[self.label].strip()
             yield Row(line, cells[self.text], label, cells)
 
-    def labels(self) -> dict[str, str]:
-        """For each spelling of a label, the commonest spelling of the same one."""
-        counts, commonest = Counter(row.label for row in self if row.label), dict[str, str]()
+    def respelt(self) -> Iterator[Row]:
+        """The rows, each label in its commonest spelling."""
+        counts, commonest = Counter(row.label for row in self), dict[str, str]()
         for label, _ in counts.most_common():
             commonest.setdefault(fold(label), label)
-        return {label: commonest[fold(label)] for label in counts}
+        spellings = {label: commonest[fold(label)] for label in counts if label}
+        return (row._replace(label=spellings.get(row.label, "")) for row in self)
 
 
 @contextmanager
@@ -138,12 +140,9 @@ def _grid(stream: BinaryIO, name: str, asked: Sequence[str]) -> Grid:
     lines = Lines(stream, name)
     top = [line for line in islice(lines, TITLE_LINES) if line.strip()]
     objects = [bool(_JSON_START.match(line)) for line in top]
-    if (
-        objects[:1] == [True]
-        or 2 * sum(objects) >= len(top) > 0
-        or re.match(r"\[\s*\{", "".join(top))
-    ):
-        return read_json_lines(lines)
+    is_array = bool(_ARRAY_START.match("".join(top)))
+    if is_array or objects[:1] == [True] or 2 * sum(objects) >= len(top) > 0:
+        return read_json(lines, is_array=is_array)
     return read_delimited(lines, asked)
 
 

@@ -30,12 +30,12 @@ def losses(
         total = total + recipe.penalty * output.penalty
         if recipe.overlap and (hops := output.hops.shape[1]) > 1:
             is_long = total.new_tensor([len(text.ids) >= _TOKENS_A_HOP * hops for text in texts])
-            excess = (mean_overlap(output.hops) - _TOLERATED_OVERLAP).relu()
+            excess = (_mean_overlap(output.hops) - _TOLERATED_OVERLAP).relu()
             total = total + recipe.overlap * (excess * is_long).mean()
     return plain, total
 
 
-def mean_overlap(hops: Tensor) -> Tensor:
+def _mean_overlap(hops: Tensor) -> Tensor:
     """[texts, hops, tokens] -> [texts], the mean cosine between different hops."""
     units, count = normalize(hops, dim=2), hops.shape[1]
     return (units.sum(1).square().sum(1) - count) / (count * (count - 1))

@@ -16,10 +16,10 @@ from han_viz.training.recipe import Recipe
 
 def usable_rows(corpus: Corpus, recipe: Recipe, progress: Progress) -> list[Row]:
     """Without rows that the recipe flags, lack a label, or cannot be read. Says which went."""
-    name, spellings = corpus.table.name, corpus.labels()
+    name = corpus.table.name
     flags = [place for flag in recipe.leave_out if (place := corpus.table.place(flag)) is not None]
     kept, unreadable, unlabelled = [], [], []
-    for row in corpus:
+    for row in corpus.respelt():
         if any(fold(row.cells[flag]) in ("true", "1", "yes") for flag in flags):
             continue
         if not _is_readable(row.text):
@@ -27,7 +27,7 @@ def usable_rows(corpus: Corpus, recipe: Recipe, progress: Progress) -> list[Row]
         elif corpus.label is not None and not row.label:
             unlabelled.append(row.line)
         else:
-            kept.append(row._replace(label=spellings.get(row.label, "")))
+            kept.append(row)
     if flagged := len(corpus) - len(kept) - len(unreadable) - len(unlabelled):
         progress.say(f"{name}: left out {flagged:,} rows flagged {' or '.join(recipe.leave_out)}.")
     if unreadable:

@@ -32,19 +32,15 @@ class Sheet:
     _rows: tuple[tuple[int, int | None], list[Row]] | None = None
 
     def rows(self, text: int, label: int | None) -> list[Row]:
-        """With one spelling for each label."""
         if self._rows is None or self._rows[0] != (text, label):
-            corpus = Corpus(self.table, text, label)
-            spellings = corpus.labels()
-            rows = [row._replace(label=spellings.get(row.label, "")) for row in corpus]
-            self._rows = (text, label), rows
+            self._rows = (text, label), [*Corpus(self.table, text, label).respelt()]
         return self._rows[1]
 
 
 def choose_file() -> Sheet | None:
     dropped, examples = st.columns([3, 1], vertical_alignment="bottom")
     with dropped:
-        label = f"CSV, TSV, JSON Lines, xlsx or a text on each line: up to {MAX_PAGE_ROWS:,} rows"
+        label = f"CSV, TSV, JSON, xlsx or a text on each line: up to {MAX_PAGE_ROWS:,} rows"
         take_file(label, "dataset", lambda file: _take(file, file.name))
     with examples.container(horizontal=True, gap="xsmall"):
         for title, name in _EXAMPLES.items():

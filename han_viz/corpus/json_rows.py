@@ -1,18 +1,23 @@
-"""JSON Lines: an object on each line."""
+"""JSON objects as rows: one on each line, or all in one array."""
 
+import io
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from han_viz.corpus.grid import Grid, Record
 from han_viz.corpus.lines import Lines
 from han_viz.errors import HanVizError
-from han_viz.limits import MAX_COLUMNS
+from han_viz.limits import MAX_COLUMNS, MAX_ROW_CHARACTERS
 from han_viz.names import fold
 
+_Object = tuple[int, dict[str, object]]
 
-def read_json_lines(lines: Lines) -> Grid:
+
+def read_json(lines: Lines, *, is_array: bool) -> Grid:
+    objects = _items(lines).__iter__ if is_array else partial(_objects, lines)
     keys: dict[str, None] = {}
-    for number, record in _objects(lines):
+    for number, record in objects():
         keys.update(dict.fromkeys(record))
         if len(keys) > MAX_COLUMNS:
             raise HanVizError(
@@ -25,7 +30,7 @@ def read_json_lines(lines: Lines) -> Grid:
     places = {key: list(spellings).index(fold(key)) for key in keys}
 
     def records() -> Iterator[Record]:
-        for number, record in _objects(lines):
+        for number, record in objects():
             cells = [""] * len(spellings)
             for key, value in record.items():
                 cells[places[key]] = _as_cell(value)
@@ -41,7 +46,30 @@ class _Number(float):
         self.typed = typed
 
 
-def _objects(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
+def _items(lines: Lines) -> list[_Object]:
+    """An array may be all on one line, so an item's place stands for its line."""
+    source = io.StringIO()
+    for line in lines:
+        source.write(line)
+        if source.tell() >= MAX_ROW_CHARACTERS:
+            raise HanVizError(
+                f"{lines.name} is a JSON array of {MAX_ROW_CHARACTERS:,} characters or more, which "
+                "is the limit. Save it as JSON Lines, with one object on each line."
+            )
+    try:
+        items = json.loads(source.getvalue(), parse_float=_Number)
+    except (ValueError, RecursionError) as error:
+        raise HanVizError(f"{lines.name} is not whole JSON ({error}). Save it again.") from error
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict):
+            raise HanVizError(
+                f"{lines.name}, item {number}, is not a JSON object. Make each row one, as in "
+                '{"text": "…", "label": "…"}.'
+            )
+    return [(number, item) for number, item in enumerate(items, 1) if item]
+
+
+def _objects(lines: Lines) -> Iterator[_Object]:
     decoder = json.JSONDecoder(parse_float=_Number)
     for number, source in enumerate(lines, 1):
         if not source.strip():
