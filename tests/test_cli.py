@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -96,3 +98,23 @@ def test_a_saved_explanation_stands_for_a_model(cli, tmp_path):
     assert (fields["jensen_shannon"], fields["second"]["text"]) == (0, ENGLISH)
     assert "rainy Tuesday" in cli("explain", "--model", "saved.json").out
     assert "has its own text" in cli("compare", "wide", "han-en", "Another", status=2).err
+
+
+INTERRUPTED = """
+import signal, sys
+from han_viz.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+module = sys.argv.pop()
+def press(event, details):
+    if event == "import" and details[0] == module:
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(press)
+sys.exit(main())
+"""
+
+
+@pytest.mark.parametrize("module", ["numpy", "torch"])
+def test_ctrl_c_while_a_command_is_still_importing_shows_no_traceback(module):
+    command = [sys.executable, "-c", INTERRUPTED, "explain", "Fine.", module]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "Interrupted.")

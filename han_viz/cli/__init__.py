@@ -14,9 +14,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also in a pipe on Windows
     arguments = parse(argv)
-    from han_viz.cli.streams import remark  # after parsing, so that --help is instant
-
     try:
+        from han_viz.cli.streams import remark  # after parsing, so that --help is instant
+
         module = "convert" if arguments.command == "import" else arguments.command
         import_module(f"han_viz.cli.commands.{module}").run(arguments)
         sys.stdout.flush()
@@ -30,7 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         resumes = " Run the same command again to go on." if arguments.command == "train" else ""
-        remark(f"\nInterrupted.{resumes}")
+        print(f"\nInterrupted.{resumes}", file=sys.stderr, flush=True)
+        if argv is None:  # the process is ours, and unloading torch and the JVM takes seconds
+            os._exit(130)
         return 130
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

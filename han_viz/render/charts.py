@@ -175,6 +175,7 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> Figure
             "side": "top",
             **UNMEASURED,
             "tickangle": -90,
+            "ticklabelstandoff": 3,
             "showgrid": False,
             "zeroline": False,
             "ticks": "",
@@ -185,6 +186,7 @@ def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> Figure
         },
         "yaxis": {
             "tickprefix": "Hop ",
+            "ticklabelstandoff": 4,
             "range": [len(hops) + 0.5, 0.5],
             "dtick": 1,
             "fixedrange": True,

@@ -48,6 +48,7 @@ def value_axis(form: str, low: float, high: float) -> dict[str, Any]:
         "gridcolor": GRID,
         "zerolinecolor": GRID,
         "fixedrange": True,
+        "ticklabelstandoff": 4,
         **UNMEASURED,
         "range": [low, high],
     }

@@ -198,6 +198,13 @@ def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundl
     np.testing.assert_allclose(plot(page, "matrix-sase").evaluate(drawn), seen.hops, atol=1e-4)
 
 
+def test_a_chart_follows_the_windows_width(visit):
+    page = visit()
+    chart = plot(page, "matrix-sase").locator(".main-svg").first
+    page.set_viewport_size({"width": 600, "height": 900})
+    expect(chart).to_have_attribute("width", "568")
+
+
 CONTRAST = """word => {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d");
   const luminance = colour => {
