@@ -35,6 +35,7 @@ def check(source: str, python: str, folder: Path) -> None:
         page = launch(playwright).new_page(color_scheme="dark")
         page.goto(url)
         expect(page.locator(".hv-label")).to_have_text(["positive"] * 2, timeout=120_000)
+        expect(page.locator(".hm image").first).to_be_attached(timeout=120_000)
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(18, 21, 28)")
     print(f"{source}: Korean without Java, and the themed page with its models.", flush=True)
 

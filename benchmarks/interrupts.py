@@ -47,7 +47,7 @@ def seconds_to_end(arguments: str, moment: float, folder: Path) -> float:
         process.send_signal(signal.SIGINT)
         said = process.communicate()[1]
     case = arguments, moment, process.returncode, said
-    assert process.returncode == 130 and "Traceback" not in said, case
+    assert (process.returncode, "Traceback" in said) == (130, False), case
     assert {path.name for path in folder.iterdir()} <= {"long.txt", "rows.jsonl", "out.work"}, case
     return time.perf_counter() - start
 
