@@ -52,7 +52,7 @@ def test_batches_and_the_most_tokens_that_a_text_can_have_agree_with_the_cpu(nam
 @pytest.mark.parametrize("arch", ["han", "sase"])
 def test_a_model_that_a_gpu_taught_runs_on_the_cpu(arch, tmp_path):
     data, out = write_rows(tmp_path / "data.jsonl", reviews(200)), tmp_path / "out.safetensors"
-    aids = {"guide": 0.1, "adversarial": 0.1, "overlap": 0.1, "excerpts": 0.5, "buried": 0.2}
+    aids = {"guide": 0.1, "adversarial": 0.1, "overlap": 0.1, "excerpts": 0.5, "buried": 20}
     han_viz.train(data, out, recipe=SMALL | aids | {"arch": arch, "epochs": 8}, device=GPU)
     unseen = write_rows(data, reviews(100, seed=1))
     assert han_viz.evaluate(unseen, han_viz.load(out, "cpu")).accuracy > 0.95
