@@ -38,6 +38,7 @@ def _start_okt() -> Any:
             jpype.startJVM(
                 "-Xrs",  # leave signals to Python: JPype's relay of them can crash the process
                 "-Xmx512m",
+                "-Xss8m",  # this also caps Python's main thread, which counts on 8 MB of stack
                 "-XX:+UseSerialGC",
                 "-Dfile.encoding=UTF8",
                 classpath=[str(jars / "bin"), str(jars / "*")],

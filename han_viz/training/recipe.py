@@ -83,7 +83,8 @@ def _read(source: PathLike) -> dict[str, object]:
             f"There is no recipe '{source}'. Give a TOML file, or one of: {', '.join(recipes)}."
         )
     with opened(path) as stream:
-        try:
-            return tomllib.loads(read_text(stream, path.name))
-        except tomllib.TOMLDecodeError as error:
-            raise HanVizError(f"{path.name} is not TOML: {error}. Correct that line.") from error
+        text = read_text(stream, path.name)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise HanVizError(f"{path.name} is not TOML: {error}. Correct that line.") from error

@@ -44,3 +44,22 @@ def test_okt_needs_no_system_java_and_leaves_signals_to_python(tmp_path, sent, s
         assert (process.communicate(timeout=60)[0], process.returncode) == (said, status)
     finally:
         process.kill()
+
+
+# Before Python 3.13, only a raised limit lets the parser go deeper than a Java thread's stack.
+NESTED = """
+import sys
+import han_viz
+from han_viz.text.analysers import okt
+okt()
+sys.setrecursionlimit(20_000)
+try:
+    han_viz.Explanation.from_json("[" * 100_000)
+except han_viz.HanVizError:
+    print("refused")
+"""
+
+
+def test_okt_leaves_python_the_stack_to_refuse_a_deeply_nested_file():
+    ended = subprocess.run([sys.executable, "-c", NESTED], capture_output=True, timeout=120)
+    assert (ended.returncode, ended.stdout) == (0, b"refused\n")

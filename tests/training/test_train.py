@@ -215,3 +215,10 @@ def test_the_output_is_checked_first(data):
 def test_each_bundled_model_was_made_by_its_recipe(name):
     stored = metadata_of(find_model(name)).training["recipe"]
     assert Recipe(**stored) == read_recipe(name if name.endswith("-topic") else f"{name}-taught")
+
+
+@pytest.mark.parametrize("value", ["", "[" * 5_000, "1" * 5_000], ids=["none", "deep", "long"])
+def test_a_recipe_that_is_not_toml_is_refused(value, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(f"seed = {value}")
+    with pytest.raises(HanVizError, match=r"mine\.toml is not TOML"):
+        read_recipe(path)
