@@ -3,6 +3,7 @@
 Run it from the checkout, with nothing else running. IMDB_FILE is IMDb's test split.
 """
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -63,6 +64,7 @@ def pairs(path: str) -> Iterator[Pair]:
 
     prose = "\n\n".join(texts[:200])
     for each in (model, han_viz.load("sase-en", "cpu")):
+        gc.freeze()  # as the page does; or a median depends on which calls meet a full collection
         long, short = (partial(each.explain, prose[:size]) for size in (100_000, 10_000))
         yield Pair(f"100,000 characters, {each.name}; 10,000", *medians(long, short, 7), most=12)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 COMMAND = str(Path(sys.executable).with_name("han-viz"))
 STREAMLIT = [
     *(sys.executable, "-m", "streamlit", "run", "--server.address=127.0.0.1"),
-    *("--browser.gatherUsageStats=false", "--logger.hideWelcomeMessage=true"),
+    "--browser.gatherUsageStats=false",
 ]
 
 

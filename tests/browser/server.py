@@ -16,7 +16,9 @@ def serving(command: Sequence[str], folder: Path) -> Iterator[tuple[str, subproc
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment)
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL
+    )
     try:
         deadline = time.monotonic() + 120
         while not _listens(port):
