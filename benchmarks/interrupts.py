@@ -15,9 +15,9 @@ from han_viz.ui.examples import EXAMPLES
 
 MOMENTS = 0.3, 0.7, 1.2, 1.8, 2.5, 3.5, 5, 7, 12  # importing, starting the analysers, working
 COMMANDS = [
-    "explain --file long.txt --model sase-ko --method gradients -o out",
-    "compare han-ko sase-ko --file long.txt --method gradients -o out",
-    "predict rows.jsonl --model han-ko -o out",
+    "explain --file long.txt --model sase-ko --method gradients -o out.json",
+    "compare han-ko sase-ko --file long.txt --method gradients -o out.json",
+    "predict rows.jsonl --model han-ko -o out.csv",
     "evaluate rows.jsonl --model han-ko --faithfulness",
     "train rows.jsonl --arch han -o out",
 ]

@@ -61,4 +61,8 @@ MAX_REPORT_ROWS = 100
 MAX_MATCHED_LABELS = 60
 """On the Dataset page."""
 
+MAX_PAGE_BYTES = 1_000_000_000
+MAX_PAGE_LINES = 5_000_000
+"""What a file on that page may unpack to. Rows are counted later, and empty ones not at all."""
+
 MIN_TRAINING_ROWS = 20

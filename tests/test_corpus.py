@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from han_viz import HanVizError
+from han_viz.corpus.lines import is_larger
 from han_viz.corpus.table import open_corpus
 from han_viz.progress import Progress
 
@@ -81,8 +82,16 @@ def test_quotation_marks_and_line_breaks(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
 def test_the_encoding_is_found_however_late_it_shows(tmp_path, encoding):
-    content = "text,label\n" + "plain words,a\n" * 20_000 + "정말 좋은 영화였다,b\n"
+    content = "text,label\n" + "plain words,a\n" * 80_000 + "정말 좋은 영화였다,b\n"
     assert read(tmp_path, content.encode(encoding))[-1] == ("정말 좋은 영화였다", "b")
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_is_measured_as_it_unpacks(pack, end):
+    data = (b"a text" + end) * 300_000
+    limits = (len(data), 300_000), (len(data) - 1, 300_000), (len(data), 299_999)
+    assert [is_larger(io.BytesIO(pack(data)), "a", *most) for most in limits] == [False, True, True]
 
 
 def test_cells_stay_as_typed(tmp_path):

@@ -1,4 +1,5 @@
 import csv
+import gzip
 from itertools import pairwise
 
 from playwright.sync_api import expect
@@ -102,6 +103,8 @@ def test_the_example_leads_from_a_cell_and_a_word_to_their_texts(visit):
 
     drop(page, "dataset", "many.txt", b"a text\n" * 50_001)
     expect(part(page, "refusal-dataset")).to_contain_text("han-viz predict")
+    drop(page, "dataset", "hollow.gz", gzip.compress(b"\n" * 10_000_000) * 100)
+    expect(part(page, "refusal-dataset")).to_contain_text("5,000,000 lines")
 
 
 def test_figures_download_and_the_svg_fits_its_frame(visit, browser, tmp_path):

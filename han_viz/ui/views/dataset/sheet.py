@@ -8,9 +8,10 @@ from uuid import uuid4
 
 import streamlit as st
 
+from han_viz.corpus.lines import is_larger
 from han_viz.corpus.table import Corpus, Row, Table
 from han_viz.errors import HanVizError
-from han_viz.limits import MAX_PAGE_CHARACTERS, MAX_PAGE_ROWS
+from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
 from han_viz.ui.widgets import literal, take_file
 
 if TYPE_CHECKING:
@@ -62,15 +63,22 @@ def choose_file() -> Sheet | None:
 
 
 def _take(stream: BinaryIO, name: str) -> None:
+    if is_larger(stream, name, MAX_PAGE_BYTES, MAX_PAGE_LINES):
+        raise _too_large(
+            name, f"{MAX_PAGE_LINES:,} lines and {MAX_PAGE_BYTES // 10**9} GB unpacked"
+        )
     table = Table(stream, name, most=(MAX_PAGE_ROWS, MAX_PAGE_CHARACTERS))
     if table.count > MAX_PAGE_ROWS or table.characters > MAX_PAGE_CHARACTERS:
-        raise HanVizError(
-            f"{name} is too large for the page, which takes {MAX_PAGE_ROWS:,} rows and "
-            f"{MAX_PAGE_CHARACTERS // 10**6} million characters. The commands han-viz predict and "
-            "han-viz evaluate take a file of any size."
-        )
+        raise _too_large(name, f"{MAX_PAGE_ROWS:,} rows and {MAX_PAGE_CHARACTERS:,} characters")
     table.keep_in_memory()
     st.session_state.sheet = Sheet(table)
+
+
+def _too_large(name: str, limit: str) -> HanVizError:
+    return HanVizError(
+        f"{name} is too large for the page, which takes {limit}. The commands han-viz predict and "
+        "han-viz evaluate take a file of any size."
+    )
 
 
 def _take_example(name: str) -> None:
