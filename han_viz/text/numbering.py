@@ -10,7 +10,7 @@ from han_viz.text.sentences import Outline, english_starts, sentence_spans
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.text.words import LONGEST_KEPT, STRETCH, split_stretch
 
-_MOST_KEPT = 200_000  # about 35 MB
+_MOST_KEPT = 100_000  # about 17 MB
 
 
 class Numbering(dict[str, bytes]):
