@@ -10,9 +10,13 @@ def choose_device(name: str = "auto") -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     available = [*(device for device, found in present.items() if found), "cpu"]
     if name == "auto":
-        return torch.device(available[0])
+        name = available[0]
     if name not in available:
         raise HanVizError(
             f"PyTorch has no device '{name}' here. Choose from: auto, {', '.join(available)}."
         )
+    if name == "cuda":
+        # TF32 keeps 10 bits of each state: enough of a loss to move SASE's numbers by 3e-4.
+        # The newer switch, for RNNs alone, would make a caller's own `cudnn.flags()` raise.
+        torch.backends.cudnn.allow_tf32 = False
     return torch.device(name)

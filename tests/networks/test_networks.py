@@ -116,8 +116,11 @@ def test_one_long_text_does_not_pad_a_whole_batch():
 def test_device_is_chosen_in_order_and_can_be_overridden(monkeypatch, cuda, mps, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert choose_device().type == expected
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
     assert choose_device("cpu").type == "cpu"
+    assert torch.backends.cudnn.rnn.fp32_precision == "tf32"
+    assert choose_device().type == expected
+    assert (torch.backends.cudnn.rnn.fp32_precision == "tf32") != cuda
     with pytest.raises(HanVizError, match="Choose from: auto"):
         choose_device("tpu" if cuda else "cuda")
 
