@@ -12,6 +12,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and every worker must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def bundled():
     return functools.cache(lambda name: han_viz.load(name, "cpu"))
