@@ -40,7 +40,10 @@ def shuffled_texts(path: str) -> tuple[list[str], list[Encoded]]:
 @contextmanager
 def packed() -> Iterator[None]:
     """As the reference code runs it: all the rows of a batch in one packed sequence."""
-    with patch.object(BiLSTM, "states", packed_states), patch.object(han, "_GROUP_PADDING", 10**9):
+    with (
+        patch.object(BiLSTM, "states", packed_states),
+        patch.multiple(han, _GROUP_PADDING=10**9, _CUDA_PADDING=10**9),
+    ):
         yield
 
 

@@ -20,6 +20,7 @@ from han_viz.networks.layers import (
 )
 
 _GROUP_PADDING = 200  # padded steps that cost as much as one more call of the LSTM
+_CUDA_PADDING = 100_000  # cuDNN skips padding, so this only bounds memory
 
 
 class HanOutput(NamedTuple):
@@ -44,7 +45,7 @@ class WordAttention(nn.Module):
         lengths, order = lengths.sort(descending=True, stable=True)
         ids, widths = ids[order], lengths.tolist()
         vectors, weights = [], []
-        for rows in length_groups(widths, _GROUP_PADDING):
+        for rows in length_groups(widths, _CUDA_PADDING if ids.is_cuda else _GROUP_PADDING):
             width = widths[rows.start]
             embedded = self.embedding(ids[rows, :width])
             if self.training:

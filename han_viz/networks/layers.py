@@ -1,10 +1,12 @@
 """Parts that both networks use. B rows, T steps, H hidden units each way."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 import torch
 from torch import Tensor, nn
+from torch.backends import cudnn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.utils.checkpoint import checkpoint
 
@@ -13,6 +15,7 @@ from han_viz.networks.config import NetworkConfig
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _MOST_KEPT_STEPS = 20_000  # past this, the way back runs each part again, to spare memory
 _MOST_STEPS = 4_000  # in one call: past this, the kernel's time grows faster than the length
+_MOST_CUDNN_STEPS = 65_535  # it refuses a longer sequence
 
 
 def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
@@ -81,7 +84,9 @@ class BiGRU(nn.GRU):
         super().__init__(inputs, hidden, layers, batch_first=True, bidirectional=True)
 
     def states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        return packed_states(self, inputs, lengths)
+        too_long = inputs.is_cuda and inputs.shape[1] > _MOST_CUDNN_STEPS
+        with cudnn.flags(enabled=False, allow_tf32=False) if too_long else nullcontext():
+            return packed_states(self, inputs, lengths)
 
 
 class BiLSTM(nn.LSTM):
@@ -92,7 +97,7 @@ class BiLSTM(nn.LSTM):
 
     def states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, inputs] -> [B, T, 2H]"""
-        if inputs.is_cuda:
+        if inputs.is_cuda and inputs.shape[1] <= _MOST_CUDNN_STEPS:
             return packed_states(self, inputs, lengths)
         return self.padded_states(inputs, lengths)
 

@@ -11,7 +11,7 @@ from han_viz.networks.batches import Encoded, class_scores, like_lengths, run
 from han_viz.networks.config import NetworkConfig
 from han_viz.networks.device import choose_device
 from han_viz.networks.han import Han
-from han_viz.networks.layers import BiLSTM, masked_softmax, packed_states
+from han_viz.networks.layers import BiLSTM, masked_softmax, new_encoder, packed_states
 from han_viz.networks.sase import Sase
 from tests.networks import equations
 
@@ -89,6 +89,19 @@ def test_the_fast_lstm_gives_the_packed_states_and_gradients():
         states = method(inputs, lengths)[is_real]
         results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
     close(*results)
+
+
+@pytest.mark.parametrize(("cell", "calls"), [("lstm", []), ("gru", [False])])
+def test_cudnn_is_never_handed_more_steps_than_it_takes(monkeypatch, cell, calls):
+    encoder, enabled = new_encoder(replace(CONFIG, cell=cell), 4, 3, 1), []
+    inputs, lengths = torch.randn(1, 6, 4), torch.tensor([6])
+    expected = encoder.states(inputs, lengths)
+    encoder.register_forward_hook(lambda *_: enabled.append(torch.backends.cudnn.enabled))
+    monkeypatch.setattr(torch.Tensor, "is_cuda", True)
+    for most in (5, 6):
+        monkeypatch.setattr("han_viz.networks.layers._MOST_CUDNN_STEPS", most)
+        close(encoder.states(inputs, lengths), expected)
+    assert enabled == [*calls, True]
 
 
 def test_a_row_far_below_the_others_does_not_underflow():
