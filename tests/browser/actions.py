@@ -56,6 +56,7 @@ def download(page, label, folder):
 def assert_shaded(heatmap, seen, values):
     """Each token is drawn, as dark as its value is large."""
     words = heatmap.locator(".hv-word")
+    expect(words).to_have_count(len(seen.tokens))
     assert words.all_text_contents() == [seen.text[t.start : t.end] for t in seen.tokens]
     shades = words.evaluate_all("words => words.map(w => +w.style.getPropertyValue('--shade'))")
     assert shades == pytest.approx([value / max(values) for value in values], abs=0.006)

@@ -51,6 +51,7 @@ def test_an_uploaded_state_dict_is_compared_and_stays_with_its_visitor(
     left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
     for words, side in ((left, "first"), (right, "second")):
         shades = [getattr(unit, side) / darkest for unit in expected.units]
+        expect(words).to_have_count(len(shades))
         assert words.evaluate_all(SHADES) == pytest.approx(shades, abs=0.006)
     left.nth(6).hover()
     expect(right.nth(6)).to_contain_class("hv-twin")
