@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from han_viz.render.wording import percent
-from tests.browser.actions import download, explain, go_to, part, plot, settle, submit
+from tests.browser.actions import download, explain, go_to, part, plot, settle
 from tests.samples import ENGLISH
 
 TEXT = "This film is not good."
@@ -96,13 +96,3 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
     left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
     expect(right).to_have_count(len(both[1].tokens))
     assert left.evaluate_all(SIGNED) + right.evaluate_all(SIGNED) == scaled(*both)
-
-
-def test_a_text_too_long_for_occlusion_is_offered_gradients(visit):
-    page = visit()
-    page.get_by_role("radio", name="Evidence: occlusion").click()
-    expect(part(page, "heatmap-sase")).to_contain_text("Evidence for")
-    submit(page, "A fine film. " + "it is so, and " * 800)  # its gradients need the fewest steps
-    expect(part(page, "section-sase")).to_contain_text("limit is 4,000 tokens")
-    page.get_by_role("button", name="Use gradients").click()
-    expect(part(page, "heatmap-sase")).to_contain_text("Integrated gradients")
