@@ -26,5 +26,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.test: $(LISTS) | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --no-compile
 	touch $@ .venv/.run
