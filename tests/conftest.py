@@ -2,11 +2,14 @@ import functools
 import json
 
 import pytest
+import torch
 from hypothesis import settings
+from streamlit.testing.v1 import AppTest
 
 import han_viz
 from han_viz.cli import main
 from tests.importing.saving import saved
+from tests.samples import ROOT
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
@@ -20,6 +23,15 @@ def pytest_make_parametrize_id(val, argname):
 @pytest.fixture(scope="session")
 def bundled():
     return functools.cache(lambda name: han_viz.load(name, "cpu"))
+
+
+@pytest.fixture
+def app(monkeypatch):
+    """The page without a browser, not yet run. Running it changes torch's thread count."""
+    monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
+    threads = torch.get_num_threads()
+    yield AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    torch.set_num_threads(threads)
 
 
 @pytest.fixture

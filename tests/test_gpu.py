@@ -5,12 +5,11 @@ import random
 import numpy as np
 import pytest
 import torch
-from streamlit.testing.v1 import AppTest
 
 import han_viz
 from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.networks.device import choose_device
-from tests.samples import ENGLISH, ROOT, reviews, write_rows
+from tests.samples import ENGLISH, reviews, write_rows
 from tests.training.test_train import SMALL
 
 GPU = choose_device().type
@@ -59,10 +58,8 @@ def test_a_model_that_a_gpu_taught_runs_on_the_cpu(arch, tmp_path):
 
 
 @pytest.mark.skipif(GPU != "cuda", reason="caps CUDA's memory")
-def test_the_page_goes_on_with_the_cpu_when_the_gpu_really_fills(monkeypatch):
-    monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
-    threads = torch.get_num_threads()
-    page = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+def test_the_page_goes_on_with_the_cpu_when_the_gpu_really_fills(app):
+    page = app.run()
     assert not page.info
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction(0.0)
@@ -70,7 +67,6 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_really_fills(monkeypatch):
         page.text_area("text").set_value(f"{ENGLISH} " * 700).run()
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
-        torch.set_num_threads(threads)
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
     assert any("positive" in each.proto.json for each in page.get("bidi_component"))

@@ -16,7 +16,7 @@ def choose_device(name: str = "auto") -> torch.device:
             f"PyTorch has no device '{name}' here. Choose from: auto, {', '.join(available)}."
         )
     if name == "cuda":
-        # TF32 keeps 10 bits of each state: enough of a loss to move SASE's numbers by 3e-4.
+        # TF32 keeps 10 bits of each state. Emulated on a CPU, that moved SASE's numbers by 3e-4.
         # The newer switch, for RNNs alone, would make a caller's own `cudnn.flags()` raise.
         torch.backends.cudnn.allow_tf32 = False
     return torch.device(name)

@@ -1,12 +1,10 @@
 import torch
-from streamlit.testing.v1 import AppTest
 
 import han_viz.model
-from tests.samples import ROOT
 
 
-def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(monkeypatch):
-    load, threads = han_viz.model.load, torch.get_num_threads()
+def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(app, monkeypatch):
+    load = han_viz.model.load
 
     def full(path, device):
         if device != "cpu":
@@ -14,9 +12,7 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(monkeypatch):
         return load(path, device)
 
     monkeypatch.setattr(han_viz.model, "load", full)
-    monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
-    page = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
-    torch.set_num_threads(threads)
+    page = app.run()
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
     assert any("positive" in each.proto.json for each in page.get("bidi_component"))

@@ -1,18 +1,9 @@
-import torch
-from streamlit.testing.v1 import AppTest
-
-from tests.samples import ROOT
-
-
-def test_a_text_too_long_for_occlusion_is_offered_gradients(monkeypatch):
+def test_a_text_too_long_for_occlusion_is_offered_gradients(app, monkeypatch):
     def showing(words):
         return sum(words in each.proto.json for each in page.get("bidi_component"))
 
     monkeypatch.setattr("han_viz.evidence.occlusion.MAX_OCCLUDED_TOKENS", 20)
-    monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
-    threads = torch.get_num_threads()
-    page = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
-    torch.set_num_threads(threads)
+    page = app.run()
     page.text_area("text").set_value("A fine film, a dull plot. " * 3)
     page.button_group("method").set_value("occlusion").run()
     assert "it has 24 tokens, and this model's limit is 20 tokens" in page.info[0].value
