@@ -1,8 +1,7 @@
-"""Reading and writing files, and finding those that come with the package."""
+"""Reading files, and finding those that come with the package."""
 
 import os
-import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -66,39 +65,3 @@ def read_text(stream: BinaryIO, name: str) -> str:
             "Shorten it, or split it into parts."
         )
     return decode(data, name)
-
-
-def check_output(out: Path, inputs: Sequence[Path]) -> None:
-    """Before the work, not after it."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise HanVizError(f"Cannot write {out}. Give a file name in a folder that exists.")
-    for path in inputs:
-        with file_errors("read", path):
-            path.stat()
-        if out.exists() and out.samefile(path):
-            raise HanVizError(f"{out} is one of the inputs. Write to another file.")
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[BinaryIO]:
-    """Write all of it or nothing: a failure leaves the file that was there."""
-    with file_errors("write", path):
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must stay one
-            with Path(path).open("wb") as stream:
-                yield stream
-            return
-        target = Path(os.path.realpath(path))  # and so must a link
-        temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
-        try:
-            with temporary.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())  # some disks say only now that they are full
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-
-
-def write_whole(path: PathLike, data: bytes) -> None:
-    with writing(path) as stream:
-        stream.write(data)

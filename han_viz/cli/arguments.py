@@ -119,7 +119,10 @@ def _predict(parser: ArgumentParser) -> None:
     _data(parser)
     parser.add_argument("--model", required=True, metavar="M", help="a bundled name or a path")
     parser.add_argument(
-        "-o", "--output", metavar="OUT", help="a CSV file; default: standard output"
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=".csv, .tsv, .xlsx, .json or .jsonl; default: standard output",
     )
     _device(parser)
 

@@ -2,8 +2,11 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 
-from han_viz.files import opened, read_text, write_whole
+from han_viz.checkpoints.catalogue import find_model
+from han_viz.files import opened, read_text
+from han_viz.outputs import check_output, write_whole
 from han_viz.progress import printable
 from han_viz.render.formats import file_bytes, format_of
 
@@ -23,8 +26,16 @@ def read_input(arguments: Namespace) -> str:
         return read_text(stream, arguments.file)
 
 
-def output_format(arguments: Namespace) -> str:
-    return arguments.format or (format_of(arguments.output) if arguments.output else "terminal")
+def output_format(arguments: Namespace, models: Iterable[str | None]) -> str:
+    """Also refuses an output that would destroy a file."""
+    if not arguments.output:
+        return arguments.format or "terminal"
+    form = arguments.format or format_of(arguments.output)
+    inputs = [arguments.file, *(find_model(name) for name in models if name)]
+    if arguments.text is None and arguments.file is None:
+        inputs.append(0)  # standard input, which may be redirected from the output
+    check_output(arguments.output, form, inputs, any_name=bool(arguments.format))
+    return form
 
 
 def deliver(result: str, form: str, out: str | None) -> None:

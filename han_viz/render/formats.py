@@ -3,7 +3,8 @@
 from pathlib import PurePath
 
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, write_whole
+from han_viz.files import PathLike
+from han_viz.outputs import check_output, write_whole
 from han_viz.render.export import to_html
 from han_viz.render.latex import heatmap_latex
 from han_viz.render.shading import View, shade
@@ -31,6 +32,7 @@ def export(seen: Explanation | Comparison, path: PathLike, *, figure: str = "hea
     if not isinstance(seen, Explanation | Comparison):
         raise HanVizError("export takes an Explanation or a Comparison, and then a path.")
     form = format_of(path)
+    check_output(path, form)
     write_whole(path, file_bytes(rendered(seen, form, figure), form))
 
 

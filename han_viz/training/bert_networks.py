@@ -11,12 +11,13 @@ from torch.nn.functional import one_hot
 
 from han_viz.checkpoints.metadata import Encoder, Metadata
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, writing
+from han_viz.files import PathLike
 from han_viz.model import Model
 from han_viz.networks.batches import Encoded, Network
 from han_viz.networks.bert import BertWordAttention, import_transformers
 from han_viz.networks.han import Han
 from han_viz.networks.layers import pool
+from han_viz.outputs import writing
 from han_viz.progress import Progress
 from han_viz.training.examples import Lesson
 from han_viz.training.material import Material

@@ -8,12 +8,14 @@ from pathlib import Path
 import torch
 from pydantic import JsonValue
 
+from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, check_output, write_whole
+from han_viz.files import PathLike
 from han_viz.model import Model, load
 from han_viz.networks.batches import class_scores
 from han_viz.networks.device import choose_device
+from han_viz.outputs import check_output, write_whole
 from han_viz.progress import Progress
 from han_viz.text.cleaning import composed
 from han_viz.text.language import LANGUAGE_NAMES
@@ -67,7 +69,9 @@ def train(
     overrides = {"arch": arch, "language": language, "epochs": epochs, "seed": seed}
     settings = read_recipe(recipe, **overrides, freeze_encoder=False if fine_tune_encoder else None)
     place, reporter, name = choose_device(device), Progress(progress), Path(data).name
-    check_output(Path(out), [Path(path) for path in (data, vectors, unlabelled, *extra) if path])
+    files = [data, vectors, unlabelled, encoder, *extra]
+    files += [find_model(model) for model in (start_from, *teachers) if model]
+    check_output(out, "checkpoint", [*files, None if isinstance(recipe, Mapping) else recipe])
     sources = {"--from": start_from, "--vectors": vectors, "--encoder": encoder}
     _check_choices(settings, sources, {"--teacher": teachers, "--unlabelled": unlabelled})
     base = None if start_from is None else load(start_from, "cpu")

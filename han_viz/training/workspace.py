@@ -11,7 +11,8 @@ from typing import Any
 import torch
 
 from han_viz.errors import HanVizError
-from han_viz.files import file_errors, write_whole
+from han_viz.files import file_errors
+from han_viz.outputs import write_whole
 
 _SUFFIX = ".han-viz-work"
 

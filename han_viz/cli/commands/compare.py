@@ -9,7 +9,7 @@ from han_viz.results.comparison import compare
 
 
 def run(arguments: Namespace) -> None:
-    form = output_format(arguments)
+    form = output_format(arguments, [arguments.first, arguments.second])
     first, second = explained([arguments.first, arguments.second], arguments)
     comparison = compare(first.seen, second.seen)
     if form == "html":

@@ -10,12 +10,13 @@ from han_viz.checkpoints.metadata import is_our_checkpoint
 from han_viz.checkpoints.weights import checkpoint_bytes, read_checkpoint
 from han_viz.cli.streams import remark
 from han_viz.errors import HanVizError
-from han_viz.files import check_output, opened, write_whole
+from han_viz.files import opened
 from han_viz.importing.conversion import STAND_INS, Answers, convert, parse_labels, suggest
 from han_viz.importing.fitting import fit_words
 from han_viz.importing.recognition import Recognised, recognise
 from han_viz.importing.summary import network_facts, vocabulary_fact
 from han_viz.importing.word_lists import WordList, read_word_list
+from han_viz.outputs import check_output, write_whole
 from han_viz.results.saved import is_json
 from han_viz.text.language import LANGUAGE_NAMES
 
@@ -24,7 +25,7 @@ _FLAGS = ("labels", "language", "tokenizer", "max_sentences", "max_words", "head
 
 def run(arguments: Namespace) -> None:
     path, out = Path(arguments.checkpoint), Path(arguments.output)
-    check_output(out, [Path(given) for given in (path, arguments.vocab) if given])
+    check_output(out, "checkpoint", [path, arguments.vocab])
     with opened(path) as stream:
         if is_json(stream):
             raise HanVizError(

@@ -10,7 +10,7 @@ from han_viz.render.terminal import to_terminal
 
 
 def run(arguments: Namespace) -> None:
-    form = output_format(arguments)
+    form = output_format(arguments, [arguments.model])
     sections = explained([arguments.model], arguments)
     seen = sections[0].seen
     if form not in ("terminal", "html") or arguments.figure != "heatmap":
