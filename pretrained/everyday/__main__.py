@@ -1,0 +1,91 @@
+"""Write train.jsonl, trial.jsonl, validation.jsonl and vectors.bin. A second run goes on."""
+
+import json
+import zlib
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from han_viz.text.cleaning import clean
+from han_viz.text.document import DEFAULT_TOKENIZERS, TOKENIZERS
+from pretrained.everyday.corpora import FILMS, LABELS, TRIAL, Row, divided
+from pretrained.everyday.labelling import Taught, is_for_teacher, sources, taught
+from pretrained.everyday.teacher import Teacher, tune
+from pretrained.everyday.vectors import write_vectors
+
+_TEXTS_AT_ONCE = 10_000
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("language", choices=["en", "ko"])
+    parser.add_argument("data", type=Path, help="a folder for each corpus")
+    parser.add_argument("out", type=Path)
+    arguments = parser.parse_args()
+    language, out = arguments.language, arguments.out
+    out.mkdir(parents=True, exist_ok=True)
+    training, validation = divided(arguments.data, language)
+    _write(out / "validation.jsonl", (row._asdict() for row in validation))
+
+    if not (out / "teacher/model.safetensors").exists():
+        tune(language, training, out / "teacher")
+    teacher = Teacher(out / "teacher")
+    _report(teacher, [row for row in validation if row.corpus != FILMS[language]], out)
+    found = sources(training, teacher, language)
+    logits = _logits(teacher, [row.text for row, _ in found if is_for_teacher(row)], out)
+    trial = [source for source in found if source.row.corpus not in (TRIAL[language], "imdb")]
+    for name, chosen in ("train", found), ("trial", trial):
+        if not (out / f"{name}.jsonl").exists():
+            _write(out / f"{name}.jsonl", map(_record, taught(chosen, logits.__getitem__, language)))
+
+    if not (out / "vectors.bin").exists():
+        words = TOKENIZERS[DEFAULT_TOKENIZERS[language]].words
+        forms = [[word.forms[0] for word in words(clean(row.text))] for row in training]
+        wanted = Counter(form for text in forms for form in text)
+        wanted.update(row.text for row, _ in found * 3 if row.corpus == "words")
+        texts = [text for text, r in zip(forms, training, strict=True) if r.corpus != TRIAL[language]]
+        write_vectors(texts, wanted, teacher, language, out / "vectors.bin")
+
+
+def _logits(teacher: Teacher, texts: Sequence[str], out: Path) -> dict[str, Tensor]:
+    distinct, logits = [*dict.fromkeys(texts)], {}
+    for start in tqdm(range(0, len(distinct), _TEXTS_AT_ONCE), "Labelling", mininterval=60):
+        part = distinct[start : start + _TEXTS_AT_ONCE]
+        path = out / "teacher" / f"logits-{zlib.crc32(json.dumps(part).encode()):x}.pt"
+        if not path.exists():
+            torch.save(teacher.logits(part), path.with_suffix(".part"))
+            path.with_suffix(".part").replace(path)
+        logits |= zip(part, torch.load(path), strict=True)
+    return logits
+
+
+def _report(teacher: Teacher, rows: Sequence[Row], out: Path) -> None:
+    logits = _logits(teacher, [row.text for row in rows], out)
+    for corpus in dict.fromkeys(row.corpus for row in rows):
+        right = [LABELS[logits[r.text].argmax()] == r.label for r in rows if r.corpus == corpus]
+        print(f"The teacher on {corpus}: {sum(right) / len(right):.1%} of {len(right)}", flush=True)
+
+
+def _record(lesson: Taught) -> dict[str, object]:
+    named = dict(zip(LABELS, lesson.probabilities, strict=True))
+    return {
+        "text": lesson.row.text,
+        "label": lesson.row.label or max(named, key=named.__getitem__),
+        "corpus": lesson.row.corpus,
+        "weight": round(lesson.weight, 3),
+        **{f"probability_{label}": round(share, 4) for label, share in named.items()},
+    }
+
+
+def _write(path: Path, records: Iterable[dict[str, object]]) -> None:
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    path.with_suffix(".part").write_text("".join(lines), encoding="utf-8")
+    path.with_suffix(".part").replace(path)
+
+
+main()

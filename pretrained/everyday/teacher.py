@@ -1,0 +1,124 @@
+"""A small transformer, fine-tuned on two cores' worth of rows, that labels the students' texts."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from pretrained.everyday.corpora import LABELS, Row
+
+_BASES = {  # the model, its frozen layers, and the learning rate
+    "en": ("distilbert/distilbert-base-uncased-finetuned-sst-2-english", 1, 5e-5),
+    "ko": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 4, 1.5e-4),
+}
+_ROWS = {  # drawn from each corpus, evenly over its labels
+    "en": {
+        "ours": 6_000, "dynasent_en": 7_500, "goemotions_en": 10_000, "sst_en": 6_000,
+        "cebab_en": 1_500, "amazon_en": 600, "neutral_en": 600,
+    },
+    "ko": {
+        "ours": 6_000, "shopping_ko": 7_000, "steam_ko": 2_000, "hotel_ko": 600, "delivery_ko": 2_500,
+        "restaurant_ko": 1_000, "kote_ko": 1_800, "neutral_ko": 1_200, "nsmc": 2_000,
+    },
+}  # fmt: skip
+_LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces
+
+
+def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
+    name, frozen, rate = _BASES[language]
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        name, num_labels=len(LABELS), ignore_mismatched_sizes=True
+    ).train()
+    for key, parameter in model.named_parameters():
+        layer = re.search(r"layer\.(\d+)", key)
+        parameter.requires_grad_(int(layer[1]) >= frozen if layer else "embeddings" not in key)
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0  # one pass cannot overfit, and dropout is slow on a CPU
+    chance = random.Random(0)
+    sample = [*_sample(rows, _ROWS[language], chance)]
+    pieces = _pieces(tokenizer, [row.text for row in sample])
+    batches = [*_batches(pieces, 32)]
+    chance.shuffle(batches)
+    learnt = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimizer = torch.optim.AdamW(learnt, fused=True)
+    for step, batch in enumerate(tqdm(batches, "Tuning the teacher", mininterval=60)):
+        done = (step + 1) / len(batches)
+        optimizer.param_groups[0]["lr"] = rate * min(done / 0.06, (1 - done) / 0.94)
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = model(**_padded(tokenizer, pieces, batch)).logits
+        targets = torch.tensor([LABELS.index(sample[index].label) for index in batch])
+        torch.nn.functional.cross_entropy(logits.float(), targets).backward()
+        torch.nn.utils.clip_grad_norm_(learnt, 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+    tokenizer.save_pretrained(folder)
+    model.save_pretrained(folder)
+
+
+def _sample(rows: Sequence[Row], counts: dict[str, int], chance: random.Random) -> Iterator[Row]:
+    for corpus, count in counts.items():
+        short = [row for row in rows if row.corpus == corpus and len(row.text) <= _LONGEST_TUNED]
+        groups = [group for label in LABELS if (group := [r for r in short if r.label == label])]
+        for group in groups:
+            yield from (chance.sample(group, len(group)) * 2)[: count // len(groups)]
+
+
+def _pieces(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+    pieces: list[list[int]] = tokenizer(texts, truncation=True, max_length=_LONGEST_READ).input_ids
+    return pieces
+
+
+def _batches(pieces: Sequence[Sequence[int]], size: int) -> Iterator[list[int]]:
+    order = random.Random(0).sample(range(len(pieces)), len(pieces))
+    order.sort(key=lambda index: len(pieces[index]))
+    return (order[start : start + size] for start in range(0, len(order), size))
+
+
+def _padded(tokenizer: Any, pieces: Sequence[list[int]], batch: Sequence[int]) -> Any:
+    return tokenizer.pad({"input_ids": [pieces[index] for index in batch]}, return_tensors="pt")
+
+
+class Teacher:
+    """In 8 bits, which is twice as fast."""
+
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(folder)
+        model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
+        self.embedding: Tensor = model.get_input_embeddings().weight.detach()
+        inner = {
+            name: torch.ao.quantization.per_channel_dynamic_qconfig
+            for name, module in model.named_modules()
+            if isinstance(module, torch.nn.Linear) and "classifier" not in name
+        }
+        self.model = torch.ao.quantization.quantize_dynamic(model, inner, inplace=True)
+
+    def logits(self, texts: Sequence[str]) -> Tensor:
+        return self._read(texts, states=False)
+
+    def states(self, texts: Sequence[str]) -> Tensor:
+        """The mean over each text's pieces, from the middle layer and the last."""
+        return self._read(texts, states=True)
+
+    @torch.inference_mode()
+    def _read(self, texts: Sequence[str], *, states: bool) -> Tensor:
+        pieces, found = _pieces(self.tokenizer, texts), []
+        batches = [*_batches(pieces, 128 if states else 48)]
+        for batch in batches:
+            inputs = _padded(self.tokenizer, pieces, batch)
+            output = self.model(**inputs, output_hidden_states=states)
+            if states:
+                layers, mask = output.hidden_states, inputs["attention_mask"][..., None]
+                both = torch.cat([layers[len(layers) // 2], layers[-1]], -1)
+                found.append((both * mask).sum(1) / mask.sum(1))
+            else:
+                found.append(output.logits)
+        return torch.cat(found)[torch.tensor([i for batch in batches for i in batch]).argsort()]
