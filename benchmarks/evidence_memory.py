@@ -9,8 +9,9 @@ from contextlib import suppress
 from multiprocessing import get_context
 
 import han_viz
-from han_viz.evidence.case import unreported
 from han_viz.limits import MAX_CHARACTERS
+from han_viz.model import explainer_of
+from han_viz.progress import unreported
 from han_viz.ui.examples import EXAMPLES
 
 PROSE = (f"{EXAMPLES['Sentiment']['Mixed review']} " * 400)[:MAX_CHARACTERS]
@@ -36,12 +37,12 @@ def stop_early(share: float) -> None:
 def measure(name: str, method: str, text: str) -> str:
     model = han_viz.load(name, "cpu")
     loaded = peak_megabytes()
-    study = model._study(model._read(text))
+    explainer = explainer_of(model, text)
     with suppress(TimeoutError):
-        study.explain(method, report=stop_early if method == "gradients" else unreported)
-    seen = study.seen
+        explainer.explain(method, on_progress=stop_early if method == "gradients" else unreported)
+    tokens = len(explainer.explanation.tokens)
     return (
-        f"{name}, {method}, {len(seen.tokens):,} tokens: {peak_megabytes() - loaded:,.0f} MB "
+        f"{name}, {method}, {tokens:,} tokens: {peak_megabytes() - loaded:,.0f} MB "
         f"(target: under 1,000)"
     )
 

@@ -26,8 +26,8 @@ def check(source: str, python: str, folder: Path) -> None:
     subprocess.run([scripts / "pip", "install", "--quiet", *pins, source], check=True)
     bare = {key: value for key, value in os.environ.items() if key != "JAVA_HOME"} | {"PATH": ""}
     command = [str(scripts / "han-viz"), "explain", "정말 재밌는 영화였다.", "--format", "json"]
-    seen = json.loads(subprocess.check_output(command, cwd=folder, env=bare))
-    assert (seen["model"]["name"], seen["label"]) == ("han-ko", "positive")
+    explanation = json.loads(subprocess.check_output(command, cwd=folder, env=bare))
+    assert (explanation["model"]["name"], explanation["label"]) == ("han-ko", "positive")
     with (
         serving([command[0], "app", "--port"], folder) as (url, _),
         sync_playwright() as playwright,

@@ -14,9 +14,9 @@ import han_viz
 from benchmarks import pictures
 from han_viz import Model
 from han_viz.checkpoints.catalogue import bundled_models
-from han_viz.corpus.table import Row, open_corpus
+from han_viz.data.table import Row, open_corpus
 from han_viz.progress import Progress
-from han_viz.training.material import read_material
+from han_viz.training.dataset import read_dataset
 from han_viz.training.recipe import read_recipe
 
 _QUIET = Progress(shown=False)
@@ -37,8 +37,8 @@ def _scored(
         path = folder / "test.jsonl.gz"
         if steer:
             data, path = folder / "train.jsonl.gz", Path(scratch, "validation.jsonl")
-            material = read_material(data, (), None, (None, None), read_recipe(recipe), _QUIET)
-            held = (material.rows[index] for index in material.validation)
+            dataset = read_dataset(data, (), None, (None, None), read_recipe(recipe), _QUIET)
+            held = (dataset.rows[index] for index in dataset.validation)
             path.write_text("\n".join(json.dumps({"text": r.text, "label": r.label}) for r in held))
         report = han_viz.evaluate(path, model)
         with open_corpus(path, None, None, _QUIET) as corpus:

@@ -13,28 +13,27 @@ from unittest.mock import patch
 import torch
 from torch.nn.functional import one_hot
 
-import han_viz
 from benchmarks.timing import Pair, medians, report
-from han_viz.corpus.table import open_corpus
-from han_viz.model import _TEXTS_AT_ONCE
-from han_viz.networks import han
-from han_viz.networks.batches import Encoded, class_scores
-from han_viz.networks.layers import BiLSTM, packed_states
+from han_viz.data.table import open_corpus
+from han_viz.model import _TEXTS_AT_ONCE, encode, load_checkpoint
+from han_viz.models import han
+from han_viz.models.base import TokenIds
+from han_viz.models.batches import batch_logits
+from han_viz.models.layers import BiLSTM, packed_states
 from han_viz.progress import Progress
-from han_viz.training.examples import Examples, Lesson
 from han_viz.training.loop import Trainer
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import untrained
+from han_viz.training.setup import Example, Split, untrained
 
 _QUIET = Progress(shown=False)
 
 
-def shuffled_texts(path: str) -> tuple[list[str], list[Encoded]]:
+def shuffled_texts(path: str) -> tuple[list[str], list[TokenIds]]:
     with open_corpus(path, None, None, _QUIET) as corpus:
         texts = [row.text for row in corpus]
     random.Random(0).shuffle(texts)
-    found = han_viz.load("han-en", "cpu")._encode_each(texts)
-    return texts, [text for text in found if isinstance(text, Encoded)]
+    model = load_checkpoint("han-en", "cpu")
+    return texts, [encode(model, text).token_ids for text in texts]
 
 
 @contextmanager
@@ -47,15 +46,15 @@ def packed() -> Iterator[None]:
         yield
 
 
-def networks(texts: Sequence[Encoded], device: str = "cpu") -> Iterator[Pair]:
+def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
     """Both sides get the same batches, of like length. Both end by reading a result on the CPU."""
-    lessons = [*map(Lesson, texts[:128], one_hot(torch.arange(128) % 2).float())]
-    for model in (han_viz.load("han-en", device), han_viz.load("sase-en", device)):
-        recipe, held = Recipe(arch=model.architecture), Examples([], torch.empty(0))
-        network = untrained(model._metadata, recipe).to(device)
-        trainer = Trainer(network, lessons, held, recipe, _QUIET)
+    examples = [*map(Example, texts[:128], one_hot(torch.arange(128) % 2).float())]
+    for model in (load_checkpoint("han-en", device), load_checkpoint("sase-en", device)):
+        recipe, held = Recipe(arch=model.architecture), Split([], torch.empty(0), torch.empty(0))
+        network = untrained(model.metadata, recipe).to(device)
+        trainer = Trainer(network, examples, held, recipe, _QUIET)
         train = partial(trainer._train_epoch, 1, trainer._optimizers())
-        predict = partial(class_scores, model._network, texts[:_TEXTS_AT_ONCE])
+        predict = partial(batch_logits, model.network, texts[:_TEXTS_AT_ONCE])
         for title, job, least in (("training", train, 3), ("prediction", predict, 1.7)):
             times = medians(job, packed()(job), rounds=7)
             yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times, least=least)

@@ -10,8 +10,9 @@ from torch import Tensor
 
 import han_viz
 from benchmarks.timing import medians, seconds
-from han_viz.evidence.case import Case
-from han_viz.evidence.occlusion import Occlusion
+from han_viz.explain.occlusion import Occlusion
+from han_viz.explain.prediction import Prediction, Target
+from han_viz.model import encode, load_checkpoint
 from han_viz.text.document import Document
 from han_viz.text.language import detect_language
 from han_viz.ui.examples import EXAMPLES
@@ -26,7 +27,7 @@ def document_of(model: han_viz.Model, tokens: int) -> Document:
     text = " ".join(
         text for text in EXAMPLES["Sentiment"].values() if detect_language(text) == "en"
     )
-    whole, sentences = model._read(f"{text} " * 10), []
+    whole, sentences = model.tokenizer.read(f"{text} " * 10), []
     for sentence in whole.sentences:
         if tokens > 1:
             sentences.append(sentence[:tokens])
@@ -36,20 +37,22 @@ def document_of(model: han_viz.Model, tokens: int) -> Document:
 
 def ours(model: han_viz.Model, document: Document) -> Tensor:
     """From the ids, with the whole text's own run and the sentences' evidence too."""
-    return Occlusion(model._case(model._look_up(document))).evidence(1).tokens
+    return (
+        Occlusion(Prediction(model.classifier, encode(model, document))).evidence(Target(1)).tokens
+    )
 
 
 def compare(name: str, tokens: int, target: int) -> None:
-    model = han_viz.load(name, "cpu")
+    model = load_checkpoint(name, "cpu")
     document = document_of(model, tokens)
-    case: Case = model._case(model._look_up(document))
-    gap = (ours(model, document) - feature_ablation(case, 1, 16)).abs().max()
+    text = encode(model, document)
+    gap = (ours(model, document) - feature_ablation(model, text, 1, 16)).abs().max()
     sizes = [size for size in BATCHES if size * tokens < 100_000]  # larger ones are slower
-    batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, case, 1, size)))
-    jobs = partial(ours, model, document), partial(feature_ablation, case, 1, batch)
+    batch = min(sizes, key=lambda size: seconds(partial(feature_ablation, model, text, 1, size)))
+    jobs = partial(ours, model, document), partial(feature_ablation, model, text, 1, batch)
     own, theirs = medians(*jobs, rounds=ROUNDS if name == "han-en" else 3)
     print(
-        f"{name}, {case.steps:,} tokens in {len(document.sentences)} sentences: "
+        f"{name}, {text.steps:,} tokens in {len(document.sentences)} sentences: "
         f"{own * 1e3:,.0f} ms, Captum {theirs * 1e3:,.0f} ms in batches of {batch}, "
         f"ratio {theirs / own:.1f} (target: at least {target}); largest difference {gap:.0e}",
         flush=True,

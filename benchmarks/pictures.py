@@ -8,12 +8,13 @@ from statistics import fmean
 import regex
 
 from han_viz import Explanation, Model
-from han_viz.corpus.table import Row
-from han_viz.evidence.deletion import falls, ranked
-from han_viz.faithfulness import is_marked, rationales
+from han_viz.data.faithfulness import is_marked, rationales
+from han_viz.data.table import Row
+from han_viz.explain.deletion import comprehensiveness_and_sufficiency, ranked
+from han_viz.model import explainer_of
 from han_viz.results.explanation import shares
-from han_viz.results.faithfulness import average_precision
-from han_viz.results.hops import hop_overlap
+from han_viz.results.measures import hop_overlap
+from han_viz.results.report import average_precision
 from han_viz.text.analysers import okt
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
@@ -27,9 +28,9 @@ def buried_opinion(model: Model, part: str) -> float:
         for place in range(4):
             sentences = [neutral[(number * 5 + place + 3 * k) % len(neutral)] for k in range(3)]
             sentences.insert(place, opinion)
-            seen = model.explain(" ".join(sentences))
-            top = max(seen.sentences, key=lambda sentence: sentence.attention)
-            hits.append(seen.text[top.start : top.end] in opinion)
+            explanation = model.explain(" ".join(sentences))
+            top = max(explanation.sentences, key=lambda sentence: sentence.attention)
+            hits.append(explanation.text[top.start : top.end] in opinion)
     return fmean(hits)
 
 
@@ -41,21 +42,23 @@ def everyday_mistakes(model: Model, part: str) -> tuple[list[str], int]:
 
 
 def mean_hop_overlap(explanations: Sequence[Explanation]) -> float:
-    long = [seen for seen in explanations if len(seen.tokens) >= 20]
-    return fmean(hop_overlap(seen.hops or ()) or 0 for seen in long)
+    long = [explanation for explanation in explanations if len(explanation.tokens) >= 20]
+    return fmean(hop_overlap(explanation.hops or ()) or 0 for explanation in long)
 
 
 def idle_shares(explanations: Sequence[Explanation]) -> tuple[float, float]:
     """Of the attention and of the tokens: on punctuation, articles and particles."""
     attention, tokens = [], []
-    for seen in explanations:
-        particles = _particles(seen.text) if seen.model.language == "ko" else set()
+    for explanation in explanations:
+        particles = _particles(explanation.text) if explanation.model.language == "ko" else set()
         idle = [
             token.start in particles or word in ("a", "an", "the") or _PUNCTUATION.fullmatch(word)
-            for token in seen.tokens
-            for word in [seen.text[token.start : token.end].lower()]
+            for token in explanation.tokens
+            for word in [explanation.text[token.start : token.end].lower()]
         ]
-        attention.append(sum(share for share, i in zip(shares(seen), idle, strict=True) if i))
+        attention.append(
+            sum(share for share, i in zip(shares(explanation), idle, strict=True) if i)
+        )
         tokens.append(fmean(map(bool, idle)))
     return fmean(attention), fmean(tokens)
 
@@ -72,14 +75,21 @@ def _particles(text: str) -> set[int]:
 
 
 def comprehensiveness(model: Model, texts: Sequence[str]) -> float:
-    studies = (model._study(model._read(text)) for text in texts)
-    return fmean(falls(study.case, shares(study.seen))[0] for study in studies)
+    explainers = (explainer_of(model, text) for text in texts)
+    return fmean(
+        comprehensiveness_and_sufficiency(explainer.prediction, shares(explainer.explanation))[0]
+        for explainer in explainers
+    )
 
 
 def agreement(model: Model, rows: Sequence[Row], column: int) -> float:
     found = []
     for row in rows:
-        study = model._study(model._read(row.text))
-        marked = is_marked(study.seen, rationales(row, column, "The file"))
-        found.append(average_precision(marked[ranked(study.case, shares(study.seen))].tolist()))
+        explainer = explainer_of(model, row.text)
+        marked = is_marked(explainer.explanation, rationales(row, column, "The file"))
+        found.append(
+            average_precision(
+                marked[ranked(explainer.prediction.text, shares(explainer.explanation))].tolist()
+            )
+        )
     return fmean(value for value in found if value is not None)

@@ -19,7 +19,8 @@ import han_viz
 from benchmarks import paint
 from benchmarks.networks import networks, shuffled_texts
 from benchmarks.timing import COMMAND, STREAMLIT, Pair, medians, report
-from han_viz.networks.batches import class_scores
+from han_viz.model import load_checkpoint
+from han_viz.models.batches import batch_logits
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
@@ -51,9 +52,9 @@ def start_up() -> Pair:
 def pairs(path: str) -> Iterator[Pair]:
     texts, encoded = shuffled_texts(path)
     yield from networks(encoded)
-    model = han_viz.load("han-en", "cpu")
+    model = load_checkpoint("han-en", "cpu")
     whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
-    times = medians(whole, partial(class_scores, model._network, encoded), rounds=3)
+    times = medians(whole, partial(batch_logits, model.network, encoded), rounds=3)
     yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.5)
 
     yield from paint.clicks()

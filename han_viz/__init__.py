@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from han_viz.errors import HanVizError
 
 if TYPE_CHECKING:
-    from han_viz.evaluation import evaluate
+    from han_viz.data.evaluation import evaluate
     from han_viz.model import Model, load
-    from han_viz.render.export import to_html
-    from han_viz.render.formats import export
+    from han_viz.render.export import export
+    from han_viz.render.html_files import to_html
     from han_viz.results.comparison import Comparison, compare
     from han_viz.results.explanation import Explanation
     from han_viz.results.report import Report
@@ -39,10 +39,10 @@ _HOMES = {
     "Model": "model",
     "Report": "results.report",
     "compare": "results.comparison",
-    "evaluate": "evaluation",
-    "export": "render.formats",
+    "evaluate": "data.evaluation",
+    "export": "render.export",
     "load": "model",
-    "to_html": "render.export",
+    "to_html": "render.html_files",
     "train": "training.pipeline",
 }
 

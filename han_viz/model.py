@@ -1,4 +1,4 @@
-"""A model: tokenizer, vocabulary, network and labels."""
+"""A model: a classifier with a name, labels and a tokenizer."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,47 +8,45 @@ import torch
 
 from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.metadata import Metadata
-from han_viz.checkpoints.weights import read_checkpoint
+from han_viz.checkpoints.weights import classifier_of, read_checkpoint, vocabulary_of
 from han_viz.errors import HanVizError
-from han_viz.evidence.case import Case, calibrated
-from han_viz.evidence.study import Study
+from han_viz.explain.explainer import Explainer
+from han_viz.explain.prediction import Prediction
 from han_viz.files import PathLike, opened
-from han_viz.lookup import Lookup, WordPieces, look_up
-from han_viz.networks.batches import Encoded, Network, class_scores
-from han_viz.networks.device import choose_device
-from han_viz.networks.reach import LEFT_OUT, Reach
-from han_viz.results.explanation import Explanation, ModelInfo, Sentence, Token
+from han_viz.i18n import _
+from han_viz.models.base import Classifier, Encoded, checked
+from han_viz.models.batches import Network, choose_device
+from han_viz.results.explanation import Explanation, ModelInfo
 from han_viz.results.notices import gradients_notice
-from han_viz.text.document import TOKENIZERS, Document, from_forms
-from han_viz.text.numbering import Numbering
-from han_viz.text.vocabulary import Vocabulary
+from han_viz.text.document import DEFAULT_TOKENIZERS, TOKENIZERS, Document, Tokenizer, from_forms
+from han_viz.text.language import Language
 
-_TEXTS_AT_ONCE = 2_000
+_TEXTS_AT_ONCE, _IDS_AT_ONCE = 2_000, 300_000
 
 
 class Model:
-    """A trained classifier, from `han_viz.load`. It never changes, so threads may share it."""
+    """A trained classifier, from `han_viz.load`. Threads may share it.
 
-    def __init__(self, name: str, metadata: Metadata, network: Network) -> None:
-        self.name = name
-        self.architecture = metadata.architecture
-        self.language = metadata.language
-        self.labels = tuple(metadata.labels)
-        self.description = metadata.description
-        self._metadata = metadata
-        self._tokenizer = TOKENIZERS[metadata.tokenizer]
-        unknown_id = LEFT_OUT if metadata.unknown_id is None else metadata.unknown_id
-        self._vocabulary = Vocabulary(metadata.vocabulary, unknown_id)
-        self._pieces = None
-        if metadata.encoder:
-            rows = len(metadata.vocabulary)
-            self._pieces = WordPieces(metadata.encoder.tokenizer, rows, metadata.unknown_id)
-        self._reach = (
-            Reach(metadata.max_sentences, metadata.max_words)
-            if metadata.architecture == "han"
-            else Reach(tokens=metadata.max_words)
-        )
-        self._network = network
+    The constructor, `classifier`, `tokenizer` and `caution` are for han-viz's own modules.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        classifier: Classifier,
+        labels: Sequence[str],
+        *,
+        language: Language = "en",
+        tokenizer: Tokenizer | None = None,
+        architecture: str = "",
+        description: str = "",
+        caution: str = "",
+    ) -> None:
+        """`caution` goes with every explanation, into every picture and export."""
+        self.name, self.labels, self.language = name, tuple(labels), language
+        self.architecture, self.description, self.caution = architecture, description, caution
+        self.classifier = classifier
+        self.tokenizer = tokenizer or TOKENIZERS[DEFAULT_TOKENIZERS[language]]
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {self.architecture}, {self.language}, {list(self.labels)}>"
@@ -57,22 +55,32 @@ class Model:
         """Each text's probability for each label. A text's result does not depend on the others."""
         if isinstance(texts, str):
             raise HanVizError("predict takes a list of texts. For one text, pass [text].")
+        if hasattr(texts, "columns"):
+            raise HanVizError(
+                "Model.predict takes texts, not a table. Pass one column, or use "
+                "han_viz.predict(frame, model)."
+            )
         predictions = []
-        for index, prediction in enumerate(self._predict_each(texts)):
+        for index, prediction in enumerate(predict_each(self, texts)):
             if isinstance(prediction, HanVizError):
                 raise HanVizError(f"texts[{index}]: {prediction}")
             predictions.append(prediction)
         return predictions
 
     def explain(
-        self, text: str, *, method: str = "attention", target: str | None = None
+        self,
+        text: str,
+        *,
+        method: str = "attention",
+        target: str | None = None,
+        against: str | None = None,
     ) -> Explanation:
         """The verdict on a text, with the attention of each of its words and sentences.
 
-        The methods "occlusion" and "gradients" add signed evidence for the label `target`, which
-        is the verdict by default.
+        The methods "contribution", "occlusion" and "gradients" add signed evidence for the label
+        `target`, which is the verdict by default, against all others or the label `against`.
         """
-        return self._explain(self._read(text), method, target)
+        return self._explain(self.tokenizer.read(text), method, target, against)
 
     def explain_tokens(
         self,
@@ -80,81 +88,96 @@ class Model:
         *,
         method: str = "attention",
         target: str | None = None,
+        against: str | None = None,
     ) -> Explanation:
         """As `explain`, for a text that is already cut: a list of sentences, each a list of forms.
 
         A form is looked up as it is, then in lower case.
         """
-        return self._explain(from_forms(sentences), method, target)
+        return self._explain(from_forms(sentences), method, target, against)
 
-    def _read(self, text: str) -> Document:
-        return self._tokenizer.read(text)
-
-    def _explain(self, document: Document, method: str, target: str | None) -> Explanation:
-        seen = self._study(document).explain(method, target)
-        if notice := gradients_notice(seen):
+    def _explain(
+        self, document: Document, method: str, target: str | None, against: str | None
+    ) -> Explanation:
+        explanation = explainer_of(self, document).explain(method, target, against)
+        if method == "attention" and (target, against) != (None, None):
+            warnings.warn('Attention has no target. Try method="contribution".', stacklevel=3)
+        if notice := gradients_notice(explanation):
             warnings.warn(notice, stacklevel=3)
-        return seen
+        return explanation
 
-    def _study(self, document: Document) -> Study:
-        found = self._look_up(document)
-        words = ((row, word) for row, sentence in enumerate(found.sentences) for word in sentence)
-        blank = Explanation(
-            text=document.text,
-            model=ModelInfo(self.name, self.architecture, self.language),
-            sentences=tuple(Sentence(s[0].start, s[-1].end, 0) for s in found.sentences),
-            tokens=tuple(
-                Token(start, end, row, 0, None, known or forms[0], bool(known))
-                for (row, (start, end, forms)), known in zip(words, found.forms, strict=True)
-            ),
+
+class StoredModel(Model):
+    """One that a checkpoint holds, or can."""
+
+    def __init__(self, name: str, metadata: Metadata, network: Network) -> None:
+        self.metadata, self.network = metadata, network
+        self.vocabulary = vocabulary_of(metadata)
+        super().__init__(
+            name,
+            classifier_of(metadata, network, self.vocabulary),
+            metadata.labels,
+            language=metadata.language,
+            tokenizer=TOKENIZERS[metadata.tokenizer],
+            architecture=metadata.architecture,
+            description=metadata.description,
+            caution=metadata.caution,
         )
-        return Study(self._case(found), blank, self.labels)
-
-    def _look_up(self, document: Document) -> Lookup:
-        if not document.sentences:
-            raise HanVizError("The text is empty. Give at least one word.")
-        if self._pieces:
-            return self._pieces.look_up(document)
-        return look_up(self._vocabulary, document)
-
-    def _case(self, found: Lookup) -> Case:
-        case = Case(self._network, self._reach, self._metadata.temperature, found.text)
-        if not case.is_read.any():
-            raise HanVizError(
-                f"{self.name} knows none of these words, and has no entry for unknown ones. "
-                "Give a text in its language, or check its vocabulary and tokenizer."
-            )
-        return case
-
-    def _predict_each(self, texts: Iterable[str]) -> Iterable[dict[str, float] | HanVizError]:
-        """A text that cannot be read gives its error in its place."""
-        remaining = self._encode_each(texts)
-        while chunk := [*islice(remaining, _TEXTS_AT_ONCE)]:
-            encoded = [text for text in chunk if isinstance(text, Encoded)]
-            rows = iter(self._predict_encoded(encoded) if encoded else ())
-            yield from (next(rows) if isinstance(text, Encoded) else text for text in chunk)
-
-    def _predict_encoded(self, texts: Sequence[Encoded]) -> list[dict[str, float]]:
-        scores = calibrated(class_scores(self._network, texts), self._metadata.temperature)
-        return [dict(zip(self.labels, row, strict=True)) for row in scores.softmax(1).tolist()]
-
-    def _encode_each(self, texts: Iterable[str]) -> Iterator[Encoded | HanVizError]:
-        reads_all = self._reach == Reach() and self._vocabulary.unknown_id != LEFT_OUT
-        is_plain = reads_all and self._metadata.tokenizer == "english" and not self._pieces
-        numbering = Numbering(self._vocabulary)
-        for text in texts:
-            try:
-                if is_plain and len((found := numbering.read(text))[0]):
-                    yield Encoded(*map(torch.from_numpy, found))
-                else:
-                    yield self._case(self._look_up(self._read(text))).encoded
-            except HanVizError as error:
-                yield error
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:
     """A bundled model by name, or a checkpoint by path, on "auto", "cpu", "cuda" or "mps"."""
+    return load_checkpoint(name_or_path, device)
+
+
+def load_checkpoint(name_or_path: PathLike, device: str = "auto") -> StoredModel:
     place, path = choose_device(device), find_model(name_or_path)
     with opened(path) as stream:
         metadata, network = read_checkpoint(stream, path.name)
-    return Model(path.stem, metadata, network.to(place))
+    return StoredModel(path.stem, metadata, network.to(place))
+
+
+def encode(model: Model, text: str | Document) -> Encoded:
+    """Refuses a text of which the model would read nothing."""
+    document = text if isinstance(text, Document) else model.tokenizer.read(text)
+    if not document.sentences:
+        raise HanVizError(_("The text is empty. Give at least one word."))
+    encoded = model.classifier.encode(document)
+    if not len(encoded.ids):
+        raise HanVizError(
+            _(
+                "{name} knows none of these words, and has no entry for unknown ones. "
+                "Give a text in its language, or check its vocabulary and tokenizer.",
+                name=model.name,
+            )
+        )
+    return encoded
+
+
+def explainer_of(model: Model, text: str | Document) -> Explainer:
+    about = ModelInfo(model.name, model.architecture or None, model.language, model.caution or None)
+    return Explainer(Prediction(model.classifier, encode(model, text)), about, model.labels)
+
+
+def predict_each(model: Model, texts: Iterable[str]) -> Iterator[dict[str, float] | HanVizError]:
+    """A batch at a time. A text that cannot be read gives its error in its place."""
+    remaining = iter(texts)
+    while chunk := [*_encoded_chunk(model, remaining)]:
+        encoded = [text for text in chunk if isinstance(text, Encoded)]
+        with torch.no_grad():
+            rows = checked(model.classifier.logits(encoded)).softmax(1).tolist() if encoded else []
+        found = (dict(zip(model.labels, row, strict=True)) for row in rows)
+        yield from (next(found) if isinstance(text, Encoded) else text for text in chunk)
+
+
+def _encoded_chunk(model: Model, texts: Iterator[str]) -> Iterator[Encoded | HanVizError]:
+    size = 0
+    for text in islice(texts, _TEXTS_AT_ONCE):
+        try:
+            encoded = encode(model, text)
+        except HanVizError as error:
+            yield error
+            continue
+        yield encoded
+        if (size := size + len(encoded.ids)) > _IDS_AT_ONCE:
+            return

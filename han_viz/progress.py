@@ -13,6 +13,13 @@ _Item = TypeVar("_Item")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MOST_LINES = 50
 
+OnProgress = Callable[[float], object]
+"""Is told what share of a long job is done. It may raise, to stop the job."""
+
+
+def unreported(_share: float) -> None:
+    pass
+
 
 def printable(text: str) -> str:
     """A terminal would obey control characters in a label, a name or a text."""
@@ -38,7 +45,7 @@ class Progress:
         return tqdm(items, total=total, **self._options(title))
 
     @contextmanager
-    def shares(self, title: str) -> Iterator[Callable[[float], object]]:
+    def shares(self, title: str) -> Iterator[OnProgress]:
         """For a job that reports what share of it is done."""
         with tqdm(total=1, bar_format="{l_bar}{bar}| {remaining}", **self._options(title)) as bar:
             yield lambda share: bar.update(share - bar.n)

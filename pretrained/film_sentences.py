@@ -1,7 +1,8 @@
 """Short sentences with negation and contrast, which long reviews teach badly.
 
-python pretrained/film_sentences.py en|ko > FILE writes them as JSON Lines. They are made from patterns,
-and model-labelled by two rules: negation turns a word over, and what follows "but" decides.
+python pretrained/film_sentences.py en|ko > FILE writes them as JSON Lines. They are made from
+patterns, and model-labelled by two rules: negation turns a word over, and what follows "but"
+decides.
 """
 
 import json

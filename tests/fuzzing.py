@@ -13,9 +13,10 @@ from openpyxl import Workbook
 
 import han_viz
 from han_viz.checkpoints.weights import read_checkpoint
-from han_viz.corpus.table import Corpus, Table
+from han_viz.data.table import Corpus, Table
 from han_viz.importing.word_lists import read_word_list
-from han_viz.render.formats import file_bytes, rendered
+from han_viz.model import StoredModel
+from han_viz.render.export import file_bytes, rendered
 from han_viz.results.saved import read_explanation
 
 _FROZEN = Path(__file__).parent / "frozen"
@@ -66,7 +67,7 @@ def _checkpoint(chance: random.Random) -> None:
     new = json.dumps(header).encode()
     new = _damaged_bytes(new, chance) if chance.random() < 0.1 else new
     stream = io.BytesIO(len(new).to_bytes(8, "little") + new + data[end:])
-    model = han_viz.Model("fuzzed", *read_checkpoint(stream, "fuzzed"))
+    model = StoredModel("fuzzed", *read_checkpoint(stream, "fuzzed"))
     han_viz.to_html(model.explain_tokens([["a", "good", "film"], ["좋다"]])).encode()
 
 

@@ -11,9 +11,9 @@ from safetensors.torch import load_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.weights import checkpoint_bytes
-from han_viz.dataset.run import Run
-from han_viz.evidence.case import log_odds
-from han_viz.networks.bert import BertWordAttention
+from han_viz.data.predictions import Predictions
+from han_viz.explain.prediction import Target
+from han_viz.models.bert import BertWordAttention
 from han_viz.results.explanation import shares
 from tests.samples import FROZEN, reviews, write_rows
 
@@ -108,7 +108,7 @@ def test_a_text_does_not_depend_on_its_batch_and_typed_special_tokens_are_text(m
     for text, batched in zip(texts, model.predict(texts), strict=True):
         assert batched == pytest.approx(model.explain(text).probabilities, abs=1e-5)
     assert "[SEP]" not in [token.form for token in model.explain(texts[2]).tokens]
-    run = Run(model, texts)
+    run = Predictions(model, texts)
     run.finish(print)
     assert run.having("dog ##s").tolist() == [True, True, False]
 
@@ -119,7 +119,7 @@ def test_evidence_deletes_whole_words_and_gradients_add_up(model, bundled):
 
     def odds(sentences):
         scores = torch.tensor([*model.explain_tokens(sentences).probabilities.values()]).log()
-        return float(log_odds(scores, model.labels.index(seen.label)))
+        return float(Target(model.labels.index(seen.label)).log_odds(scores))
 
     expected = [
         odds(cut) - odds([[w for w in sentence if w != word] for sentence in cut])
@@ -179,9 +179,9 @@ def test_a_checkpoint_holds_all_that_it_needs(model, monkeypatch, tmp_path):
     for kind in (transformers.PreTrainedModel, transformers.PretrainedConfig):
         monkeypatch.delattr(kind, "from_pretrained")
     assert han_viz.load("ours.safetensors").explain("Two dogs") == model.explain("Two dogs")
-    broken = model._metadata.encoder.model_copy(update={"tokenizer": json.dumps({"model": 1})})
-    metadata = model._metadata.model_copy(update={"encoder": broken})
-    (tmp_path / "bad").write_bytes(checkpoint_bytes(metadata, model._network))
+    broken = model.metadata.encoder.model_copy(update={"tokenizer": json.dumps({"model": 1})})
+    metadata = model.metadata.model_copy(update={"encoder": broken})
+    (tmp_path / "bad").write_bytes(checkpoint_bytes(metadata, model.network))
     with pytest.raises(HanVizError, match="tokenizer cannot be used"):
         han_viz.load("bad")
 

@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from han_viz import HanVizError
-from han_viz.corpus.lines import is_larger
-from han_viz.corpus.table import open_corpus
+from han_viz.data.lines import is_larger
+from han_viz.data.table import open_corpus
 from han_viz.progress import Progress
 
 ROWS = [("정말 좋다, 최고", "good"), ("NA", "bad"), ("007", "good")]

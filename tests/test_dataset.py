@@ -1,10 +1,10 @@
 import pytest
 
-from han_viz.corpus.table import Row
-from han_viz.dataset.findings import Filter, Findings, Marked
-from han_viz.dataset.labels import match_labels
-from han_viz.dataset.run import Run
-from han_viz.model import Model
+from han_viz.data.findings import Filter, Findings, Scored
+from han_viz.data.predictions import Predictions
+from han_viz.data.table import Row
+from han_viz.labels import match_labels
+from han_viz.model import StoredModel
 from han_viz.results.explanation import shares
 
 TEXTS = {
@@ -20,14 +20,14 @@ SENTIMENT = {"0": "negative", "1": "positive"}
 
 
 def finished(model):
-    run = Run(model, [*TEXTS])
+    run = Predictions(model, [*TEXTS])
     run.finish(print)
     return run
 
 
 def test_a_stopped_run_goes_on_and_gives_the_librarys_numbers(bundled):
     model, texts, reports = bundled("sase-en"), [*TEXTS] * 100, []
-    run = Run(model, texts)
+    run = Predictions(model, texts)
     with pytest.raises(ZeroDivisionError):
         run.finish(lambda share: 1 / 0)
     run.finish(reports.append)
@@ -49,7 +49,7 @@ def test_top_words_are_the_attended_and_not_the_common(bundled):
 
 
 def test_filters(bundled):
-    findings = Findings(Marked(finished(bundled("han-en")), ROWS, SENTIMENT))
+    findings = Findings(Scored(finished(bundled("han-en")), ROWS, SENTIMENT))
     assert findings.first.tally.accuracy == 2 / 5
     assert sorted(findings.kept(Filter("errors"))) == [1, 3, 4]
     assert sorted(findings.kept(Filter("confident"))) == [1, 3]
@@ -70,8 +70,10 @@ def test_two_models_disagree_by_name_or_through_the_files_labels(
     bundled, labels, meanings, expected
 ):
     model = bundled("han-en")
-    other = Model("other", model._metadata.model_copy(update={"labels": labels}), model._network)
-    both = Marked(finished(model), ROWS, SENTIMENT), Marked(finished(other), ROWS, meanings)
+    other = StoredModel(
+        "other", model.metadata.model_copy(update={"labels": labels}), model.network
+    )
+    both = Scored(finished(model), ROWS, SENTIMENT), Scored(finished(other), ROWS, meanings)
     differ = Findings(*both).disagreements
     assert (None if differ is None else differ.nonzero()[0].tolist()) == expected
 

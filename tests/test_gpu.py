@@ -8,7 +8,7 @@ import torch
 
 import han_viz
 from han_viz.checkpoints.catalogue import bundled_models
-from han_viz.networks.device import choose_device
+from han_viz.models.batches import choose_device
 from tests.samples import ENGLISH, reviews, write_rows
 from tests.training.test_train import SMALL
 
@@ -36,7 +36,7 @@ def assert_same(first, second):
 @pytest.mark.parametrize("name", bundled_models())
 def test_every_number_agrees_with_the_cpu(name, method, bundled):
     models, chance = (bundled(name), han_viz.load(name, GPU)), random.Random(0)
-    common = models[0]._vocabulary.forms[1:3_000]
+    common = models[0].vocabulary.forms[1:3_000]
     text = [chance.choices(common, k=chance.randint(1, 30)) for _ in range(15)]
     assert_same(*(numbers(model.explain_tokens(text, method=method)) for model in models))
 

@@ -18,12 +18,18 @@ def find_model(name_or_path: PathLike) -> Path:
     if isinstance(name_or_path, str) and name_or_path in models:
         return models[name_or_path]
     path = Path(name_or_path).expanduser()
-    if not path.is_file():
+    if not (path.is_file() or is_hugging_face(name_or_path)):
         raise HanVizError(
             f"There is no model '{name_or_path}'. "
             f"Give the path of a .safetensors file, or one of: {', '.join(models)}."
         )
     return path
+
+
+def is_hugging_face(name_or_path: PathLike) -> bool:
+    """A name such as hf:owner/model, or a folder that transformers saved."""
+    is_named = isinstance(name_or_path, str) and name_or_path.startswith("hf:")
+    return is_named or (Path(name_or_path).expanduser() / "config.json").is_file()
 
 
 def metadata_of(path: Path) -> Metadata:

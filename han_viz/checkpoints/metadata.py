@@ -5,7 +5,7 @@ from typing import Annotated, BinaryIO, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, describe
 from han_viz.limits import (
     MAX_BERT_LAYERS,
     MAX_BERT_WINDOW,
@@ -14,10 +14,8 @@ from han_viz.limits import (
     MAX_LAYERS,
     MAX_PARAMETERS,
 )
-from han_viz.networks.config import Activation, Cell
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
-from han_viz.validation import describe
 
 FORMAT_VERSION = 2  # the defaults of the keys that version 2 added are version 1's networks
 METADATA_KEY = "han_viz"  # one key: with several, the file's bytes differ from run to run
@@ -67,17 +65,19 @@ class Metadata(BaseModel):
     format_version: int = FORMAT_VERSION
     architecture: Architecture
     sizes: Sizes
-    cell: Cell = "lstm"
-    activation: Activation = "relu"
+    cell: Literal["lstm", "gru"] = "lstm"
+    activation: Literal["relu", "tanh"] = "relu"
     max_sentences: _Size | None = None  # HAN reads no further
     max_words: _Size | None = None  # of each sentence for HAN, of the text for SASE
     padded: bool = False  # a HAN that pads every text to those two lengths, and masks nothing
     language: Language
     tokenizer: TokenizerName
+    forgives_typos: bool = False  # an unknown word may be read as a known one that is a slip away
     stands_in: bool = False  # the tokenizer is not the one that it was trained with
     labels: Annotated[list[str], Field(min_length=2)]
     temperature: Annotated[float, Field(ge=1e-3)] = 1.0  # the class scores are divided by it
     description: str = ""  # one line on what the model was trained for
+    caution: str = ""  # goes with every explanation
     training: dict[str, JsonValue] = {}  # the data and the recipe
     figures: dict[str, float] = {}  # measured on the saved weights
     unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out

@@ -1,6 +1,7 @@
 """A network to and from one .safetensors file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import BinaryIO
 
 import torch
@@ -11,8 +12,13 @@ from torch import Tensor
 from han_viz.checkpoints.metadata import METADATA_KEY, Metadata, damaged, read_metadata
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_PARAMETERS
-from han_viz.networks.batches import Network, new_network
-from han_viz.networks.config import BertSizes, NetworkConfig
+from han_viz.models.base import Classifier, Encoded, look_up
+from han_viz.models.batches import Network, new_network
+from han_viz.models.classifiers import network_classifier
+from han_viz.models.layers import BertSizes, NetworkConfig
+from han_viz.models.pieces import WordPieces
+from han_viz.text.document import Document
+from han_viz.text.vocabulary import Vocabulary
 
 
 def network_config(metadata: Metadata) -> NetworkConfig:
@@ -28,7 +34,7 @@ def network_config(metadata: Metadata) -> NetworkConfig:
     )
 
 
-def outline(architecture: str, config: NetworkConfig) -> Network:
+def empty_network(architecture: str, config: NetworkConfig) -> Network:
     """The network's shapes, with no memory behind them. Refuses one that is too large."""
     too_large = HanVizError(
         f"The network would have more than {MAX_PARAMETERS:,} parameters, which is the limit. "
@@ -44,7 +50,7 @@ def outline(architecture: str, config: NetworkConfig) -> Network:
     return network
 
 
-def misfit(network: Network, weights: Mapping[str, Tensor]) -> tuple[str, str] | None:
+def first_mismatch(network: Network, weights: Mapping[str, Tensor]) -> tuple[str, str] | None:
     """The first tensor that does not suit the network, and what is wrong with it."""
     expected = network.state_dict()
     for key in sorted(expected.keys() ^ weights.keys()):
@@ -61,8 +67,8 @@ def misfit(network: Network, weights: Mapping[str, Tensor]) -> tuple[str, str] |
     return None
 
 
-def filled(network: Network, weights: Mapping[str, Tensor]) -> Network:
-    """The outline with its own float32 copy of weights that fit it, ready to predict."""
+def with_weights(network: Network, weights: Mapping[str, Tensor]) -> Network:
+    """The empty network with its own float32 copy of weights that fit it, ready to predict."""
     copies = {
         key: tensor.detach().to(torch.float32, copy=True, memory_format=torch.contiguous_format)
         for key, tensor in weights.items()
@@ -87,8 +93,20 @@ def read_tensors(stream: BinaryIO, name: str) -> dict[str, Tensor]:
 def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, Network]:
     """The network is on the CPU."""
     metadata = read_metadata(stream, name)
-    network = outline(metadata.architecture, network_config(metadata))
+    network = empty_network(metadata.architecture, network_config(metadata))
     weights = read_tensors(stream, name)
-    if fault := misfit(network, weights):
+    if fault := first_mismatch(network, weights):
         raise damaged(name, " ".join(fault))
-    return metadata, filled(network, weights)
+    return metadata, with_weights(network, weights)
+
+
+def vocabulary_of(metadata: Metadata) -> Vocabulary:
+    return Vocabulary(metadata.vocabulary, metadata.unknown_id, metadata.forgives_typos)
+
+
+def classifier_of(metadata: Metadata, network: Network, vocabulary: Vocabulary) -> Classifier:
+    find_ids: Callable[[Document], Encoded] = partial(look_up, vocabulary)
+    if bert := metadata.encoder:
+        find_ids = WordPieces(bert.tokenizer, len(vocabulary), metadata.unknown_id).look_up
+    lengths = metadata.max_sentences, metadata.max_words
+    return network_classifier(network, find_ids, *lengths, metadata.temperature)

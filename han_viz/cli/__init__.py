@@ -3,22 +3,55 @@
 import io
 import os
 import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
-from han_viz.cli.arguments import parse
 from han_viz.errors import HanVizError, is_gpu_full
+
+_COMMANDS = {  # each has a module with add_flags and run, and only the one that is asked for loads
+    "app": ("app", "serve the web page"),
+    "models": ("models", "list the bundled models"),
+    "explain": ("explain", "classify one text and show its attention"),
+    "compare": ("compare", "set two models' attention on one text side by side"),
+    "predict": ("predict", "classify every text in a file"),
+    "evaluate": ("evaluate", "score a model on a labelled file"),
+    "train": ("train", "train a model on a labelled file"),
+    "import": ("convert", "convert another program's checkpoint to our format"),
+}
+
+
+def _parse(words: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="han-viz",
+        description="See what HAN and SASE text classifiers attend to, in Korean and English.",
+        allow_abbrev=False,  # so that a new flag cannot break a script
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (module, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in words[:1]:
+            import_module(f"han_viz.cli.{module}").add_flags(command)
+    arguments, extra = parser.parse_known_args(words)
+    # Python 3.11's argparse misses an optional TEXT that comes after a flag.
+    wants_text = arguments.command == "compare" and arguments.text is None and not arguments.file
+    if wants_text and extra and (extra[0] == "--" or not extra[0].startswith("-")):
+        arguments.text = extra.pop()
+        extra = [word for word in extra if word != "--"]
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also in a pipe on Windows
-    arguments = parse(argv)
+    words = sys.argv[1:] if argv is None else argv
     try:
+        arguments = _parse(words)
         from han_viz.cli.streams import remark  # after parsing, so that --help is instant
 
-        module = "convert" if arguments.command == "import" else arguments.command
-        import_module(f"han_viz.cli.commands.{module}").run(arguments)
+        import_module(f"han_viz.cli.{_COMMANDS[arguments.command][0]}").run(arguments)
         sys.stdout.flush()
     except HanVizError as error:
         remark(f"han-viz: {error}")
@@ -29,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         remark("han-viz: The GPU ran out of memory. Run the command again with --device cpu.")
         return 2
     except KeyboardInterrupt:
-        resumes = " Run the same command again to go on." if arguments.command == "train" else ""
+        resumes = " Run the same command again to go on." if "train" in words[:1] else ""
         print(f"\nInterrupted.{resumes}", file=sys.stderr, flush=True)
         if argv is None:  # the process is ours, and unloading torch and the JVM takes seconds
             os._exit(130)

@@ -8,7 +8,7 @@ from han_viz.checkpoints.catalogue import find_model
 from han_viz.files import opened, read_text
 from han_viz.outputs import check_output, write_whole
 from han_viz.progress import printable
-from han_viz.render.formats import file_bytes, format_of
+from han_viz.render.export import file_bytes, format_of
 
 
 def remark(message: str) -> None:

@@ -10,7 +10,7 @@ from han_viz.checkpoints.metadata import Encoder
 from han_viz.errors import HanVizError
 from han_viz.importing.contents import Weights
 from han_viz.importing.families.reference_bert import BERT
-from han_viz.networks.config import BertSizes
+from han_viz.models.layers import BertSizes
 
 _HEAD_SIZE = 64  # in Google's BERTs of every size; the shapes do not tell
 _SPECIAL = ("[CLS]", "[SEP]", "[UNK]")

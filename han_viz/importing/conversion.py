@@ -8,24 +8,15 @@ from dataclasses import asdict, dataclass
 from pydantic import ValidationError
 
 from han_viz.checkpoints.metadata import Metadata, Sizes
-from han_viz.checkpoints.weights import filled, network_config, outline
-from han_viz.errors import HanVizError
+from han_viz.checkpoints.weights import empty_network, network_config, with_weights
+from han_viz.errors import HanVizError, describe
 from han_viz.importing.bert import encoder_of
 from han_viz.importing.fitting import Fitted
 from han_viz.importing.recognition import Recognised
-from han_viz.networks.batches import Network
+from han_viz.models.batches import Network
 from han_viz.text.cleaning import composed
-from han_viz.text.document import TokenizerName
+from han_viz.text.document import STAND_INS, TokenizerName
 from han_viz.text.language import Language, detect_language
-from han_viz.validation import describe
-
-STAND_INS: dict[TokenizerName, str] = {
-    "treebank": "English",
-    "whitespace": "Whitespace",
-    "okt": "Okt",
-    "okt-stems": "Okt with stems",
-    "kiwi": "Kiwi",
-}
 
 # Forms that only one way of cutting Korean makes, and that any Korean text has.
 _KOREAN_SIGNS: dict[TokenizerName, str] = {
@@ -118,4 +109,6 @@ def convert(found: Recognised, words: Fitted, answers: Answers) -> tuple[Metadat
         raise HanVizError(
             f"{name} cannot be converted with these settings ({describe(error)}). Correct them."
         ) from error
-    return metadata, filled(outline(family.architecture, network_config(metadata)), found.weights)
+    return metadata, with_weights(
+        empty_network(family.architecture, network_config(metadata)), found.weights
+    )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from han_viz.checkpoints.metadata import Architecture
 from han_viz.importing.contents import Weights
-from han_viz.networks.config import Activation
+from han_viz.models.layers import Activation
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,16 +9,15 @@ import torch
 from pydantic import ValidationError
 
 from han_viz.checkpoints.metadata import Encoder, Sizes
-from han_viz.checkpoints.weights import misfit, outline
-from han_viz.errors import HanVizError
+from han_viz.checkpoints.weights import empty_network, first_mismatch
+from han_viz.errors import HanVizError, describe
 from han_viz.importing.bert import bert_sizes
 from han_viz.importing.contents import Contents, Weights, read_contents
 from han_viz.importing.families import FAMILIES
 from han_viz.importing.families.reference_bert import BERT
 from han_viz.importing.family import Family
 from han_viz.importing.word_lists import WordList, stored_words
-from han_viz.networks.config import Cell, NetworkConfig
-from han_viz.validation import describe
+from han_viz.models.layers import Cell, NetworkConfig
 
 _USUAL_ENTRIES = ("model", "state_dict", "model_state_dict")
 _CELLS: dict[float, Cell] = {3: "gru", 4: "lstm"}  # by their count of gates
@@ -81,7 +80,7 @@ def recognise(stream: BinaryIO, name: str) -> Recognised:
     entry, family, theirs = matches[0]
     weights = _in_our_layout(theirs, family)
     config = _config(weights, family, name)
-    if fault := misfit(outline(family.architecture, config), weights):
+    if fault := first_mismatch(empty_network(family.architecture, config), weights):
         raise _unfit(name, family, *fault)
     if config.classes == 1:  # one logit under a sigmoid is the second of two, beside a 0
         last = _WIDTHS[family.architecture]["classes"]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from han_viz.errors import HanVizError
 from han_viz.files import decode
 from han_viz.limits import MAX_WORD_LIST_BYTES, MAX_WORDS
-from han_viz.vector_files import holds_vectors, vector_rows
+from han_viz.text.vector_files import holds_vectors, vector_rows
 
 _KEYS = ("word_map", "idx2word", "itos", "word2idx", "stoi", "word_index", "vocab", "vocabulary")
 _SAMPLE = 300  # vectors that are kept, to find them in the embedding

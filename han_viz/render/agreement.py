@@ -8,7 +8,7 @@ from han_viz.render.markup import fill
 from han_viz.render.pairs import Pair, differences
 from han_viz.render.wording import token_label
 from han_viz.results.comparison import Comparison
-from han_viz.results.hops import top_tokens
+from han_viz.results.measures import top_tokens
 
 _MOST_WORDS = 8
 
@@ -61,9 +61,13 @@ def figures(comparison: Comparison) -> list[Figure]:
 
 
 def differing(comparison: Comparison, pair: Pair) -> list[Differing]:
-    gaps, seen = [*map(abs, differences(pair))], comparison._aligned[0]
+    gaps, explanation = [*map(abs, differences(pair))], comparison.aligned[0]
     return [
-        Differing(token_label(seen, i), seen.tokens[i].sentence + 1, *(s.values[i] for s in pair))
+        Differing(
+            token_label(explanation, i),
+            explanation.tokens[i].sentence + 1,
+            *(s.values[i] for s in pair),
+        )
         for i in top_tokens(gaps, _MOST_WORDS)
         if gaps[i]
     ]

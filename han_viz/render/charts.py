@@ -1,43 +1,81 @@
-"""Plotly figures of one text."""
+"""Plotly figures of one text. Colours are translucent or mid-toned, to suit either theme."""
 
+import html
 import textwrap
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from han_viz.render.pairs import SIDES
-from han_viz.render.plots import (
-    AMBER,
-    BLUE,
-    CLEAR,
-    GREY,
-    PURPLE,
-    RED,
-    UNMEASURED,
-    Figure,
-    figure,
-    literal,
-    margins,
-    value_axis,
-)
 from han_viz.render.rows import Page
 from han_viz.render.shading import Shading
 from han_viz.render.wording import label_width, percent, shorten, token_label
 from han_viz.results.explanation import Explanation
-from han_viz.results.trust import Trust
+from han_viz.results.measures import DeletionCurves
+
+Figure = dict[str, Any]
+"""As Plotly's script takes it. The tests check it against the schema, to spare every click that."""
+
+AMBER = "#e08a0b"
+UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
+_FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
+CLEAR = "rgba(0,0,0,0)"
+PURPLE, BLUE, RED = "#8a63e0", "#3f88d8", "#dd5a4c"
+GRID = "rgba(125,133,144,0.25)"
+GREY = "#7d8590"
+
+
+def literal(text: str) -> str:
+    """Plotly reads tags and entities in labels."""
+    return html.escape(text, quote=False)
+
+
+def margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
+    """Fixed, since Plotly draws a figure all over again to fit its margins."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
+
+
+def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> Figure:
+    common = {
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "font": {"family": _FONTS, "size": 12, "color": GREY},
+        "modebar": {"bgcolor": CLEAR, "color": GREY, "activecolor": BLUE},
+        "hoverlabel": {
+            "align": "left",
+            "bgcolor": "#1d2330",
+            "bordercolor": GREY,
+            "font": {"color": "#fff", "size": 13},
+        },
+    }
+    return {"data": traces, "layout": common | layout}
+
+
+def value_axis(form: str, low: float, high: float) -> dict[str, Any]:
+    return {
+        "tickformat": form,
+        "gridcolor": GRID,
+        "zerolinecolor": GRID,
+        "fixedrange": True,
+        "ticklabelstandoff": 4,
+        **UNMEASURED,
+        "range": [low, high],
+    }
+
 
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
 
 
-def _sentence_tip(seen: Explanation, index: int, value: str) -> str:
-    sentence = seen.sentences[index]
-    lines = textwrap.wrap(shorten(seen.text[sentence.start : sentence.end], 600), 44)
+def _sentence_tip(explanation: Explanation, index: int, value: str) -> str:
+    sentence = explanation.sentences[index]
+    lines = textwrap.wrap(shorten(explanation.text[sentence.start : sentence.end], 600), 44)
     return "<br>".join([f"<b>Sentence {index + 1}: {literal(value)}</b>", *map(literal, lines)])
 
 
-def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) -> Figure:
+def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: Page) -> Figure:
     """One bar a sentence, or a pair for two aligned models. Attention gets a line at uniform."""
     count, is_pair, is_signed = (
         len(page.sentences),
@@ -57,14 +95,14 @@ def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) ->
                 "type": "bar",
                 "x": [index + 1 for index in page.sentences],
                 "y": values,
-                "hovertext": [*map(partial(_sentence_tip, seen), page.sentences, tips)],
+                "hovertext": [*map(partial(_sentence_tip, explanation), page.sentences, tips)],
                 "hoverinfo": "text",
                 "marker": {"color": colour},
                 "width": width / len(shadings),
                 "offset": width * (place / len(shadings) - 0.5),
             }
         )
-    level = 0 if is_signed else 1 / len(seen.sentences)
+    level = 0 if is_signed else 1 / len(explanation.sentences)
     line = {
         "type": "line",
         "xref": "paper",
@@ -94,11 +132,11 @@ def sentence_bars(seen: Explanation, shadings: Sequence[Shading], page: Page) ->
     return figure(bars, layout)
 
 
-def deletion_curve(seen: Explanation, trust: Trust) -> Figure:
+def deletion_curve(explanation: Explanation, trust: DeletionCurves) -> Figure:
     """The lines differ in dash and marker as well as in colour."""
     rankings = {
         "By attention": (trust.attention, AMBER, "solid", "circle"),
-        f"By evidence ({seen.method})": (trust.evidence, BLUE, "solid", "diamond"),
+        f"By evidence ({explanation.method})": (trust.evidence, BLUE, "solid", "diamond"),
         "At random": (trust.random, GREY, "dash", "square"),
     }
     lines = [
@@ -115,9 +153,8 @@ def deletion_curve(seen: Explanation, trust: Trust) -> Figure:
         }
         for name, (curve, colour, dash, symbol) in rankings.items()
     ]
-    title = (
-        f"Probability of {shorten(seen.label or '', 24)}, by tokens deleted (of {trust.tokens:,})"
-    )
+    label = shorten(explanation.label or "", 24)
+    title = f"Probability of {label}, by tokens deleted (of {trust.tokens:,})"
     layout = {
         "height": 300,
         "margin": margins(left=44, right=14, top=50, bottom=48),
@@ -134,14 +171,14 @@ def deletion_curve(seen: Explanation, trust: Trust) -> Figure:
     return figure(lines, layout)
 
 
-def hop_matrix(seen: Explanation, columns: Sequence[int], window: int) -> Figure:
+def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) -> Figure:
     """Hops by these tokens. More than `window` of them slide past it, above a strip of the whole.
 
     Columns are named by position, since Plotly would merge repeated words. Aliases put the words
     back, and only the labels that fit are drawn: hundreds of fixed ticks would take minutes.
     """
-    hops = np.array(seen.hops)
-    words = {str(index + 1): token_label(seen, index) for index in columns}
+    hops = np.array(explanation.hops)
+    words = {str(index + 1): token_label(explanation, index) for index in columns}
     labels = {position: literal(word) for position, word in words.items()}
     slides = len(labels) > window
     cells = {

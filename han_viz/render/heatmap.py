@@ -20,32 +20,32 @@ class Span(NamedTuple):
 
 
 def shaded_rows(
-    seen: Explanation, shading: Shading, page: Page
+    explanation: Explanation, shading: Shading, page: Page
 ) -> list[tuple[int, float, list[Span]]]:
     """Each sentence's number, bar and spans. Every page of a text has the same scales."""
 
     def span(stretch: Stretch) -> Span:
         if not stretch.tokens:
             return Span(stretch.text)
-        mark = mark_of([seen.tokens[index] for index in stretch.tokens])
-        tip = "\n".join(_describe(seen, index, shading) for index in stretch.tokens)
+        mark = mark_of([explanation.tokens[index] for index in stretch.tokens])
+        tip = "\n".join(_describe(explanation, index, shading) for index in stretch.tokens)
         return Span(stretch.text, shading.strength(stretch.tokens), mark, tip)
 
     return [
         (sentence + 1, shading.bars[sentence], [*map(span, stretches)])
-        for sentence, stretches in rows(seen, page)
+        for sentence, stretches in rows(explanation, page)
     ]
 
 
-def heatmap(seen: Explanation, shading: Shading, page: Page) -> Markup:
-    drawn = shaded_rows(seen, shading, page)
+def heatmap(explanation: Explanation, shading: Shading, page: Page) -> Markup:
+    drawn = shaded_rows(explanation, shading, page)
     return fill(
         "heatmap",
-        seen=seen,
+        explanation=explanation,
         shading=shading,
         rows=drawn,
         marks={span.mark for *_, spans in drawn for span in spans},
-        outside=outside_note(seen),
+        outside=outside_note(explanation),
     )
 
 
@@ -63,10 +63,10 @@ def reading_of(token: Token) -> str:
     return f"{form}: not read" if token.known else f"{form}: unknown to the model, and not read"
 
 
-def _describe(seen: Explanation, index: int, shading: Shading) -> str:
-    token = seen.tokens[index]
+def _describe(explanation: Explanation, index: int, shading: Shading) -> str:
+    token = explanation.tokens[index]
     lines = [reading_of(token)]
-    share = percent(token.attention * seen.sentences[token.sentence].attention)
+    share = percent(token.attention * explanation.sentences[token.sentence].attention)
     if token.read and shading.target is not None:
         lines += [shading.amount(shading.values[index]), f"{share} of the attention"]
     elif token.read and shading.hop is None:

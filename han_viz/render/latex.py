@@ -6,10 +6,11 @@ import unicodedata
 import regex
 
 from han_viz.render import print_style
+from han_viz.render.fonts import letters
 from han_viz.render.heatmap import Span, shaded_rows
-from han_viz.render.metrics import letters
 from han_viz.render.rows import whole
 from han_viz.render.shading import Shading
+from han_viz.render.wording import headline
 from han_viz.results.explanation import Explanation
 
 _PREAMBLE = r"""% Made with han-viz, for xelatex or pdflatex. For a paper, copy the packages
@@ -44,22 +45,22 @@ _IN_EVERY_FONT = regex.compile(r"[ -~¡-¬®-ÿŒœŠšŽžŁł‘’“”–�
 _LONGEST_BOX = 24  # letters; a box never breaks
 
 
-def heatmap_latex(seen: Explanation, shading: Shading) -> str:
-    colours = {"hvplus": print_style.hue(seen, shading), "hvminus": print_style.AGAINST}
+def heatmap_latex(explanation: Explanation, shading: Shading) -> str:
+    colours = {"hvplus": print_style.hue(explanation, shading), "hvminus": print_style.AGAINST}
     low, high = map(_escape, print_style.scale_ends(shading))
     steps = range(0 if shading.target is None else -5, 6)
     scale = "".join(rf"\hvword{{{_colour(step / 5)}}}{{\quad}}" for step in steps)
     body = [
         r"\begingroup\raggedright",
         *(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in colours.items()),
-        rf"\noindent\textbf{{{_escape(print_style.headline(seen))}}}",
+        rf"\noindent\textbf{{{_escape(headline(explanation))}}}",
         *(
             rf"\hvrow{{{number}}}{{{_bar(bar / shading.longest)}}}"
             rf"{{{_escape(shading.number(bar))}}}%" + "\n" + "".join(map(_span, spans)).strip()
-            for number, bar, spans in shaded_rows(seen, shading, whole(seen))
+            for number, bar, spans in shaded_rows(explanation, shading, whole(explanation))
         ),
         rf"\par\medskip\footnotesize\noindent {_escape(shading.title)}: {low} {scale} {high}",
-        rf"\par\noindent {_escape(print_style.caption(seen, shading))}",
+        rf"\par\noindent {_escape(print_style.caption(explanation, shading))}",
         r"\par\endgroup",
     ]
     korean = [r"\usepackage{kotex}"] * any(map(_HANGUL.search, body))

@@ -6,8 +6,10 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from han_viz.i18n import _, ngettext
 from han_viz.render.wording import percent, signed
 
+_STATIC = Path(__file__).parent / "static"
 _TEMPLATES = Environment(
     loader=PackageLoader("han_viz.render"),
     autoescape=True,
@@ -16,6 +18,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.globals.update(_=_, ngettext=ngettext)
 _TEMPLATES.filters.update(percent=percent, signed=signed)
 
 
@@ -26,4 +29,11 @@ def fill(template: str, **values: object) -> Markup:
 
 @cache
 def static(name: str) -> Markup:
-    return Markup((Path(__file__).parent / "static" / name).read_text(encoding="utf-8"))
+    return Markup((_STATIC / name).read_text(encoding="utf-8"))
+
+
+@cache
+def styles() -> Markup:
+    """Of every picture. page.css is for the frame of an exported file alone."""
+    others = {path.name for path in _STATIC.glob("*.css")} - {"pictures.css", "page.css"}
+    return Markup("").join(map(static, ["pictures.css", *sorted(others)]))

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from han_viz.render.markup import fill
 from han_viz.render.wording import label_width, outside_note, token_label
 from han_viz.results.explanation import Explanation
-from han_viz.results.hops import Hops
+from han_viz.results.measures import Hops
 
 COLUMNS = 50
 _LEVELS = 25  # cells of one level share a path, which keeps the file small
@@ -20,28 +20,28 @@ class Strip(NamedTuple):
     paths: dict[float, str]  # by opacity, in units of one cell
 
 
-def strips(seen: Explanation) -> tuple[float, list[Strip]]:
+def strips(explanation: Explanation) -> tuple[float, list[Strip]]:
     """With the weight at the top of their scale."""
-    hops = seen.hops or ()
+    hops = explanation.hops or ()
     darkest = max(map(max, hops)) or 1
     found = []
-    for start in range(0, len(seen.tokens), COLUMNS):
-        columns = range(start, min(start + COLUMNS, len(seen.tokens)))
-        labels = [token_label(seen, index) for index in columns]
+    for start in range(0, len(explanation.tokens), COLUMNS):
+        columns = range(start, min(start + COLUMNS, len(explanation.tokens)))
+        labels = [token_label(explanation, index) for index in columns]
         height = max(map(label_width, labels)) + 8
         found.append(Strip(labels, height, _paths(hops, columns, darkest)))
     return darkest, found
 
 
-def matrix(seen: Explanation) -> Markup:
-    darkest, found = strips(seen)
+def matrix(explanation: Explanation) -> Markup:
+    darkest, found = strips(explanation)
     return fill(
         "matrix",
         strips=found,
-        hops=len(seen.hops or ()),
+        hops=len(explanation.hops or ()),
         columns=COLUMNS,
         darkest=darkest,
-        outside=outside_note(seen),
+        outside=outside_note(explanation),
     )
 
 

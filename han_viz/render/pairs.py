@@ -22,7 +22,7 @@ _NOTICEABLE = 1e-6  # a smaller difference is rounding
 
 def shadings(comparison: Comparison, *, evidence: bool = True) -> Pair:
     """Of the aligned units: their evidence if both have it and it is wanted, or else attention."""
-    both = comparison._aligned
+    both = comparison.aligned
     return [
         shade(s, "evidence" if evidence and all(map(has_evidence, both)) else "text") for s in both
     ]
@@ -35,14 +35,14 @@ def differences(pair: Pair) -> list[float]:
 
 
 def paired_heatmaps(comparison: Comparison, pair: Pair, view: PairView, page: Page) -> Markup:
-    both = comparison._aligned
+    both = comparison.aligned
     columns = [differences(pair)] if view == "difference" else [side.values for side in pair]
     darkest = max(abs(value) for column in columns for value in column)
 
     def tip(index: int) -> str:
         return "\n".join(
-            f"{side}: {shading.amount(shading.values[index])}. {reading_of(seen.tokens[index])}"
-            for side, seen, shading in zip(SIDES, both, pair, strict=True)
+            f"{side}: {shading.amount(shading.values[index])}. {reading_of(each.tokens[index])}"
+            for side, each, shading in zip(SIDES, both, pair, strict=True)
         )
 
     def spans(column: int, stretches: Sequence[Stretch]) -> list[Span]:
@@ -53,7 +53,7 @@ def paired_heatmaps(comparison: Comparison, pair: Pair, view: PairView, page: Pa
                 continue
             (index,) = indices  # units never overlap
             sides = both if view == "difference" else both[column : column + 1]
-            mark = max(mark_of([seen.tokens[index]]) for seen in sides)
+            mark = max(mark_of([explanation.tokens[index]]) for explanation in sides)
             drawn.append(Span(text, columns[column][index] / (darkest or 1), mark, tip(index)))
         return drawn
 
@@ -72,7 +72,7 @@ def paired_heatmaps(comparison: Comparison, pair: Pair, view: PairView, page: Pa
         marks={span.mark for _, texts in drawn for text in texts for span in text},
         outside=[
             f"{side}: {note}"
-            for side, seen in zip(SIDES, both, strict=True)
-            if (note := outside_note(seen))
+            for side, explanation in zip(SIDES, both, strict=True)
+            if (note := outside_note(explanation))
         ],
     )

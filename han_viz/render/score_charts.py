@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from han_viz.render.plots import (
+from han_viz.render.charts import (
     AMBER,
     GREY,
     GRID,
@@ -14,7 +14,7 @@ from han_viz.render.plots import (
     value_axis,
 )
 from han_viz.render.wording import label_width, shorten
-from han_viz.results.tally import Tally
+from han_viz.results.report import Tally
 
 
 def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:

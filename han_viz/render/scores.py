@@ -1,14 +1,20 @@
 """A whole file at a glance: scores, the confusion matrix, and the most attended words."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from han_viz.render.agreement import Figure
+from han_viz.render.heatmap import heatmap
+from han_viz.render.html_files import html_page
 from han_viz.render.markup import fill
+from han_viz.render.rows import whole
+from han_viz.render.shading import shade
+from han_viz.render.summaries import verdict
 from han_viz.render.wording import shorten
-from han_viz.results.survey import Word
-from han_viz.results.tally import Tally
+from han_viz.results.explanation import Explanation
+from han_viz.results.report import Tally, Word
 
 _NAMED_COLUMNS = 4  # past this, the matrix numbers its columns
 
@@ -44,3 +50,25 @@ def attended_words(
 ) -> Markup:
     lists: Mapping[int, Sequence[Word]] = {i: found for i, found in enumerate(words) if found}
     return fill("attended", labels=labels, lists=lists, chosen=chosen, shorten=shorten)
+
+
+class Entry(NamedTuple):
+    """One row of a report."""
+
+    line: int
+    label: str
+    found: Sequence[Explanation | str]  # from each model; or why it could not read the text
+
+
+def report_page(title: str, entries: Sequence[Entry]) -> str:
+    def parts(explanation: Explanation | str) -> list[Markup]:
+        if isinstance(explanation, str):
+            return [Markup('<p class="hv-notice">{}</p>').format(explanation)]
+        return [verdict(explanation), heatmap(explanation, shade(explanation), whole(explanation))]
+
+    drawn = (
+        [part for explanation in entry.found for part in parts(explanation)] for entry in entries
+    )
+    return html_page(
+        title, [fill("entry", entry=e, parts=p) for e, p in zip(entries, drawn, strict=True)]
+    )

@@ -50,20 +50,20 @@ class Shading:
         return max(-1, min(1, sum(self.values[index] for index in tokens) / self.darkest))
 
 
-def shade(seen: Explanation, view: View | None = None) -> Shading:
+def shade(explanation: Explanation, view: View | None = None) -> Shading:
     """By default: evidence if there is any, or else attention without favouring short sentences."""
-    if view == "evidence" or (view is None and has_evidence(seen)):
-        return _evidence(seen)
+    if view == "evidence" or (view is None and has_evidence(explanation)):
+        return _evidence(explanation)
     if isinstance(view, int):
-        return _one_hop(seen, view)
-    bars = [sentence.attention for sentence in seen.sentences]
+        return _one_hop(explanation, view)
+    bars = [sentence.attention for sentence in explanation.sentences]
     if view == "sentence":
-        weights = [token.attention for token in seen.tokens]
+        weights = [token.attention for token in explanation.tokens]
         note = "Each row sums to 100%, so the words of a short sentence stand out."
         return Shading(weights, bars, "Weight within the sentence", note)
 
-    whole = shares(seen)
-    if seen.hops:
+    whole = shares(explanation)
+    if explanation.hops:
         note = "SASE reads the text as one sequence: a sentence's bar is the sum over its words."
         return Shading(whole, bars, "Mean of the hops", note, "Sum of the words")
     if view == "text":
@@ -73,33 +73,38 @@ def shade(seen: Explanation, view: View | None = None) -> Shading:
     # Under even attention a share is 1 / (sentences * words in the sentence), which is large in a
     # short sentence. Measured against its sentence's top word, it is the same at every length.
     peaks = [0.0] * len(bars)
-    for token in seen.tokens:
+    for token in explanation.tokens:
         peaks[token.sentence] = max(peaks[token.sentence], token.attention)
-    values = [share / (peaks[t.sentence] or 1) for share, t in zip(whole, seen.tokens, strict=True)]
+    values = [
+        share / (peaks[t.sentence] or 1) for share, t in zip(whole, explanation.tokens, strict=True)
+    ]
     note = "A sentence's top word is shaded as strongly as its bar is long; the rest in proportion."
     return Shading(values, bars, "Word attention, scaled by sentence", note)
 
 
-def _evidence(seen: Explanation) -> Shading:
-    values, target = [token.evidence or 0.0 for token in seen.tokens], seen.target or "the verdict"
+def _evidence(explanation: Explanation) -> Shading:
+    values, target = (
+        [token.evidence or 0.0 for token in explanation.tokens],
+        explanation.target or "the verdict",
+    )
     bars = [
         total if sentence.evidence is None else sentence.evidence
-        for sentence, total in zip(seen.sentences, _sums(seen, values), strict=True)
+        for sentence, total in zip(explanation.sentences, _sums(explanation, values), strict=True)
     ]
-    note = f"{_EVIDENCE_NOTES.get(seen.method, '')} {gradients_notice(seen)}".strip()
+    note = f"{_EVIDENCE_NOTES.get(explanation.method, '')} {gradients_notice(explanation)}".strip()
     title = f"Evidence for {target}, in log-odds"
     return Shading(values, bars, title, note, "Sentence evidence", target=target)
 
 
-def _sums(seen: Explanation, values: Iterable[float]) -> list[float]:
-    sums = [0.0] * len(seen.sentences)
-    for token, value in zip(seen.tokens, values, strict=True):
+def _sums(explanation: Explanation, values: Iterable[float]) -> list[float]:
+    sums = [0.0] * len(explanation.sentences)
+    for token, value in zip(explanation.tokens, values, strict=True):
         sums[token.sentence] += value
     return sums
 
 
-def _one_hop(seen: Explanation, hop: int) -> Shading:
-    weights = list((seen.hops or ())[hop])
-    bars = _sums(seen, weights)
+def _one_hop(explanation: Explanation, hop: int) -> Shading:
+    weights = list((explanation.hops or ())[hop])
+    bars = _sums(explanation, weights)
     note = "A hop sums to 100% over the text. A sentence's bar is the sum over its words."
     return Shading(weights, bars, f"Hop {hop + 1}", note, "Sum of the words", hop)

@@ -10,9 +10,8 @@ from typing import BinaryIO
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
-from han_viz.names import fold
+from han_viz.labels import fold
 from han_viz.outputs import named_format
-from han_viz.results.explanation import Explanation, shares
 
 ENCODING = "utf-8-sig"  # without the mark, Excel reads Hangul in the system's own encoding
 
@@ -112,19 +111,3 @@ def prediction_rows(
                 max(found, key=found.__getitem__),
                 *(round(p, 6) for p in found.values()),
             ]
-
-
-def token_rows(seen: Explanation) -> Iterator[Sequence[object]]:
-    hops = seen.hops or ()
-    yield [
-        *("sentence", "start", "end", "token", "form", "known", "read"),
-        *("attention", "sentence_attention", "share", "evidence", "sentence_evidence"),
-        *(f"hop_{number}" for number in range(1, len(hops) + 1)),
-    ]
-    for index, (token, share) in enumerate(zip(seen.tokens, shares(seen), strict=True)):
-        sentence = seen.sentences[token.sentence]
-        yield [
-            *(token.sentence, token.start, token.end, seen.text[token.start : token.end]),
-            *(token.form, token.known, token.read, token.attention, sentence.attention, share),
-            *(token.evidence, sentence.evidence, *(hop[index] for hop in hops)),
-        ]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from han_viz.errors import HanVizError
 from han_viz.render import print_style
+from han_viz.render.fonts import FONTS, ems, letters
 from han_viz.render.heatmap import Span, shaded_rows
 from han_viz.render.markup import fill
 from han_viz.render.matrix import COLUMNS, strips
-from han_viz.render.metrics import FONTS, ems, letters
 from han_viz.render.rows import whole
 from han_viz.render.shading import Shading
-from han_viz.render.wording import outside_note, percent
+from han_viz.render.wording import headline, outside_note, percent
 from han_viz.results.explanation import Explanation
 
 _WIDTH, _MARGIN = 720, 16
@@ -26,20 +26,20 @@ class _Box(NamedTuple):
     span: Span
 
 
-def heatmap_svg(seen: Explanation, shading: Shading) -> str:
+def heatmap_svg(explanation: Explanation, shading: Shading) -> str:
     room = (_WIDTH - _MARGIN - _TEXT_LEFT) / _TEXT_SIZE
     rows = [
         (number, bar, _wrapped(spans, room))
-        for number, bar, spans in shaded_rows(seen, shading, whole(seen))
+        for number, bar, spans in shaded_rows(explanation, shading, whole(explanation))
     ]
     return _figure(
         "heatmap.svg",
-        seen,
+        explanation,
         _WIDTH,
         legend=shading.title,
         ends=print_style.scale_ends(shading),
-        caption=print_style.caption(seen, shading),
-        hue=print_style.hue(seen, shading),
+        caption=print_style.caption(explanation, shading),
+        hue=print_style.hue(explanation, shading),
         is_signed=shading.target is not None,
         rows=rows,
         shading=shading,
@@ -48,26 +48,28 @@ def heatmap_svg(seen: Explanation, shading: Shading) -> str:
     )
 
 
-def matrix_svg(seen: Explanation) -> str:
-    if not seen.hops:
-        raise HanVizError(f"{seen.model.name} has no hops, and so no matrix. Use a SASE model.")
-    darkest, found = strips(seen)
+def matrix_svg(explanation: Explanation) -> str:
+    if not explanation.hops:
+        raise HanVizError(
+            f"{explanation.model.name} has no hops, and so no matrix. Use a SASE model."
+        )
+    darkest, found = strips(explanation)
     return _figure(
         "matrix.svg",
-        seen,
-        max(420, 2 * _MARGIN + 24 + 17 * min(COLUMNS, len(seen.tokens))),
+        explanation,
+        max(420, 2 * _MARGIN + 24 + 17 * min(COLUMNS, len(explanation.tokens))),
         legend="Weight in the hop, on a square-root scale",
         ends=("0%", percent(darkest)),
-        caption=f"A row for each hop, a column for each token. {outside_note(seen)}",
+        caption=f"A row for each hop, a column for each token. {outside_note(explanation)}",
         hue=print_style.BLUE,
         is_signed=False,
         strips=found,
-        hops=len(seen.hops),
+        hops=len(explanation.hops),
     )
 
 
 def _figure(
-    template: str, seen: Explanation, width: int, legend: str, caption: str, **values: object
+    template: str, explanation: Explanation, width: int, legend: str, caption: str, **values: object
 ) -> str:
     def lines(text: str, size: int) -> list[str]:
         wrapped = _wrapped([Span(text)], (width - 2 * _MARGIN) / size)
@@ -75,10 +77,10 @@ def _figure(
 
     drawn = fill(
         template,
-        headline=lines(print_style.headline(seen), 17),  # 15, in bold
+        headline=lines(headline(explanation), 17),  # 15, in bold
         legend=lines(legend, 12),
         caption=lines(caption, 12),
-        language=seen.model.language or "",
+        language=explanation.model.language or "",
         width=width,
         margin=_MARGIN,
         fonts=FONTS,

@@ -8,22 +8,27 @@ from han_viz.render.shading import shade
 from han_viz.render.wording import outside_note, percent, token_label
 from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation, shares
-from han_viz.results.hops import top_tokens
+from han_viz.results.measures import top_tokens
 
 _RAMP: tuple[int, ...] = (230, 229, 222, 221, 214, 208)  # of the 256 colours: yellow to orange
 _FOR, _AGAINST = (195, 159, 153, 117, 75, 39), (224, 223, 217, 210, 209, 203)  # blues; reds
 _TOP_WORDS = 8
 
 
-def _verdict(seen: Explanation) -> str:
-    probabilities = ", ".join(f"{label} {percent(p)}" for label, p in seen.probabilities.items())
-    verdict = f"{seen.model.name}: {seen.label or 'no verdict'}"
+def _verdict(explanation: Explanation) -> str:
+    probabilities = ", ".join(
+        f"{label} {percent(p)}" for label, p in explanation.probabilities.items()
+    )
+    verdict = f"{explanation.model.name}: {explanation.label or 'no verdict'}"
     return f"{verdict} ({probabilities})" if probabilities else verdict
 
 
 def comparison_to_terminal(comparison: Comparison) -> str:
     both = dict(zip(SIDES, (comparison.first, comparison.second), strict=True))
-    lines = [f"{side}  {_verdict(seen)} {outside_note(seen)}" for side, seen in both.items()]
+    lines = [
+        f"{side}  {_verdict(explanation)} {outside_note(explanation)}"
+        for side, explanation in both.items()
+    ]
     lines += [verdicts_line(comparison), ""]
     lines += [f"{title}: {value}. {reading}" for title, value, reading in figures(comparison)]
     pair = shadings(comparison)
@@ -37,8 +42,8 @@ def comparison_to_terminal(comparison: Comparison) -> str:
     return printable("\n".join(map(str.rstrip, lines)))
 
 
-def to_terminal(seen: Explanation, *, colour: bool) -> str:
-    shading = shade(seen)
+def to_terminal(explanation: Explanation, *, colour: bool) -> str:
+    shading = shade(explanation)
     ramp = _RAMP if shading.target is None else _FOR
 
     def paint(stretch: Stretch) -> str:
@@ -48,23 +53,27 @@ def to_terminal(seen: Explanation, *, colour: bool) -> str:
         level = round(shading.strength(stretch.tokens) * len(ramp))
         shades = _AGAINST if level < 0 else ramp
         codes = [f"38;5;16;48;5;{shades[abs(level) - 1]}"] if level else []
-        codes += [] if all(seen.tokens[index].known for index in stretch.tokens) else ["4"]
-        codes += [] if any(seen.tokens[index].read for index in stretch.tokens) else ["9"]
+        codes += [] if all(explanation.tokens[index].known for index in stretch.tokens) else ["4"]
+        codes += [] if any(explanation.tokens[index].read for index in stretch.tokens) else ["9"]
         return f"\x1b[{';'.join(codes)}m{text}\x1b[0m" if codes else text
 
-    lines = [printable(_verdict(seen)), ""]
-    for sentence, stretches in rows(seen, whole(seen)):
+    lines = [printable(_verdict(explanation)), ""]
+    for sentence, stretches in rows(explanation, whole(explanation)):
         text = "".join(map(paint, stretches)).strip().replace("\n", "\n" + " " * 8)
         lines.append(f"{shading.number(shading.bars[sentence]):>6}  {text}")
 
-    parts = shares(seen)
-    top = (f"{token_label(seen, i)} {percent(parts[i])}" for i in top_tokens(parts, _TOP_WORDS))
+    parts = shares(explanation)
+    top = (
+        f"{token_label(explanation, i)} {percent(parts[i])}" for i in top_tokens(parts, _TOP_WORDS)
+    )
     lines += ["", printable(f"Largest shares of the text's attention: {'  '.join(top)}")]
     if shading.target is not None:
         strongest = top_tokens([*map(abs, shading.values)], _TOP_WORDS)
-        top = (f"{token_label(seen, i)} {shading.number(shading.values[i])}" for i in strongest)
+        top = (
+            f"{token_label(explanation, i)} {shading.number(shading.values[i])}" for i in strongest
+        )
         lines.append(
-            printable(f"Strongest evidence for and against {seen.target}: {'  '.join(top)}")
+            printable(f"Strongest evidence for and against {explanation.target}: {'  '.join(top)}")
         )
     if colour:
         codes, low = ramp, "0"
@@ -73,4 +82,4 @@ def to_terminal(seen: Explanation, *, colour: bool) -> str:
         swatches = "".join(f"\x1b[48;5;{code}m  " for code in codes)
         scale = f"{low} {swatches}\x1b[0m {shading.number(shading.darkest)}"
         lines.append(f"{printable(shading.title)}: {scale}. Underlined: unknown.")
-    return "\n".join([*lines, *filter(None, [outside_note(seen)])])
+    return "\n".join([*lines, *filter(None, [outside_note(explanation)])])

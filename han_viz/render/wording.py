@@ -30,9 +30,9 @@ def shorten(text: str, most: int) -> str:
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
-def token_label(seen: Explanation, index: int) -> str:
-    token = seen.tokens[index]
-    return shorten(seen.text[token.start : token.end], 16)
+def token_label(explanation: Explanation, index: int) -> str:
+    token = explanation.tokens[index]
+    return shorten(explanation.text[token.start : token.end], 16)
 
 
 def label_width(label: str) -> int:
@@ -44,7 +44,16 @@ def architecture_name(architecture: str | None) -> str:
     return _ARCHITECTURES.get(architecture or "", architecture or "")
 
 
-def outside_note(seen: Explanation) -> str:
-    if not seen.outside_attention:
+def outside_note(explanation: Explanation) -> str:
+    if not explanation.outside_attention:
         return ""
-    return f"{percent(seen.outside_attention)} of the attention went to padding or special tokens."
+    share = percent(explanation.outside_attention)
+    return f"{share} of the attention went to padding or special tokens."
+
+
+def headline(explanation: Explanation) -> str:
+    if explanation.label is None:
+        return explanation.model.name
+    sure = explanation.probabilities.get(explanation.label)
+    verdict = f"{explanation.model.name}: {explanation.label}"
+    return verdict if sure is None else f"{verdict} ({percent(sure)})"

@@ -17,8 +17,14 @@ _Part = TypeVar("_Part", Token, Sentence)
 def align(first: Explanation, second: Explanation) -> tuple[Explanation, Explanation]:
     """Both over the first's text. Tokens that overlap become one unit, and sentences one row."""
     both = first, _moved(second, first.text)
-    units = _merged((token.start, token.end) for seen in both for token in seen.tokens)
-    sentences = (seen.sentences[token.sentence] for seen in both for token in seen.tokens)
+    units = _merged(
+        (token.start, token.end) for explanation in both for token in explanation.tokens
+    )
+    sentences = (
+        explanation.sentences[token.sentence]
+        for explanation in both
+        for token in explanation.tokens
+    )
     rows = _merged([*units, *((sentence.start, sentence.end) for sentence in sentences)])
     return _recut(both[0], units, rows), _recut(both[1], units, rows)
 
@@ -36,12 +42,12 @@ def _holder(spans: Sequence[Span], offset: int) -> int:
     return bisect_right(spans, offset, key=lambda span: span[0]) - 1
 
 
-def _recut(seen: Explanation, units: Sequence[Span], rows: Sequence[Span]) -> Explanation:
-    given = shares(seen)
+def _recut(explanation: Explanation, units: Sequence[Span], rows: Sequence[Span]) -> Explanation:
+    given = shares(explanation)
     whole = sum(given) or 1  # another program's weights may be rounded
     members: list[list[Token]] = [[] for _ in units]
     weights, bars = [0.0] * len(units), [0.0] * len(rows)
-    for token, share in zip(seen.tokens, given, strict=True):
+    for token, share in zip(explanation.tokens, given, strict=True):
         unit = _holder(units, token.start)
         members[unit].append(token)
         weights[unit] += share / whole
@@ -56,19 +62,19 @@ def _recut(seen: Explanation, units: Sequence[Span], rows: Sequence[Span]) -> Ex
                 row,
                 weight / (bars[row] or 1),
                 evidence=_total(parts),
-                form=" + ".join(token.form for token in parts) or seen.text[start:end],
+                form=" + ".join(token.form for token in parts) or explanation.text[start:end],
                 known=all(token.known for token in parts),
                 read=any(token.read for token in parts),
             )
         )
     joined: list[list[Sentence]] = [[] for _ in rows]
-    for index, start in {token.sentence: token.start for token in seen.tokens}.items():
-        joined[_holder(rows, start)].append(seen.sentences[index])
+    for index, start in {token.sentence: token.start for token in explanation.tokens}.items():
+        joined[_holder(rows, start)].append(explanation.sentences[index])
     sentences = tuple(
         Sentence(*span, bar, _total(parts))
         for span, bar, parts in zip(rows, bars, joined, strict=True)
     )
-    return replace(seen, sentences=sentences, tokens=tuple(tokens), hops=None)
+    return replace(explanation, sentences=sentences, tokens=tuple(tokens), hops=None)
 
 
 def _total(parts: Sequence[Token | Sentence]) -> float | None:
@@ -81,11 +87,11 @@ def _letters(text: str) -> list[str]:
     return ["" if c.isspace() else unicodedata.normalize("NFD", c.casefold()) for c in text]
 
 
-def _moved(seen: Explanation, text: str) -> Explanation:
+def _moved(explanation: Explanation, text: str) -> Explanation:
     """With offsets into `text`. So "영화 가", cut by the user, lines up with "영화가"."""
-    if seen.text == text:
-        return seen
-    theirs, ours = _letters(seen.text), _letters(text)
+    if explanation.text == text:
+        return explanation
+    theirs, ours = _letters(explanation.text), _letters(text)
     if "".join(theirs) != "".join(ours) or not any(ours):
         raise HanVizError(
             "The two explanations are of different texts. Explain the same text with both models."
@@ -97,5 +103,8 @@ def _moved(seen: Explanation, text: str) -> Explanation:
         first = bisect_right(ends, min(before[part.start], ends[-1] - 1))
         return replace(part, start=first, end=max(first, bisect_left(ends, before[part.end])) + 1)
 
-    tokens, sentences = tuple(map(move, seen.tokens)), tuple(map(move, seen.sentences))
-    return replace(seen, text=text, tokens=tokens, sentences=sentences)
+    tokens, sentences = (
+        tuple(map(move, explanation.tokens)),
+        tuple(map(move, explanation.sentences)),
+    )
+    return replace(explanation, text=text, tokens=tokens, sentences=sentences)

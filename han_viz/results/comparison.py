@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from han_viz.errors import HanVizError
-from han_viz.names import fold
+from han_viz.labels import fold
 from han_viz.results.alignment import align
 from han_viz.results.explanation import Explanation, shares
-from han_viz.results.hops import top_tokens
+from han_viz.results.measures import top_tokens
 
 FORMAT_VERSION = 1
 _MOST_TOP_WORDS = 10
@@ -45,7 +45,7 @@ class Comparison:
     def to_json(self) -> str:
         fields = {
             "format_version": FORMAT_VERSION,
-            **{key: value for key, value in vars(self).items() if not key.startswith("_")},
+            **{key: value for key, value in vars(self).items() if key != "aligned"},
             "units": [*map(asdict, self.units)],
             "sentences": [*map(asdict, self.sentences)],
             "first": json.loads(self.first.to_json()),
@@ -54,11 +54,11 @@ class Comparison:
         return json.dumps(fields, ensure_ascii=False)
 
     @cached_property
-    def _aligned(self) -> tuple[Explanation, Explanation]:
+    def aligned(self) -> tuple[Explanation, Explanation]:
         return align(self.first, self.second)
 
     def _repr_html_(self) -> str:
-        from han_viz.render.export import to_fragment
+        from han_viz.render.html_files import to_fragment
 
         return to_fragment(self)
 
@@ -93,8 +93,8 @@ def compare(seen: Explanation, other: Explanation) -> Comparison:
     )
 
 
-def _labels(seen: Explanation) -> list[str]:
-    return [*seen.probabilities] or [*filter(None, [seen.label])]
+def _labels(explanation: Explanation) -> list[str]:
+    return [*explanation.probabilities] or [*filter(None, [explanation.label])]
 
 
 def _rank_correlation(ours: Sequence[float], theirs: Sequence[float]) -> float | None:

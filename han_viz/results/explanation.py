@@ -1,20 +1,31 @@
 """One model's reading of one text, and its JSON. docs/formats.md describes each field."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from han_viz.errors import HanVizError
-from han_viz.validation import describe
+from han_viz.errors import HanVizError, describe
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT_VERSION = 1
 MOST_UNEXPLAINED = 0.05
 
-Method = Literal["attention", "occlusion", "gradients"]
+Method = Literal["attention", "contribution", "occlusion", "gradients"]
 
+_WRITTEN_IF_SET = {
+    "against",
+    "unexplained",
+    "base_log_odds",
+    "outside_evidence",
+    "hop_evidence",
+    "what_if",
+}
 _Index = Annotated[int, Field(ge=0)]
 _Number = Annotated[float, Field(allow_inf_nan=False)]
 _Weight = Annotated[float, Field(ge=0, le=1.001)]  # a writer may have rounded upward
@@ -25,6 +36,7 @@ class ModelInfo:
     name: str = "model"
     architecture: str | None = None
     language: str | None = None
+    caution: str | None = None  # a reason to doubt every number of this model
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +59,15 @@ class Token:
     read: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class WhatIf:
+    """The text that an explained one was shortened from."""
+
+    original: str
+    probabilities: dict[str, _Weight]
+    struck: tuple[tuple[_Index, _Index], ...]  # spans of the original
+
+
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """The verdict on a text, and the attention behind it. A notebook shows it as a heatmap."""
@@ -57,16 +78,22 @@ class Explanation:
     probabilities: dict[str, _Weight] = field(default_factory=dict)
     method: str = "attention"
     target: str | None = None
-    unexplained: _Number | None = None  # by what share the gradients' sum misses their change
+    against: str | None = None  # the label that the target is weighed against; by default, all
+    unexplained: _Number | None = None  # by what share the evidence's sum misses its change
+    base_log_odds: _Number | None = None  # the model's lean, before any contribution
+    outside_evidence: _Number | None = None  # the contribution of padding and special tokens
+    what_if: WhatIf | None = field(default=None, repr=False)
     outside_attention: _Weight = 0.0
     sentences: tuple[Sentence, ...] = field(repr=False)
     tokens: tuple[Token, ...] = field(repr=False)
     hops: tuple[tuple[_Weight, ...], ...] | None = field(default=None, repr=False)
+    hop_evidence: tuple[tuple[_Number, ...], ...] | None = field(default=None, repr=False)
 
     def to_json(self) -> str:
         fields = {"format_version": FORMAT_VERSION, **_adapter().dump_python(self)}
-        if self.unexplained is None:
-            del fields["unexplained"]
+        fields = {k: v for k, v in fields.items() if v is not None or k not in _WRITTEN_IF_SET}
+        if self.model.caution is None:
+            del fields["model"]["caution"]
         return json.dumps(fields, ensure_ascii=False)
 
     @classmethod
@@ -84,29 +111,62 @@ class Explanation:
                     f"The explanation has format {version}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade han-viz."
                 )
-            seen = _adapter().validate_python({k: v for k, v in fields.items() if v is not None})
-            seen.to_json().encode()  # a lone surrogate could not be written anywhere
+            explanation = _adapter().validate_python(
+                {k: v for k, v in fields.items() if v is not None}
+            )
+            explanation.to_json().encode()  # a lone surrogate could not be written anywhere
         except ValidationError as error:
             raise _invalid(describe(error)) from error
         except (ValueError, RecursionError) as error:
             raise _invalid(error) from error
-        _check_spans(seen)
-        tokens = (replace(t, form=t.form or seen.text[t.start : t.end]) for t in seen.tokens)
-        return replace(seen, tokens=tuple(tokens))
+        _check_spans(explanation)
+        tokens = (
+            replace(t, form=t.form or explanation.text[t.start : t.end]) for t in explanation.tokens
+        )
+        return replace(explanation, tokens=tuple(tokens))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each token, with the columns of the CSV export."""
+        import pandas as pd
+
+        header, *rows = token_rows(self)
+        return pd.DataFrame(rows, columns=[*header])
 
     def _repr_html_(self) -> str:
-        from han_viz.render.export import to_fragment
+        from han_viz.render.html_files import to_fragment
 
         return to_fragment(self)
 
 
-def shares(seen: Explanation) -> list[float]:
+def shares(explanation: Explanation) -> list[float]:
     """Each token's share of the whole text's attention."""
-    return [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+    return [
+        token.attention * explanation.sentences[token.sentence].attention
+        for token in explanation.tokens
+    ]
 
 
-def has_evidence(seen: Explanation) -> bool:
-    return any(token.evidence is not None for token in seen.tokens)
+def token_rows(explanation: Explanation) -> Iterator[Sequence[object]]:
+    hops, signed = explanation.hops or (), explanation.hop_evidence or ()
+    yield [
+        *("sentence", "start", "end", "token", "form", "known", "read"),
+        *("attention", "sentence_attention", "share", "evidence", "sentence_evidence"),
+        *(f"hop_{number}" for number in range(1, len(hops) + 1)),
+        *(f"hop_evidence_{number}" for number in range(1, len(signed) + 1)),
+    ]
+    for index, (token, share) in enumerate(
+        zip(explanation.tokens, shares(explanation), strict=True)
+    ):
+        sentence = explanation.sentences[token.sentence]
+        yield [
+            *(token.sentence, token.start, token.end, explanation.text[token.start : token.end]),
+            *(token.form, token.known, token.read, token.attention, sentence.attention, share),
+            *(token.evidence, sentence.evidence, *(hop[index] for hop in (*hops, *signed))),
+        ]
+
+
+def has_evidence(explanation: Explanation) -> bool:
+    return any(token.evidence is not None for token in explanation.tokens)
 
 
 @cache
@@ -120,21 +180,24 @@ def _invalid(cause: object) -> HanVizError:
     )
 
 
-def _check_spans(seen: Explanation) -> None:
-    if not seen.tokens:
+def _check_spans(explanation: Explanation) -> None:
+    if not explanation.tokens:
         raise _invalid("it has no tokens")
     end = 0
-    for index, sentence in enumerate(seen.sentences):
-        if not end <= sentence.start <= sentence.end <= len(seen.text):
+    for index, sentence in enumerate(explanation.sentences):
+        if not end <= sentence.start <= sentence.end <= len(explanation.text):
             raise _invalid(f"sentence {index} is out of order or outside the text")
         end = sentence.end
     start = 0
-    for index, token in enumerate(seen.tokens):
-        if token.sentence >= len(seen.sentences):
+    for index, token in enumerate(explanation.tokens):
+        if token.sentence >= len(explanation.sentences):
             raise _invalid(f"token {index} names a sentence that is not there")
-        sentence = seen.sentences[token.sentence]
+        sentence = explanation.sentences[token.sentence]
         if not max(start, sentence.start) <= token.start < token.end <= sentence.end:
             raise _invalid(f"token {index} is out of order or outside its sentence")
         start = token.start
-    if seen.hops is not None and {len(hop) for hop in seen.hops} != {len(seen.tokens)}:
-        raise _invalid("each hop must have one weight for each token")
+    for hops in explanation.hops, explanation.hop_evidence:
+        if hops is not None and {*map(len, hops)} != {len(explanation.tokens)}:
+            raise _invalid("each hop must have one weight for each token")
+    if explanation.hop_evidence and len(explanation.hop_evidence) != len(explanation.hops or ()):
+        raise _invalid("hop_evidence must have a row for each hop")

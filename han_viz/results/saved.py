@@ -28,9 +28,9 @@ def read_explanation(stream: BinaryIO, name: str) -> Explanation:
     if len(data) > MAX_EXPLANATION_BYTES:
         raise too_long
     try:
-        seen = Explanation.from_json(decode(data, name))
+        explanation = Explanation.from_json(decode(data, name))
     except HanVizError as error:
         raise HanVizError(f"{name}: {error}") from error
-    if len(seen.text) > MAX_CHARACTERS:
+    if len(explanation.text) > MAX_CHARACTERS:
         raise too_long
-    return seen
+    return explanation

@@ -11,8 +11,8 @@ from han_viz.text.cleaning import clean
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
 from han_viz.text.sentences import (
-    Outline,
     Splitter,
+    WordSpans,
     either_starts,
     english_starts,
     korean_starts,
@@ -49,8 +49,8 @@ class Tokenizer:
         text = clean(text)
         words = list(self.words(text))
         initials = "".join([word.forms[0][0] for word in words])
-        outline = Outline([w.start for w in words], [w.end for w in words], initials)
-        spans = sentence_spans(text, outline, self.sentence_starts)
+        positions = WordSpans([w.start for w in words], [w.end for w in words], initials)
+        spans = sentence_spans(text, positions, self.sentence_starts)
         return Document(text, tuple(words[span] for span in spans))
 
 
@@ -64,6 +64,15 @@ TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "okt-stems": Tokenizer(partial(okt_words, stem=True), korean_starts),
     "kiwi": Tokenizer(kiwi_words, korean_starts),
 }
+STAND_INS: dict[TokenizerName, str] = {
+    "treebank": "English",
+    "whitespace": "Whitespace",
+    "okt": "Okt",
+    "okt-stems": "Okt with stems",
+    "kiwi": "Kiwi",
+}
+"""Those that an imported model may be given, with their titles."""
+
 DEFAULT_TOKENIZERS: dict[Language, TokenizerName] = {"en": "english", "ko": "okt-endings"}
 
 

@@ -57,7 +57,7 @@ def _kiwi_starts(block: str) -> list[int]:
     return starts
 
 
-class Outline(NamedTuple):
+class WordSpans(NamedTuple):
     """All that the grouping needs to know of a text's words."""
 
     starts: Sequence[int]
@@ -65,7 +65,7 @@ class Outline(NamedTuple):
     initials: str  # of their best forms
 
 
-def sentence_spans(text: str, words: Outline, split: Splitter) -> Iterator[slice]:
+def sentence_spans(text: str, words: WordSpans, split: Splitter) -> Iterator[slice]:
     """Each sentence's words. None is empty. What is left of a `<br />` after a link is in none."""
     for start, end in blocks(text):
         first, last = bisect_left(words.starts, start), bisect_left(words.starts, end)
@@ -81,7 +81,7 @@ def sentence_spans(text: str, words: Outline, split: Splitter) -> Iterator[slice
             yield slice(a, b)
 
 
-def _best_pause(words: Outline, start: int, end: int) -> int:
+def _best_pause(words: WordSpans, start: int, end: int) -> int:
     def merit(cut: int) -> tuple[int, bool]:
         return _PAUSES.get(words.initials[cut - 1], 0), words.ends[cut - 1] < words.starts[cut]
 

@@ -1,18 +1,23 @@
 """From a word's forms to a row of the embedding."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 UNKNOWN = "<unk>"
 _MOST_FORMS = 3
+_TYPO_LENGTHS, _SHORT_WORD, _VOWELS = range(4, 20), 5, "aeiou"
 
 
 class Vocabulary:
-    """Forms by id. Padding needs no id: the networks mask by length."""
+    """Forms by id. Without an `unknown_id`, an unknown word gets -1, and is left out."""
 
-    def __init__(self, forms: Sequence[str], unknown_id: int = 0) -> None:
+    def __init__(
+        self, forms: Sequence[str], unknown_id: int | None = 0, forgives_typos: bool = False
+    ) -> None:
+        self._forgives_typos = forgives_typos
         self.forms = tuple(forms)
         self.unknown_id = unknown_id
+        self._unknown = -1 if unknown_id is None else unknown_id
         self._ids: dict[str, int] = {}
         for index, form in enumerate(forms):
             self._ids.setdefault(form, index)
@@ -25,17 +30,40 @@ class Vocabulary:
         for form in forms:
             if form in self._ids:
                 return form
+        if self._forgives_typos and len(form := forms[-1]) in _TYPO_LENGTHS and _is_plain(form):
+            meant = (word for word in _one_slip_away(form) if word in self._ids)
+            return min(meant, key=self._ids.__getitem__, default=None)  # the commonest
         return None
 
     def known_forms(self, words: Iterable[Sequence[str]]) -> list[str | None]:
         return [forms[0] if forms[0] in self._ids else self.known_form(forms) for forms in words]
 
     def ids(self, known_forms: Iterable[str | None]) -> list[int]:
-        return [self.unknown_id if form is None else self._ids[form] for form in known_forms]
+        return [self._unknown if form is None else self._ids[form] for form in known_forms]
 
     def find(self, forms: Sequence[str]) -> int:
         form = self.known_form(forms)
-        return self.unknown_id if form is None else self._ids[form]
+        return self._unknown if form is None else self._ids[form]
+
+
+def _is_plain(form: str) -> bool:
+    return form.isascii() and form.isalpha()
+
+
+def _one_slip_away(form: str) -> Iterator[str]:
+    """Two letters swapped, one doubled or not, or a vowel wrong or missing; never the first letter.
+
+    Any other change of one letter too often makes a different word out of a rare one.
+    """
+    for place in range(1, len(form)):
+        start, letter, rest = form[:place], form[place], form[place + 1 :]
+        yield start + rest[:1] + letter + rest[1:]
+        yield start + letter * 2 + rest
+        if letter == start[-1]:
+            yield start + rest
+        if len(form) > _SHORT_WORD:
+            yield from (start + vowel + letter + rest for vowel in _VOWELS)
+            yield from (start + vowel + rest for vowel in _VOWELS if letter in _VOWELS)
 
 
 def build_vocabulary(

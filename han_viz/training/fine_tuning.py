@@ -7,14 +7,14 @@ import torch
 from torch import nn
 
 from han_viz.errors import HanVizError
-from han_viz.model import Model
-from han_viz.names import fold
-from han_viz.networks.batches import Network, class_scores
-from han_viz.networks.han import Han
+from han_viz.labels import fold
+from han_viz.model import StoredModel
+from han_viz.models.batches import Network, batch_logits
+from han_viz.models.han import Han
 from han_viz.text.language import LANGUAGE_NAMES, Language
 from han_viz.text.vocabulary import Vocabulary, build_vocabulary
-from han_viz.training.examples import Examples
 from han_viz.training.recipe import Recipe
+from han_viz.training.setup import Split
 
 _SIZES = {
     "embed_dim_word": "embedding",
@@ -26,7 +26,7 @@ _SIZES = {
 _SAMPLE, _CLEAR_MAJORITY = 1_000, 0.6
 
 
-def check_language(base: Model, found: Language, name: str) -> None:
+def check_language(base: StoredModel, found: Language, name: str) -> None:
     if found != base.language:
         raise HanVizError(
             f"{name} is mostly {LANGUAGE_NAMES[found]}, and {base.name} reads "
@@ -35,9 +35,9 @@ def check_language(base: Model, found: Language, name: str) -> None:
         )
 
 
-def inherited(recipe: Recipe, base: Model) -> Recipe:
+def inherited(recipe: Recipe, base: StoredModel) -> Recipe:
     """With the model's architecture, language and sizes. Refuses a request for others."""
-    metadata = base._metadata
+    metadata = base.metadata
     if metadata.stands_in or metadata.encoder:
         raise HanVizError(
             f"{base.name} was imported or has a BERT, and cannot be fine-tuned further. Start from "
@@ -56,19 +56,21 @@ def inherited(recipe: Recipe, base: Model) -> Recipe:
     return recipe.model_copy(update=fixed | sizes)
 
 
-def extended(base: Model, counts: Mapping[tuple[str, ...], int], recipe: Recipe) -> Vocabulary:
+def extended(
+    base: StoredModel, counts: Mapping[tuple[str, ...], int], recipe: Recipe
+) -> Vocabulary:
     """Its vocabulary, then the words that are common in the file and new to it."""
-    known = base._vocabulary
+    known = base.vocabulary
     new = {forms: count for forms, count in counts.items() if known.known_form(forms) is None}
     added = build_vocabulary(new, recipe.new_words + 1, recipe.min_count).forms[1:]
     return Vocabulary([*known.forms, *added], known.unknown_id)
 
 
-def take_over(network: Network, base: Model, labels: Sequence[str], training: Examples) -> bool:
+def take_over(network: Network, base: StoredModel, labels: Sequence[str], training: Split) -> bool:
     """Copy its weights, but for the word vectors. Returns whether its last layer serves too."""
-    own, theirs = (_last_layer(net) for net in (network, base._network))
-    kept = {*map(id, [*theirs.parameters(), base._network.embedding.weight])}
-    shared = {k: p for k, p in base._network.named_parameters() if id(p) not in kept}
+    own, theirs = (_last_layer(net) for net in (network, base.network))
+    kept = {*map(id, [*theirs.parameters(), base.network.embedding.weight])}
+    shared = {k: p for k, p in base.network.named_parameters() if id(p) not in kept}
     network.load_state_dict(shared, strict=False)
     order = _same_labels(base, labels, training)
     if order:
@@ -80,18 +82,18 @@ def _last_layer(network: Network) -> nn.Module:
     return (network.mlp if isinstance(network, Han) else network.fc)[-1]
 
 
-def _same_labels(base: Model, labels: Sequence[str], training: Examples) -> list[int]:
+def _same_labels(base: StoredModel, labels: Sequence[str], training: Split) -> list[int]:
     """Its label for each of the file's: by name, or by what it says of their texts (0, 1)."""
     names = [*map(fold, base.labels)]
     if all(fold(label) in names for label in labels):
         return [names.index(fold(label)) for label in labels]
     stride = len(training.texts) // _SAMPLE + 1
-    known, unknown = len(base._vocabulary), base._vocabulary.unknown_id
+    known, unknown = len(base.vocabulary), base.vocabulary.unknown_id or 0
     texts = [
         text._replace(ids=torch.where(text.ids < known, text.ids, unknown))
         for text in training.texts[::stride]
     ]
-    said, order = class_scores(base._network, texts).argmax(1), []
+    said, order = batch_logits(base.network, texts).argmax(1), []
     for label in range(len(labels)):
         votes = Counter(said[training.targets[::stride] == label].tolist())
         order += [top for top, n in votes.most_common(1) if n >= _CLEAR_MAJORITY * votes.total()]

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
 from torch import Tensor
 
-from han_viz.networks.batches import Encoded
+from han_viz.models.base import TokenIds
 
 _RAREST_PAIR = 3
 _TEXTS_AT_ONCE = 10_000
@@ -23,7 +23,7 @@ class Linear:
     """
 
     def __init__(
-        self, texts: Sequence[Encoded], targets: Tensor, words: int, *, bayes: bool = False
+        self, texts: Sequence[TokenIds], targets: Tensor, words: int, *, bayes: bool = False
     ) -> None:
         self.words, self.bayes = words, bayes
         pairs, counts = np.unique(self._pair_keys(texts)[1], return_counts=True)
@@ -38,13 +38,13 @@ class Linear:
         effects = self._by_class((self.machine.coef_ * self.weighting.idf_).T)
         self.effects = effects - effects.mean(1, keepdim=True)  # [features, classes]
 
-    def scores(self, texts: Sequence[Encoded]) -> Tensor:
+    def scores(self, texts: Sequence[TokenIds]) -> Tensor:
         """[texts, classes]"""
         parts = (texts[at : at + _TEXTS_AT_ONCE] for at in range(0, len(texts), _TEXTS_AT_ONCE))
         features = (self.weighting.transform(self._counts(part)) for part in parts)
         return torch.cat([self._by_class(self.machine.decision_function(x)) for x in features])
 
-    def support(self, texts: Sequence[Encoded], labels: Tensor) -> list[Tensor]:
+    def support(self, texts: Sequence[TokenIds], labels: Tensor) -> list[Tensor]:
         """What each token adds for its text's label. A pair's effect is split between its two."""
         found: list[Tensor] = []
         for at in range(0, len(texts), _TEXTS_AT_ONCE):
@@ -56,20 +56,20 @@ class Linear:
             found += (self.effects[words, label] + halves + halves.roll(1)).split(lengths)
         return found
 
-    def _pair_keys(self, texts: Sequence[Encoded]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _pair_keys(self, texts: Sequence[TokenIds]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Each token's id, and a number for it with the next. At a sentence's end that is -1."""
         ids = torch.cat([text.ids for text in texts]).long()
         keys = ids * self.words + ids.roll(-1)
         keys[torch.cat([text.sentence_lengths for text in texts]).cumsum(0) - 1] = -1
         return ids.numpy(), keys.numpy()
 
-    def _features(self, texts: Sequence[Encoded]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _features(self, texts: Sequence[TokenIds]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Two for each token. The last feature stands for no pair, and is never counted."""
         ids, keys = self._pair_keys(texts)
         places = self.pairs.searchsorted(keys)
         return ids, self.words + np.where(self.pairs[places] == keys, places, len(self.pairs) - 1)
 
-    def _counts(self, texts: Sequence[Encoded]) -> csr_matrix:
+    def _counts(self, texts: Sequence[TokenIds]) -> csr_matrix:
         width = self.words + len(self.pairs)
         rows = np.tile(np.repeat(np.arange(len(texts)), [len(text.ids) for text in texts]), 2)
         columns = np.concatenate(self._features(texts))

@@ -1,4 +1,4 @@
-"""The epochs."""
+"""The epochs: what each step lowers, and the calibration that follows the last."""
 
 import random
 import time
@@ -7,15 +7,16 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize
 from torch.optim import Adam, Optimizer, SparseAdam
 
 from han_viz.errors import HanVizError
-from han_viz.networks.batches import Network, class_scores, like_lengths, run
+from han_viz.models.batches import Network, batch_logits, flat_shares, like_lengths, run
+from han_viz.models.han import HanOutput
+from han_viz.models.sase import SaseOutput
 from han_viz.progress import Progress
-from han_viz.training.examples import Examples, Lesson
-from han_viz.training.losses import losses
 from han_viz.training.recipe import Recipe
+from han_viz.training.setup import Example, Split
 from han_viz.training.workspace import State, Workspace
 
 _BATCHES_A_POOL = 30  # sorted by length together: little padding, yet new batches every epoch
@@ -24,8 +25,8 @@ _BATCHES_A_POOL = 30  # sorted by length together: little padding, yet new batch
 @dataclass(frozen=True)
 class Trainer:
     network: Network
-    lessons: Sequence[Lesson]
-    validation: Examples
+    examples: Sequence[Example]
+    validation: Split
     recipe: Recipe
     progress: Progress
     may_stay: bool = False  # as it is, which counts as epoch 0
@@ -83,7 +84,7 @@ class Trainer:
         return own, pretrained
 
     def _batches(self, shuffler: random.Random) -> list[list[int]]:
-        texts, size = [lesson.text for lesson in self.lessons], self.recipe.batch_size
+        texts, size = [example.text for example in self.examples], self.recipe.batch_size
         order = shuffler.sample(range(len(texts)), len(texts))
         pool = _BATCHES_A_POOL * size
         batches = [
@@ -106,10 +107,10 @@ class Trainer:
         self.network.train()
         for step, batch in enumerate(self.progress.track(batches, f"Epoch {epoch}")):
             self.network.zero_grad()
-            lessons = [self.lessons[index] for index in batch]
-            total += self._add_gradients(lessons)
+            examples = [self.examples[index] for index in batch]
+            total += self._add_gradients(examples)
             if self.recipe.adversarial and not self.recipe.freeze_vectors:
-                self._add_adversarial_gradients(lessons)
+                self._add_adversarial_gradients(examples)
             torch.nn.utils.clip_grad_norm_(dense, 1.0)
             done = (epoch - 1 + step / len(batches)) / self.recipe.epochs
             for optimizer, rate in zip(optimizers, rates, strict=False):
@@ -117,26 +118,26 @@ class Trainer:
                 optimizer.step()
         return total / len(batches)
 
-    def _add_gradients(self, lessons: list[Lesson]) -> float:
-        output = run(self.network, [lesson.text for lesson in lessons])
-        plain, total = losses(output, lessons, self.recipe)
+    def _add_gradients(self, examples: list[Example]) -> float:
+        output = run(self.network, [example.text for example in examples])
+        plain, total = losses(output, examples, self.recipe)
         torch.autograd.backward(total)
         return plain.item()
 
-    def _add_adversarial_gradients(self, lessons: list[Lesson]) -> None:
+    def _add_adversarial_gradients(self, examples: list[Example]) -> None:
         """Again, with the word vectors moved the way that hurts most (Miyato et al., ICLR 2017)."""
         table = self.network.embedding.weight
         assert table.grad is not None
         slopes = table.grad.to_sparse(1).coalesce()
         rows, steps = slopes.indices()[0], slopes.values()
         kept = table.data[rows]
-        size = self.recipe.adversarial * len(lessons) ** 0.5
+        size = self.recipe.adversarial * len(examples) ** 0.5
         table.data[rows] = kept + size * steps / steps.norm().clamp(min=1e-12)
-        self._add_gradients(lessons)
+        self._add_gradients(examples)
         table.data[rows] = kept
 
     def _standing(self, epoch: int) -> State:
-        scores = class_scores(self.network.eval(), self.validation.texts)
+        scores = batch_logits(self.network.eval(), self.validation.texts)
         if not scores.isfinite().all():
             raise HanVizError("Training diverged. Lower the recipe's learning_rate.")
         loss = cross_entropy(scores, self.validation.targets)
@@ -145,3 +146,48 @@ class Trainer:
             "epoch": epoch,
             "network": {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()},
         }
+
+
+_TOLERATED_OVERLAP = 0.2
+_TOKENS_A_HOP = 2  # a shorter text has too few telling words to go round
+
+
+def losses(
+    output: HanOutput | SaseOutput, examples: Sequence[Example], recipe: Recipe
+) -> tuple[Tensor, Tensor]:
+    """The labels' cross entropy, and that with the recipe's terms on attention added."""
+    texts = [example.text for example in examples]
+    wanted = torch.stack([example.wanted for example in examples]).to(output.logits)
+    total = plain = cross_entropy(output.logits, wanted)
+    if guides := [example.guide for example in examples if example.guide is not None]:
+        surprise = -(flat_shares(output, texts) + 1e-8).log()
+        total = total + recipe.guide * torch.cat(guides).to(surprise) @ surprise / len(texts)
+    if isinstance(output, SaseOutput):
+        total = total + recipe.penalty * output.penalty
+        if recipe.overlap and (hops := output.hops.shape[1]) > 1:
+            is_long = total.new_tensor([len(text.ids) >= _TOKENS_A_HOP * hops for text in texts])
+            excess = (_mean_overlap(output.hops) - _TOLERATED_OVERLAP).relu()
+            total = total + recipe.overlap * (excess * is_long).mean()
+    return plain, total
+
+
+def _mean_overlap(hops: Tensor) -> Tensor:
+    """[texts, hops, tokens] -> [texts], the mean cosine between different hops."""
+    units, count = normalize(hops, dim=2), hops.shape[1]
+    return (units.sum(1).square().sum(1) - count) / (count * (count - 1))
+
+
+def fit_temperature(scores: Tensor, targets: Tensor) -> float:
+    """The divisor of held-out class scores that gives the lowest cross entropy.
+
+    The targets are smoothed as if one more text had been seen with each label. Otherwise a small
+    validation split without a mistake would ask for total certainty.
+    """
+    count, classes = scores.shape
+    smoothing = classes / (count + classes)
+    candidates = torch.logspace(-1, 1, 401)
+    losses = [
+        torch.nn.functional.cross_entropy(scores / temperature, targets, label_smoothing=smoothing)
+        for temperature in candidates
+    ]
+    return float(candidates[torch.stack(losses).argmin()])

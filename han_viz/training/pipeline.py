@@ -12,20 +12,17 @@ from han_viz.checkpoints.catalogue import find_model
 from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
-from han_viz.model import Model, load
-from han_viz.networks.batches import class_scores
-from han_viz.networks.device import choose_device
+from han_viz.model import Model, load_checkpoint
+from han_viz.models.batches import batch_logits, choose_device
 from han_viz.outputs import check_output, write_whole
 from han_viz.progress import Progress
 from han_viz.text.cleaning import composed
 from han_viz.text.language import LANGUAGE_NAMES
-from han_viz.training.bert_networks import with_bert
-from han_viz.training.calibration import fit_temperature
-from han_viz.training.defaults import suited
+from han_viz.training.bert import with_bert
+from han_viz.training.dataset import Dataset, read_dataset
 from han_viz.training.fine_tuning import check_language, inherited
-from han_viz.training.loop import Trainer
-from han_viz.training.material import Material, read_material
-from han_viz.training.recipe import Recipe, read_recipe
+from han_viz.training.loop import Trainer, fit_temperature
+from han_viz.training.recipe import Recipe, read_recipe, suited
 from han_viz.training.setup import Setup
 from han_viz.training.word_networks import with_word_vectors
 from han_viz.training.workspace import Workspace, fingerprint
@@ -43,6 +40,7 @@ def train(
     start_from: PathLike | None = None,
     vectors: PathLike | None = None,
     unlabelled: PathLike | None = None,
+    validation: PathLike | None = None,
     extra: Sequence[PathLike] = (),
     teachers: Sequence[PathLike] = (),
     encoder: PathLike | None = None,
@@ -69,51 +67,53 @@ def train(
     overrides = {"arch": arch, "language": language, "epochs": epochs, "seed": seed}
     settings = read_recipe(recipe, **overrides, freeze_encoder=False if fine_tune_encoder else None)
     place, reporter, name = choose_device(device), Progress(progress), Path(data).name
-    files = [data, vectors, unlabelled, encoder, *extra]
+    files = [data, vectors, unlabelled, validation, encoder, *extra]
     files += [find_model(model) for model in (start_from, *teachers) if model]
     check_output(out, "checkpoint", [*files, None if isinstance(recipe, Mapping) else recipe])
     sources = {"--from": start_from, "--vectors": vectors, "--encoder": encoder}
     _check_choices(settings, sources, {"--teacher": teachers, "--unlabelled": unlabelled})
-    base = None if start_from is None else load(start_from, "cpu")
-    masters = [load(teacher, device) for teacher in teachers]
+    base = None if start_from is None else load_checkpoint(start_from, "cpu")
+    teacher_models = [load_checkpoint(teacher, device) for teacher in teachers]
     columns = text_column, label_column
-    material = read_material(data, extra, unlabelled, columns, settings, reporter)
+    dataset = read_dataset(data, extra, unlabelled, columns, settings, reporter, validation)
     if base:
-        check_language(base, settings.language or material.language, name)
+        check_language(base, settings.language or dataset.language, name)
         settings = inherited(settings, base)
-    count = len(material.training)
+    count = len(dataset.training)
     settings = suited(settings, count, fine_tuning=bool(base), has_encoder=bool(encoder))
     reporter.say(
-        f"{LANGUAGE_NAMES[settings.language or material.language]}, {len(material.labels)} labels: "
-        f"{count:,} texts to train on and {len(material.validation):,} to validate on, on {place}."
+        f"{LANGUAGE_NAMES[settings.language or dataset.language]}, {len(dataset.labels)} labels: "
+        f"{count:,} texts to train on and {len(dataset.validation):,} to validate on, on {place}."
     )
 
     workspace = Workspace(Path(work_dir or f"{out}.work"))
     if encoder:
-        setup = with_bert(material, encoder, place, settings, workspace, reporter)
+        setup = with_bert(dataset, encoder, place, settings, workspace, reporter)
     else:
-        setup = with_word_vectors(material, base or vectors, masters, settings, workspace, reporter)
+        setup = with_word_vectors(
+            dataset, base or vectors, teacher_models, settings, workspace, reporter
+        )
     setup.network.to(place)
-    best = _fit(setup, material, settings, workspace, reporter)
+    best = _fit(setup, dataset, settings, workspace, reporter)
 
     origin = f"Fine-tuned from {base.name}" if base else "Trained"
     described = settings.description or f"{origin} on {count:,} texts of {name}."
     record: dict[str, JsonValue] = {
         "data": composed(name),
         "training_texts": count,
-        "validation_texts": len(material.validation),
-        "unlabelled_texts": len(material.unlabelled),
+        "validation_texts": len(dataset.validation),
+        "unlabelled_texts": len(dataset.unlabelled),
         **{flag[2:]: composed(Path(path).name) for flag, path in sources.items() if path},
         "extra": [composed(Path(path).name) for path in extra],
-        "teachers": [composed(teacher.name) for teacher in masters],
+        "teachers": [composed(teacher.name) for teacher in teacher_models],
         "best_epoch": best,
         "recipe": settings.model_dump(),
     }
     accuracy = _write(setup, out, composed(described), record)
     if work_dir is None:
         workspace.remove()
-    reporter.say(_closing_words(out, best, accuracy, material))
-    return load(Path(out), device)
+    reporter.say(_closing_words(out, best, accuracy, dataset))
+    return load_checkpoint(Path(out), device)
 
 
 def _check_choices(
@@ -132,23 +132,23 @@ def _check_choices(
 
 
 def _fit(
-    setup: Setup, material: Material, recipe: Recipe, workspace: Workspace, progress: Progress
+    setup: Setup, dataset: Dataset, recipe: Recipe, workspace: Workspace, progress: Progress
 ) -> int:
     network, validation = setup.trainee or (setup.network, setup.validation)
     name = fingerprint(
         recipe.model_dump(),
-        [(row.text, row.label) for row in material.rows],
-        material.unlabelled,
-        torch.stack([lesson.wanted for lesson in setup.lessons]),
+        [(row.text, row.label) for row in dataset.rows],
+        dataset.unlabelled,
+        torch.stack([example.wanted for example in setup.examples]),
         [*setup.network.parameters()],
     )
-    trainer = Trainer(network, setup.lessons, validation, recipe, progress, setup.may_stay)
+    trainer = Trainer(network, setup.examples, validation, recipe, progress, setup.may_stay)
     return trainer.fit(workspace, f"epochs-{name}")
 
 
 def _write(setup: Setup, out: PathLike, description: str, record: dict[str, JsonValue]) -> float:
     """The weights are calibrated and measured as they are stored. Returns their accuracy."""
-    scores = class_scores(setup.network.eval().half().float(), setup.validation.texts)
+    scores = batch_logits(setup.network.eval().half().float(), setup.validation.texts)
     accuracy = setup.validation.accuracy(scores)
     finished = {
         "description": description,
@@ -161,12 +161,12 @@ def _write(setup: Setup, out: PathLike, description: str, record: dict[str, Json
     return accuracy
 
 
-def _closing_words(out: PathLike, best: int, accuracy: float, material: Material) -> str:
-    seen, held = (
-        Counter(material.rows[index].label for index in part)
-        for part in (material.training, material.validation)
+def _closing_words(out: PathLike, best: int, accuracy: float, dataset: Dataset) -> str:
+    learnt, held = (
+        Counter(dataset.rows[index].label for index in part)
+        for part in (dataset.training, dataset.validation)
     )
-    commonest = seen.most_common(1)[0][0]
+    commonest = learnt.most_common(1)[0][0]
     majority = held[commonest] / held.total()
     advice = " It does no better: add rows, or start --from a bundled model."
     return (

@@ -2,16 +2,16 @@
 
 import tomllib
 from collections.abc import Mapping
+from math import ceil
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, describe
 from han_viz.files import PathLike, bundled, opened, read_text
 from han_viz.limits import MAX_HOPS
 from han_viz.text.language import Language
-from han_viz.validation import describe
 
 _Share = Annotated[float, Field(ge=0, lt=1)]
 _Amount = Annotated[float, Field(ge=0)]
@@ -31,6 +31,10 @@ class Recipe(BaseModel):
     group_column: str | None = None
     validation: Annotated[float, Field(gt=0, le=0.5)] = 0.1
     target_num: PositiveInt | None = None
+    soft_labels: bool = False
+    weight_column: str | None = None
+    neutral_label: str | None = None
+    forgive_typos: bool = False
 
     vocabulary_size: Annotated[int, Field(ge=2)] = 30_000
     new_words: Annotated[int, Field(ge=0)] = 5_000
@@ -88,3 +92,30 @@ def _read(source: PathLike) -> dict[str, object]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise HanVizError(f"{path.name} is not TOML: {error}. Correct that line.") from error
+
+
+_LARGE = 10_000  # texts; from here on, the recipe's own defaults hold
+_FEWEST_STEPS, _FEWEST_FINE_STEPS = 800, 200
+_MOST_EPOCHS = 30
+
+
+def suited(recipe: Recipe, texts: int, *, fine_tuning: bool, has_encoder: bool) -> Recipe:
+    chosen: dict[str, float] = {}
+    if fine_tuning:
+        chosen |= {"learning_rate": 0.001, "vector_learning_rate": 0.001, "epochs": 3}
+    if texts < _LARGE:
+        batch = recipe.batch_size if "batch_size" in recipe.model_fields_set else 16
+        wanted = ceil((_FEWEST_FINE_STEPS if fine_tuning else _FEWEST_STEPS) * batch / texts)
+        chosen |= {
+            "batch_size": batch,
+            "epochs": min(_MOST_EPOCHS, max(chosen.get("epochs", recipe.epochs), wanted)),
+            "min_count": 2,
+            "word2vec_epochs": min(_MOST_EPOCHS, max(recipe.word2vec_epochs, 3 * _LARGE // texts)),
+        }
+    if has_encoder and not recipe.freeze_encoder:
+        chosen |= {"epochs": 3, "batch_size": 16, "learning_rate": 0.001}
+        chosen["vector_learning_rate"] = 5e-5
+    elif "learning_rate" in recipe.model_fields_set:
+        chosen.pop("vector_learning_rate", None)  # it follows the user's rate
+    open_keys = chosen.keys() - recipe.model_fields_set
+    return recipe.model_copy(update={key: chosen[key] for key in open_keys})

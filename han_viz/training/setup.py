@@ -1,25 +1,43 @@
-"""A network made ready for its epochs."""
+"""A network and its examples, made ready for the epochs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
 
 from han_viz.checkpoints.metadata import Metadata, Sizes
-from han_viz.checkpoints.weights import network_config, outline
-from han_viz.networks.batches import Encoded, Network, new_network
-from han_viz.training.examples import Examples, Lesson
-from han_viz.training.material import Material
+from han_viz.checkpoints.weights import empty_network, network_config
+from han_viz.models.base import TokenIds
+from han_viz.models.batches import Network, new_network
+from han_viz.training.dataset import Dataset
 from han_viz.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Split:
+    texts: Sequence[TokenIds]
+    targets: Tensor  # [texts], indices of labels
+    wanted: Tensor  # [texts, classes], as in Example
+
+    def accuracy(self, scores: Tensor) -> float:
+        return float((scores.argmax(1) == self.targets).double().mean())
+
+
+class Example(NamedTuple):
+    text: TokenIds
+    wanted: Tensor  # [classes], probabilities, times the text's weight
+    guide: Tensor | None = None  # [tokens], the shares of attention; all 0 where none is known
 
 
 class Setup(NamedTuple):
     metadata: Metadata
     network: Network
-    lessons: Sequence[Lesson]
-    validation: Examples
-    trainee: tuple[Network, Examples] | None = None  # if the lessons are for a part of the network
+    examples: Sequence[Example]
+    validation: Split
+    trainee: tuple[Network, Split] | None = None  # if the examples are for a part of the network
     may_stay: bool = False  # it is trained already, and may be best as it is
 
 
@@ -40,16 +58,19 @@ def untrained(metadata: Metadata, recipe: Recipe) -> Network:
         classifier_dropout=recipe.dropout_dens,
         noise=recipe.gaussian,
     )
-    outline(recipe.arch, config)  # refuses a network that is too large
+    empty_network(recipe.arch, config)  # refuses a network that is too large
     torch.manual_seed(recipe.seed)
     return new_network(recipe.arch, config)
 
 
-def split(material: Material, texts: Sequence[Encoded]) -> tuple[Examples, Examples]:
-    """For training and for validation, from a text for each of the material's rows."""
-    targets = torch.tensor([material.labels.index(row.label) for row in material.rows])
-    seen, held = material.training, material.validation
+def split(dataset: Dataset, texts: Sequence[TokenIds]) -> tuple[Split, Split]:
+    """For training and for validation, from a text for each of the dataset's rows."""
+    targets = torch.tensor([dataset.labels.index(row.label) for row in dataset.rows])
+    training, validation = dataset.training, dataset.validation
+    wanted = one_hot(targets, len(dataset.labels)).float()
+    if dataset.wanted:
+        wanted[: len(dataset.wanted)] = torch.tensor(dataset.wanted)
     return (
-        Examples([texts[i] for i in seen], targets[seen]),
-        Examples([texts[i] for i in held], targets[held]),
+        Split([texts[i] for i in training], targets[training], wanted[training]),
+        Split([texts[i] for i in validation], targets[validation], wanted[validation]),
     )

@@ -7,32 +7,33 @@ from functools import cached_property, partial
 
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
+from torch.nn.functional import normalize
 
 from han_viz.errors import HanVizError
-from han_viz.model import Model
-from han_viz.names import fold
-from han_viz.networks.batches import Encoded, class_scores
+from han_viz.labels import fold, same_label
+from han_viz.model import StoredModel
+from han_viz.models.base import TokenIds
+from han_viz.models.batches import batch_logits
 from han_viz.progress import Progress
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.training.calibration import fit_temperature
-from han_viz.training.examples import Examples, Lesson
+from han_viz.training.augment import SURE, buried, excerpts, neutral_sentences
 from han_viz.training.linear import Linear
+from han_viz.training.loop import fit_temperature
 from han_viz.training.recipe import Recipe
-from han_viz.training.remixing import buried, excerpts, neutral_sentences
+from han_viz.training.setup import Example, Split
 from han_viz.training.workspace import State, Workspace, fingerprint
 
 _NEUTRAL_SOURCES = 500_000  # tokens that are searched for neutral sentences
 
 
-def check_teachers(teachers: Sequence[Model], labels: Sequence[str], tokenizer: str) -> None:
+def check_teachers(teachers: Sequence[StoredModel], labels: Sequence[str], tokenizer: str) -> None:
     for teacher in teachers:
         if {*map(fold, teacher.labels)} != {*map(fold, labels)}:
             raise HanVizError(
                 f"{teacher.name} has the labels {', '.join(teacher.labels)}, and the file has "
                 f"{', '.join(labels)}. A teacher needs the same ones."
             )
-        if teacher._metadata.tokenizer != tokenizer or teacher._metadata.stands_in:
+        if teacher.metadata.tokenizer != tokenizer or teacher.metadata.stands_in:
             raise HanVizError(
                 f"{teacher.name} cuts a text into other words than the new model will. Choose a "
                 "teacher of the same language from han-viz train, or a bundled one."
@@ -40,30 +41,51 @@ def check_teachers(teachers: Sequence[Model], labels: Sequence[str], tokenizer: 
 
 
 @dataclass(frozen=True)
-class Course:
-    training: Examples
-    validation: Examples
-    unlabelled: Sequence[Encoded]
-    teachers: Sequence[Model]
+class Teaching:
+    training: Split
+    validation: Split
+    unlabelled: Sequence[TokenIds]
+    teachers: Sequence[StoredModel]
     labels: Sequence[str]
     vocabulary: Vocabulary
     recipe: Recipe
     workspace: Workspace
     progress: Progress
 
-    def lessons(self) -> list[Lesson]:
+    def examples(self) -> list[Example]:
         chance = random.Random(self.recipe.seed)
         texts = [*self.training.texts]
-        wanted = one_hot(self.training.targets, len(self.labels)).float()
+        wanted = self.training.wanted
         if new := [*self.unlabelled, *excerpts(texts, self.recipe.excerpts, chance)]:
             texts, wanted = texts + new, torch.cat([wanted, self._taught(new)])
         guides: Sequence[Tensor | None] = [None] * len(texts)
         if self.recipe.guide:
             guides = [*map(_guide, self._linear.support(texts, wanted.argmax(1)))]
-        lessons = [*map(Lesson, texts, wanted, guides)]
+        examples = [*map(Example, texts, wanted, guides)]
+        if self.recipe.neutral_label is not None:
+            return self._with_neutral(examples, self.recipe.neutral_label, chance)
         if self.recipe.buried:
-            lessons += [*buried(lessons, self._neutral(), self.recipe.buried, chance)]
-        return lessons
+            examples += [*buried(examples, self._neutral(), self.recipe.buried, chance)]
+        return examples
+
+    def _with_neutral(
+        self, examples: Sequence[Example], name: str, chance: random.Random
+    ) -> list[Example]:
+        """No word speaks for having no opinion, and such texts are what opinions are buried in."""
+        if (label := same_label(name, self.labels)) is None:
+            raise HanVizError(f"No text has the recipe's neutral_label, '{name}'. Correct it.")
+        wanted = normalize(torch.stack([example.wanted for example in examples]), p=1)
+        shares = wanted[:, self.labels.index(label)].tolist()
+        examples = [
+            each._replace(guide=each.guide * (1 - share)) if each.guide is not None else each
+            for each, share in zip(examples, shares, strict=True)
+        ]
+        neutral = [
+            each.text.ids
+            for each, share in zip(examples, shares, strict=True)
+            if share >= SURE and len(each.text.sentence_lengths) == 1 and len(each.text.ids) > 3
+        ]
+        return [*examples, *buried(examples, neutral, self.recipe.buried, chance)]
 
     @cached_property
     def _linear(self) -> Linear:
@@ -77,9 +99,9 @@ class Course:
         texts, targets = self.training.texts[::stride], self.training.targets[::stride]
         return neutral_sentences(texts, self._linear.support(texts, targets))
 
-    def _taught(self, texts: Sequence[Encoded]) -> Tensor:
+    def _taught(self, texts: Sequence[TokenIds]) -> Tensor:
         """The teachers' probabilities: the mean of their calibrated scores, calibrated again."""
-        judges: list[Callable[[Sequence[Encoded]], Tensor]] = [self._linear.scores]
+        judges: list[Callable[[Sequence[TokenIds]], Tensor]] = [self._linear.scores]
         judges += [partial(self._scores, teacher) for teacher in self.teachers]
         held, both = self.validation, [*self.validation.texts, *texts]
         self.progress.say(f"Labelling {len(texts):,} more texts.")
@@ -91,15 +113,15 @@ class Course:
         self.progress.say(f"The teachers' validation accuracy is {held.accuracy(checked):.2%}.")
         return torch.softmax(rest / fit_temperature(checked, held.targets), 1)
 
-    def _scores(self, teacher: Model, texts: Sequence[Encoded]) -> Tensor:
-        theirs = torch.tensor([teacher._vocabulary.find([form]) for form in self.vocabulary.forms])
+    def _scores(self, teacher: StoredModel, texts: Sequence[TokenIds]) -> Tensor:
+        theirs = torch.tensor([teacher.vocabulary.find([form]) for form in self.vocabulary.forms])
         read = [text._replace(ids=theirs[text.ids].int()) for text in texts]
 
         def judge() -> State:
-            return {"scores": class_scores(teacher._network, read)}
+            return {"scores": batch_logits(teacher.network, read)}
 
         inputs = [torch.cat(part) for part in zip(*read, strict=True)]
-        name = fingerprint(inputs, [*teacher._network.parameters()])
+        name = fingerprint(inputs, [*teacher.network.parameters()])
         names = [*map(fold, teacher.labels)]
         scores: Tensor = self.workspace.once(f"taught-{name}", judge)["scores"]
         return scores[:, [names.index(fold(label)) for label in self.labels]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from han_viz.networks.batches import Encoded
+from han_viz.models.base import TokenIds
 from han_viz.progress import Progress
 from han_viz.text.cleaning import clean
 from han_viz.text.document import TOKENIZERS, TokenizerName
@@ -33,10 +33,10 @@ class TokenizedCorpus:
         totals = words.bincount(minlength=len(self.kinds)).tolist()
         return +Counter(dict(zip(self.kinds, totals, strict=True)))
 
-    def encode(self, vocabulary: Vocabulary) -> list[Encoded]:
+    def encode(self, vocabulary: Vocabulary) -> list[TokenIds]:
         ids = torch.tensor([vocabulary.find(forms) for forms in self.kinds], dtype=torch.int32)
         words = ids[self.words].split(self.words_a_text)
-        return list(map(Encoded, words, self.sentence_lengths.split(self.sentences_a_text)))
+        return list(map(TokenIds, words, self.sentence_lengths.split(self.sentences_a_text)))
 
 
 def tokenize(

@@ -15,9 +15,9 @@ from torch import Tensor
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, file_errors
 from han_viz.progress import Progress
+from han_viz.text.vector_files import vector_rows
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.training.recipe import Recipe
-from han_viz.vector_files import vector_rows
 
 _LONGEST_TEXT = 10_000  # gensim ignores the words after these
 _SPREAD = 0.25  # the standard deviation that the recipes' noise and learning rate assume

@@ -6,15 +6,14 @@ from pathlib import Path
 import streamlit as st
 
 from han_viz.errors import HanVizError, is_gpu_full
-from han_viz.ui.charts import fetch_plotly
-from han_viz.ui.device import device_notice, move_to_cpu
 from han_viz.ui.models import warm_up_korean
 from han_viz.ui.readings import forget
+from han_viz.ui.uploads import device_notice, move_to_cpu
 from han_viz.ui.views.compare import compare_page
 from han_viz.ui.views.inspect import aim_at, inspect_page
 from han_viz.ui.views.text_input import text_input
 from han_viz.ui.views.upload import upload_page
-from han_viz.ui.widgets import refusal
+from han_viz.ui.widgets import fetch_plotly, refusal
 
 _STYLE = Path(__file__).with_name("page.css")
 

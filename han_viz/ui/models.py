@@ -14,10 +14,9 @@ from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
-from han_viz.ui.device import device_name
 from han_viz.ui.examples import Task
 from han_viz.ui.launch import page_settings
-from han_viz.ui.shelf import Upload, free_name, uploads
+from han_viz.ui.uploads import Upload, device_name, free_name, uploads
 
 if TYPE_CHECKING:
     from han_viz.model import Model

@@ -15,19 +15,19 @@ from han_viz.ui.models import find
 from han_viz.ui.widgets import refusal
 
 if TYPE_CHECKING:
-    from han_viz.evidence.study import Study
+    from han_viz.explain.explainer import Explainer
 
 _SAVED = "A saved explanation: it shows its own text, and cannot read another."
 
 
 @dataclass
 class Reading:
-    """One model on the text. A saved explanation has no study: nothing more can be asked of it."""
+    """One model on the text. Nothing more can be asked of a saved explanation."""
 
     original: Explanation
     description: str
-    whole: "Study | None" = None
-    current: "Study | None" = None  # without what is struck out
+    whole: "Explainer | None" = None
+    current: "Explainer | None" = None  # without what is struck out
     struck: frozenset[int] = frozenset()  # its tokens
     message: str = ""  # on the last thing that the visitor tried
 
@@ -36,8 +36,8 @@ class Reading:
         return notices(self.original)
 
     @property
-    def seen(self) -> Explanation:
-        return self.current.seen if self.current else self.original
+    def explanation(self) -> Explanation:
+        return self.current.explanation if self.current else self.original
 
 
 @dataclass
@@ -53,10 +53,14 @@ class Readings:
         if isinstance(model, Explanation):
             return Reading(model, _SAVED)
         if name not in self._by_name:
-            if model._tokenizer not in self._documents:
-                self._documents[model._tokenizer] = model._read(self.text)
-            study = model._study(self._documents[model._tokenizer])
-            self._by_name[name] = Reading(study.seen, model.description, study, study)
+            from han_viz.model import explainer_of  # it needs torch
+
+            if model.tokenizer not in self._documents:
+                self._documents[model.tokenizer] = model.tokenizer.read(self.text)
+            explainer = explainer_of(model, self._documents[model.tokenizer])
+            self._by_name[name] = Reading(
+                explainer.explanation, model.description, explainer, explainer
+            )
         reading = self._by_name[name]
         tokens = tokens_at(reading.original, struck)
         if reading.whole and tokens != reading.struck:
@@ -69,8 +73,8 @@ class Readings:
         return reading
 
 
-def tokens_at(seen: Explanation, offsets: frozenset[int]) -> frozenset[int]:
-    spans = (range(token.start, token.end) for token in seen.tokens) if offsets else ()
+def tokens_at(explanation: Explanation, offsets: frozenset[int]) -> frozenset[int]:
+    spans = (range(token.start, token.end) for token in explanation.tokens) if offsets else ()
     return frozenset(index for index, span in enumerate(spans) if not offsets.isdisjoint(span))
 
 

@@ -1,20 +1,25 @@
-"""Putting our pictures and messages on the page, with users' text kept as text."""
+"""Putting our pictures, charts and messages on the page, with users' text kept as text."""
 
+import json
 import mimetypes
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import copy_context
+from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.components.v1 import declare_component
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from han_viz.errors import HanVizError
-from han_viz.render.markup import static
+from han_viz.render.charts import Figure
+from han_viz.render.markup import static, styles
 from han_viz.render.rows import Page, pages
 from han_viz.results.explanation import Explanation
 
@@ -33,7 +38,7 @@ def picture(
     mount = st.components.v2.component(
         "picture",
         html='<div class="hv"></div>\n',
-        css=str(static("pictures.css")),
+        css=str(styles()),
         js=str(static("words.js")) + _MOUNT,
     )
 
@@ -72,9 +77,10 @@ def refusal(message: str, key: str) -> None:
 
 def download(label: str, make: Callable[[], str | bytes], file_name: str, key: str) -> None:
     """The file is made when it is asked for, and a click does not rerun the page."""
+    context = copy_context()
     st.download_button(
         label,
-        make,
+        lambda: context.copy().run(make),  # in another thread, yet in this visitor's language
         re.sub(r"[^\w.-]+", "-", file_name),
         mimetypes.guess_type(file_name)[0] or "application/octet-stream",
         key=key,
@@ -84,15 +90,17 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, key: s
     )
 
 
-def choose_page(seen: Explanation, key: str) -> Page:
-    found = pages(seen)
+def choose_page(explanation: Explanation, key: str) -> Page:
+    found = pages(explanation)
     if len(found) == 1:
         return found[0]
-    page = found[st.pagination(len(found), key=f"page-{key}-{hash((seen.text, len(found)))}") - 1]
+    page = found[
+        st.pagination(len(found), key=f"page-{key}-{hash((explanation.text, len(found)))}") - 1
+    ]
     st.caption(
         f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
-        f"{len(seen.sentences):,}. The verdict is on the whole text, and every page has the same "
-        "scale."
+        f"{len(explanation.sentences):,}. The verdict is on the whole text, and every page has "
+        "the same scale."
     )
     return page
 
@@ -118,3 +126,34 @@ def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> Non
     ):
         files.remove_file(context.session_id, file.file_id)
     st.rerun()
+
+
+_CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
+
+
+def chart(figure: Figure, key: str, alt: str) -> None:
+    _mount_chart(
+        key, figure=json.dumps(figure), height=figure["layout"]["height"], name=key, alt=alt
+    )
+
+
+def fetch_plotly() -> None:
+    """So that the browser does it while the server imports torch."""
+    _mount_chart("fetch-plotly")
+
+
+def _mount_chart(key: str, **data: object) -> None:
+    mount = st.components.v2.component(
+        "chart",
+        html='<div class="hv-chart" role="figure"><div></div></div>\n',
+        js=_CHART_SCRIPT,
+        isolate_styles=False,  # Plotly puts its styles in the document's head
+    )
+    mount(key=key, data={"script": _script(), **data})
+
+
+@st.cache_resource(show_spinner=False)
+def _script() -> str:
+    """Declaring a component is Streamlit's way to serve a folder."""
+    folder = declare_component("plotly", str(files("plotly") / "package_data"))
+    return f"component/{folder.name}/plotly.min.js"

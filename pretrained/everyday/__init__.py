@@ -1,1 +1,1 @@
-"""Makes the files that the everyday models are trained on. pretrained/README.md has the commands."""
+"""Makes the files that the everyday models learn from. pretrained/README.md has the commands."""

@@ -41,14 +41,18 @@ def main() -> None:
     trial = [source for source in found if source.row.corpus not in (TRIAL[language], "imdb")]
     for name, chosen in ("train", found), ("trial", trial):
         if not (out / f"{name}.jsonl").exists():
-            _write(out / f"{name}.jsonl", map(_record, taught(chosen, logits.__getitem__, language)))
+            _write(
+                out / f"{name}.jsonl", map(_record, taught(chosen, logits.__getitem__, language))
+            )
 
     if not (out / "vectors.bin").exists():
         words = TOKENIZERS[DEFAULT_TOKENIZERS[language]].words
         forms = [[word.forms[0] for word in words(clean(row.text))] for row in training]
         wanted = Counter(form for text in forms for form in text)
         wanted.update(row.text for row, _ in found * 3 if row.corpus == "words")
-        texts = [text for text, r in zip(forms, training, strict=True) if r.corpus != TRIAL[language]]
+        texts = [
+            text for text, r in zip(forms, training, strict=True) if r.corpus != TRIAL[language]
+        ]
         write_vectors(texts, wanted, teacher, language, out / "vectors.bin")
 
 

@@ -23,8 +23,9 @@ _ROWS = {  # drawn from each corpus, evenly over its labels
         "cebab_en": 1_500, "amazon_en": 600, "neutral_en": 600,
     },
     "ko": {
-        "ours": 6_000, "shopping_ko": 7_000, "steam_ko": 2_000, "hotel_ko": 600, "delivery_ko": 2_500,
-        "restaurant_ko": 1_000, "kote_ko": 1_800, "neutral_ko": 1_200, "nsmc": 2_000,
+        "ours": 6_000, "shopping_ko": 7_000, "steam_ko": 2_000, "hotel_ko": 600,
+        "delivery_ko": 2_500, "restaurant_ko": 1_000, "kote_ko": 1_800,
+        "neutral_ko": 1_200, "nsmc": 2_000,
     },
 }  # fmt: skip
 _LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces

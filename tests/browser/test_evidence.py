@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from han_viz.model import explainer_of
 from han_viz.render.wording import percent
 from tests.browser.actions import download, explain, go_to, part, plot, settle
 from tests.samples import ENGLISH
@@ -77,7 +78,7 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
     page.get_by_text("Can I trust this picture?").first.click()
     expect(part(page, "curve-han").locator(".scatterlayer .trace")).to_have_count(3)
     model = bundled("han-en")
-    trust = model._study(model._read(text)).trust("occlusion")
+    trust = explainer_of(model, text).curves("occlusion")
     curves = plot(page, "curve-han").evaluate("p => p.data.flatMap(line => [...line.y])")
     assert curves == pytest.approx([*trust.attention, *trust.evidence, *trust.random], abs=1e-3)
     expect(part(page, "findings-han")).to_contain_text("Kendall's τ")

@@ -1,4 +1,3 @@
-import math
 import re
 
 import pytest
@@ -7,8 +6,11 @@ from captum.attr import IntegratedGradients
 
 import han_viz
 from han_viz import Explanation, HanVizError
-from han_viz.evidence import gradients, hierarchy
-from han_viz.networks.batches import run
+from han_viz.explain import gradients
+from han_viz.model import encode
+from han_viz.models import leave_one_out
+from han_viz.models.batches import run
+from tests.contract import log_odds, occlusion_is_deletion
 from tests.evidence.peers import feature_ablation, odds_of
 from tests.importing.families import state_dict, vocabulary
 from tests.samples import ENGLISH, KOREAN, Markup
@@ -28,49 +30,27 @@ CUTS = [
 ]
 
 
-def log_odds(model, sentences, label):
-    """By the public interface alone."""
-    even = 1 / len(model.labels)
-    p = model.explain_tokens(sentences).probabilities[label] if any(sentences) else even
-    return math.log(p / (1 - p))
-
-
-def assert_is_deletion(model, sentences, label):
-    seen = model.explain_tokens(sentences, method="occlusion", target=label)
-    whole = log_odds(model, sentences, label)
-    tokens = [
-        [*sentences[:row], words[:i] + words[i + 1 :], *sentences[row + 1 :]]
-        for row, words in enumerate(sentences)
-        for i in range(len(words))
-    ]
-    rows = [sentences[:row] + sentences[row + 1 :] for row in range(len(sentences))]
-    expected = [whole - log_odds(model, rest, label) for rest in tokens + rows]
-    found = [part.evidence for part in (*seen.tokens, *seen.sentences)]
-    assert found == pytest.approx(expected, abs=1e-4)
-    assert (seen.method, seen.target) == ("occlusion", label)
-
-
 @pytest.mark.parametrize("family", FAMILIES)
 def test_occlusion_is_deleting_and_running_again_also_past_a_length_limit(imported, family):
     is_sase = family in ("sase", "freda")
     flags = ["--max-words", 9] if is_sase else ["--max-words", 4, "--max-sentences", 3]
     model = imported(state_dict(family), vocabulary(family), *flags)
     for sentences in CUTS:
-        assert_is_deletion(model, sentences, "class 1")
+        occlusion_is_deletion(model, sentences, "class 1")
 
 
 @pytest.mark.parametrize("name", ["han-en", "sase-en"])
 def test_occlusion_is_the_same_when_worked_in_parts(bundled, monkeypatch, name):
-    monkeypatch.setattr(hierarchy, "_EDITS_AT_ONCE", 7)
-    monkeypatch.setattr(hierarchy, "_WORDS_AT_ONCE", 11)
+    monkeypatch.setattr(leave_one_out, "_EDITS_AT_ONCE", 7)
+    monkeypatch.setattr(leave_one_out, "_WORDS_AT_ONCE", 11)
     sentences = [part.split() for part in f"{ENGLISH} Wow. {ENGLISH}".split(".")[:-1]]
-    assert_is_deletion(bundled(name), sentences, "negative")
+    occlusion_is_deletion(bundled(name), sentences, "negative")
 
 
 @pytest.mark.parametrize(("name", "text"), [("han-en", ENGLISH), ("sase-ko", KOREAN)])
 def test_occlusion_equals_captums_ablation(bundled, name, text):
     model = bundled(name)
-    expected = feature_ablation(model._study(model._read(text)).case, 1, 8).tolist()
+    expected = feature_ablation(model, encode(model, text), 1, 8).tolist()
     seen = model.explain(text, method="occlusion", target="Positive ")
     assert [token.evidence for token in seen.tokens] == pytest.approx(expected, abs=1e-4)
     assert Explanation.from_json(seen.to_json()) == seen
@@ -80,13 +60,13 @@ def test_occlusion_equals_captums_ablation(bundled, name, text):
 def test_gradients_equal_captums(name):
     model, text = han_viz.load(name, "cpu"), "The acting is wonderful, but the plot is not good."
     seen = model.explain(text, method="gradients")
-    case, target = model._study(model._read(text)).case, model.labels.index(seen.label)
+    ids, target = encode(model, text).token_ids, model.labels.index(seen.label)
 
     def forward(vectors):
-        with case.network.embedding.register_forward_hook(lambda *_: vectors):
-            return odds_of(run(case.network, [case.encoded] * len(vectors)).scores, case, target)
+        with model.network.embedding.register_forward_hook(lambda *_: vectors):
+            return odds_of(run(model.network, [ids] * len(vectors)).logits, model, target)
 
-    words = case.network.embedding(case.encoded.ids)[None]
+    words = model.network.embedding(ids.ids)[None]
     expected = IntegratedGradients(forward).attribute(words, n_steps=200).sum(2)[0].tolist()
     assert [token.evidence for token in seen.tokens] == pytest.approx(expected, rel=0.02, abs=0.01)
     assert (seen.target, seen.sentences[0].evidence) == (
@@ -120,7 +100,7 @@ def test_gradients_take_more_steps_and_warn_if_those_are_not_enough(bundled, mon
 
 
 def test_what_cannot_be_done_is_refused_with_the_way_out(bundled):
-    with pytest.raises(HanVizError, match="Choose from: attention, occlusion, gradients"):
+    with pytest.raises(HanVizError, match="Choose from: attention, contribution, occlusion"):
         bundled("han-en").explain("Fine", method="lime")
     with pytest.raises(HanVizError, match=r"no label 'good'.*negative, positive"):
         bundled("han-en").explain("Fine", method="occlusion", target="good")

@@ -7,18 +7,15 @@ from scipy.stats import kendalltau
 
 import han_viz
 from han_viz import HanVizError
-from han_viz.evidence.flipping import find_flip
-from han_viz.render.trust import finding, trust_summary
+from han_viz.explain.flipping import find_flip
+from han_viz.model import explainer_of
+from han_viz.render.summaries import finding, trust_summary
 from han_viz.results.explanation import shares
-from han_viz.results.faithfulness import average_precision
-from han_viz.results.trust import Trust, mismatches
+from han_viz.results.measures import DeletionCurves, mismatches
+from han_viz.results.report import average_precision
 from tests.samples import even_explanation, write_rows
 
 TEXT = "The plot is thin and slow. But the acting is superb, and I loved it."
-
-
-def study_of(model, text):
-    return model._study(model._read(text))
 
 
 def only(model, seen, kept):
@@ -38,7 +35,7 @@ def test_the_curve_and_the_corpus_figures_are_their_definitions(bundled, tmp_pat
     model = bundled(name)
     seen = model.explain(TEXT, method="occlusion")
     evidence, whole = [token.evidence for token in seen.tokens], seen.probabilities["positive"]
-    trust = study_of(model, TEXT).trust("occlusion")
+    trust = explainer_of(model, TEXT).curves("occlusion")
     marked = [[TEXT.index("thin") + 1, TEXT.index("slow") + 1]]  # thin and, after a CRLF
     rows = [{"text": TEXT.replace(" ", "\r\n", 1), "label": "negative", "rationales": marked}]
     data = write_rows(tmp_path / "data", [*rows, {"text": "", "label": "negative"}])
@@ -57,7 +54,9 @@ def test_the_curve_and_the_corpus_figures_are_their_definitions(bundled, tmp_pat
 
         assert curve == pytest.approx([probability(top[k:]) for k in trust.deleted], abs=1e-5)
         fall = whole - fmean(probability(top[k:]) for k in counts)
-        assert (trust.fall(curve), found.comprehensiveness) == pytest.approx((fall, fall), abs=1e-5)
+        assert (trust.comprehensiveness(curve), found.comprehensiveness) == pytest.approx(
+            (fall, fall), abs=1e-5
+        )
         kept = fmean(probability(top[:k]) for k in counts)
         assert found.sufficiency == pytest.approx(whole - kept, abs=1e-5)
         first, second = sorted(order(toward_truth).index(token) + 1 for token in (3, 4))
@@ -94,11 +93,13 @@ def test_average_precision():
     ],
 )  # fmt: skip
 def test_the_plain_sentence_follows_the_curves(attention, evidence, words):
-    assert words in finding(Trust(2, (0, 1), (0.9, attention), (0.9, evidence), (0.9, 0.9)))
+    assert words in finding(
+        DeletionCurves(2, (0, 1), (0.9, attention), (0.9, evidence), (0.9, 0.9))
+    )
 
 
 def test_mismatches_and_flat_attention_are_pointed_out():
-    even, trust = even_explanation([5]), Trust(2, (0, 1), *[(0.9, 0.9)] * 3)
+    even, trust = even_explanation([5]), DeletionCurves(2, (0, 1), *[(0.9, 0.9)] * 3)
     numbers = [(0.5, 0.01), (0.3, 2), (0.02, -1.5), (0.09, 0), (0.09, 0.1)]
     tokens = (
         replace(t, attention=a, evidence=e) for t, (a, e) in zip(even.tokens, numbers, strict=True)
@@ -112,20 +113,29 @@ def test_mismatches_and_flat_attention_are_pointed_out():
 @pytest.mark.parametrize("name", ["han-en", "sase-en"])
 def test_a_flip_changes_the_verdict_and_needs_each_of_its_words(bundled, name):
     model = bundled(name)
-    study = study_of(model, TEXT)
-    everything = set(range(len(study.seen.tokens)))
-    found = set(find_flip(study.case, [[index] for index in sorted(everything)]))
-    rest, struck = only(model, study.seen, everything - found), study.without(found).seen
-    assert (study.seen.label, rest.label) == ("positive", "negative")
+    explainer = explainer_of(model, TEXT)
+    everything = set(range(len(explainer.explanation.tokens)))
+    found = set(find_flip(explainer.prediction, [[index] for index in sorted(everything)]))
+    rest, struck = (
+        only(model, explainer.explanation, everything - found),
+        explainer.without(found).explanation,
+    )
+    assert (explainer.explanation.label, rest.label) == ("positive", "negative")
     assert struck.probabilities == pytest.approx(rest.probabilities, abs=1e-5)
     assert {index for index, token in enumerate(struck.tokens) if not token.read} == found
     for back in found:
-        assert only(model, study.seen, everything - found | {back}).label == "positive"
+        assert only(model, explainer.explanation, everything - found | {back}).label == "positive"
 
 
 def test_a_verdict_that_no_few_words_carry_is_not_flipped(bundled):
     for text in ("Superb, wonderful, brilliant, excellent!", "Superb"):
-        study = study_of(bundled("han-en"), text.replace(",", "").replace("!", ""))
-        assert find_flip(study.case, [[index] for index in range(len(study.seen.tokens))]) == []
+        explainer = explainer_of(bundled("han-en"), text.replace(",", "").replace("!", ""))
+        assert (
+            find_flip(
+                explainer.prediction,
+                [[index] for index in range(len(explainer.explanation.tokens))],
+            )
+            == []
+        )
     with pytest.raises(HanVizError, match="no word left"):
-        study.without([0])
+        explainer.without([0])

@@ -7,12 +7,11 @@ import torch
 from torch.testing import assert_close
 
 from han_viz import HanVizError
-from han_viz.networks.batches import Encoded, class_scores, like_lengths, run
-from han_viz.networks.config import NetworkConfig
-from han_viz.networks.device import choose_device
-from han_viz.networks.han import Han
-from han_viz.networks.layers import BiLSTM, masked_softmax, new_encoder, packed_states
-from han_viz.networks.sase import Sase
+from han_viz.models.base import TokenIds
+from han_viz.models.batches import batch_logits, choose_device, like_lengths, run
+from han_viz.models.han import Han
+from han_viz.models.layers import BiLSTM, NetworkConfig, masked_softmax, new_encoder, packed_states
+from han_viz.models.sase import Sase
 from tests.networks import equations
 
 CONFIG = NetworkConfig(
@@ -37,7 +36,9 @@ def documents():
 
 def encoded():
     return [
-        Encoded(torch.tensor([i for s in document for i in s]), torch.tensor([*map(len, document)]))
+        TokenIds(
+            torch.tensor([i for s in document for i in s]), torch.tensor([*map(len, document)])
+        )
         for document in documents()
     ]
 
@@ -51,7 +52,7 @@ def test_han_is_its_equations_and_padding_gets_exactly_zero():
     output = run(network, encoded())
     for row, document in enumerate(documents()):
         scores, words, sentences = equations.han(network.state_dict(), document)
-        close(output.scores[row], scores)
+        close(output.logits[row], scores)
         close(output.sentence_attention[row, : len(document)], sentences)
         assert not output.sentence_attention[row, len(document) :].any()
         assert not output.word_attention[row, len(document) :].any()
@@ -65,7 +66,7 @@ def test_sase_is_its_equations_and_padding_gets_exactly_zero():
     output, penalties = run(network, encoded()), []
     for row, text in enumerate(encoded()):
         scores, hops, penalty = equations.sase(network.state_dict(), text.ids)
-        close(output.scores[row], scores)
+        close(output.logits[row], scores)
         close(output.hops[row, :, : len(text.ids)], hops)
         assert not output.hops[row, :, len(text.ids) :].any()
         penalties.append(penalty)
@@ -75,9 +76,9 @@ def test_sase_is_its_equations_and_padding_gets_exactly_zero():
 @pytest.mark.parametrize("kind", [Han, Sase])
 def test_a_result_does_not_depend_on_its_batch(kind):
     network = build(kind)
-    alone = torch.cat([run(network, [text]).scores for text in encoded()])
-    close(class_scores(network, encoded()), alone)
-    close(run(network, encoded()[::-1]).scores.flip(0), alone)
+    alone = torch.cat([run(network, [text]).logits for text in encoded()])
+    close(batch_logits(network, encoded()), alone)
+    close(run(network, encoded()[::-1]).logits.flip(0), alone)
 
 
 def test_the_fast_lstm_gives_the_packed_states_and_gradients():
@@ -99,7 +100,7 @@ def test_cudnn_is_never_handed_more_steps_than_it_takes(monkeypatch, cell, calls
     encoder.register_forward_hook(lambda *_: enabled.append(torch.backends.cudnn.enabled))
     monkeypatch.setattr(torch.Tensor, "is_cuda", True)
     for most in (5, 6):
-        monkeypatch.setattr("han_viz.networks.layers._MOST_CUDNN_STEPS", most)
+        monkeypatch.setattr("han_viz.models.layers._MOST_CUDNN_STEPS", most)
         close(encoder.states(inputs, lengths), expected)
     assert enabled == [*calls, True]
 
@@ -112,14 +113,14 @@ def test_a_row_far_below_the_others_does_not_underflow():
 @pytest.mark.parametrize("kind", [Han, Sase])
 @pytest.mark.parametrize("option", ["noise", "dropout", "classifier_dropout"])
 def test_noise_and_each_dropout_act_in_training_only(kind, option):
-    plain = run(build(kind).train(), encoded()).scores
+    plain = run(build(kind).train(), encoded()).logits
     network = build(kind, replace(CONFIG, **{option: 0.5}))
-    close(run(network, encoded()).scores, plain)
-    assert not run(network.train(), encoded()).scores.allclose(plain, atol=1e-3)
+    close(run(network, encoded()).logits, plain)
+    assert not run(network.train(), encoded()).logits.allclose(plain, atol=1e-3)
 
 
 def test_one_long_text_does_not_pad_a_whole_batch():
-    texts = [Encoded(torch.zeros(n), torch.tensor([n])) for n in (5, 20_000, 7, 6)]
+    texts = [TokenIds(torch.zeros(n), torch.tensor([n])) for n in (5, 20_000, 7, 6)]
     assert list(like_lengths(texts, range(4), most=32)) == [[0, 3, 2], [1]]
 
 
@@ -141,8 +142,8 @@ def test_device_is_chosen_in_order_and_can_be_overridden(monkeypatch, cuda, mps,
 @pytest.mark.skipif(ACCELERATOR == "cpu", reason="needs CUDA or MPS")
 @pytest.mark.parametrize("kind", [Han, Sase])
 def test_an_accelerator_agrees_with_the_cpu(kind):
-    expected = class_scores(build(kind), encoded())
-    assert_close(class_scores(build(kind).to(ACCELERATOR), encoded()), expected, atol=1e-2, rtol=0)
+    expected = batch_logits(build(kind), encoded())
+    assert_close(batch_logits(build(kind).to(ACCELERATOR), encoded()), expected, atol=1e-2, rtol=0)
 
 
 def test_a_long_text_gives_the_same_gradients_when_it_is_run_in_parts(monkeypatch):
@@ -153,5 +154,5 @@ def test_a_long_text_gives_the_same_gradients_when_it_is_run_in_parts(monkeypatc
         return torch.autograd.grad(lstm.states(inputs, lengths)[:, :5].square().sum(), inputs)[0]
 
     whole = slopes()
-    monkeypatch.setattr("han_viz.networks.layers._MOST_KEPT_STEPS", 4)
+    monkeypatch.setattr("han_viz.models.layers._MOST_KEPT_STEPS", 4)
     torch.testing.assert_close(slopes(), whole)

@@ -15,8 +15,8 @@ from han_viz.render.shading import shade
 from han_viz.render.terminal import to_terminal
 from han_viz.render.wording import percent
 from han_viz.results.explanation import ModelInfo, Sentence, Token
-from han_viz.results.tally import Tally
-from han_viz.results.trust import Trust
+from han_viz.results.measures import DeletionCurves
+from han_viz.results.report import Tally
 from tests.samples import AWKWARD, ENGLISH, Markup, even_explanation
 
 
@@ -130,7 +130,7 @@ def test_the_other_figures_fit_plotlys_schema():
     seen, tally, curve = even_explanation([2, 2]), Tally(), (0.75, 0.5)
     tally.add("yes", seen.probabilities)
     figures = (
-        deletion_curve(seen, Trust(4, (0, 1), curve, curve, curve)),
+        deletion_curve(seen, DeletionCurves(4, (0, 1), curve, curve, curve)),
         calibration_plot({"even": tally}),
         distribution({"no": 1, "yes": 3}),
     )

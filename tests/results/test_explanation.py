@@ -3,8 +3,8 @@ import json
 import pytest
 
 from han_viz import Explanation, HanVizError, to_html
-from han_viz.results.hops import hop_overlap, peak_tokens
-from han_viz.results.tally import Tally
+from han_viz.results.measures import hop_overlap, peak_tokens
+from han_viz.results.report import Tally
 from tests.samples import Markup, even_explanation
 
 LEAST = {

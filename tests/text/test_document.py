@@ -1,16 +1,14 @@
 import re
 import textwrap
 import unicodedata
-from collections import Counter
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from han_viz.text.document import TOKENIZERS
-from han_viz.text.numbering import Numbering
 from han_viz.text.sentences import LONGEST_SENTENCE
-from han_viz.text.vocabulary import build_vocabulary
+from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 
 ENGLISH, KOREAN = TOKENIZERS["english"], TOKENIZERS["okt-endings"]
 
@@ -144,18 +142,6 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
     assert all(unicodedata.category(character) in ("Cf", "Cn") for character in skipped)
 
 
-@given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
-@example(parts=["one two, three four " * 60, "disap-\npointing<br />!!! _ Yes. http://a.b<br />So"])
-def test_numbering_gives_the_ids_and_sentences_of_the_document(parts):
-    text = "".join(parts)
-    found = ENGLISH.read(text).sentences
-    forms = [word.forms for sentence in found for word in sentence]
-    vocabulary = build_vocabulary(Counter(forms[::2]), size=100, min_count=1)
-    ids, lengths = Numbering(vocabulary).read(text)
-    assert ids.tolist() == vocabulary.ids(vocabulary.known_forms(forms))
-    assert lengths.tolist() == [*map(len, found)]
-
-
 @pytest.mark.parametrize("name", ["treebank", "whitespace", "okt", "okt-stems", "kiwi"])
 @given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
 def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
@@ -177,3 +163,14 @@ def test_a_rare_form_falls_back_on_its_stem():
     found = [vocabulary.forms[vocabulary.find(forms)] for forms in counts]
     assert found == ["좋은", "지루하다", "지루하다", "<unk>"]
     assert len(build_vocabulary(counts, size=2, min_count=1)) == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("terible", "terrible"), ("graet", "great"), ("awfull", "awful"), ("terrable", "terrible"),
+     ("treat", None), ("grate", None), ("awfully", None)],
+)  # fmt: skip
+def test_a_slip_of_the_fingers_is_forgiven_only_where_the_model_says_so(typed, read):
+    forms = ["<unk>", "great", "terrible", "awful"]
+    assert Vocabulary(forms, forgives_typos=True).known_form([typed]) == read
+    assert Vocabulary(forms).known_form([typed]) is None

@@ -5,16 +5,15 @@ import torch
 
 import han_viz
 from han_viz import HanVizError
-from han_viz.networks.batches import Encoded
-from han_viz.networks.sase import SaseOutput
+from han_viz.models.base import TokenIds
+from han_viz.models.sase import SaseOutput
 from han_viz.results.explanation import shares
-from han_viz.results.hops import hop_overlap
-from han_viz.training.examples import Lesson
+from han_viz.results.measures import hop_overlap
+from han_viz.training.augment import buried, excerpts
 from han_viz.training.linear import Linear
-from han_viz.training.loop import Trainer
-from han_viz.training.losses import losses
+from han_viz.training.loop import Trainer, losses
 from han_viz.training.recipe import Recipe
-from han_viz.training.remixing import buried, excerpts
+from han_viz.training.setup import Example
 from tests.samples import reviews, write_rows
 from tests.training.test_train import SMALL
 
@@ -32,7 +31,7 @@ def train(tmp_path):
 
 def encoded(*sentences):
     ids = [word for sentence in sentences for word in sentence]
-    return Encoded(torch.tensor(ids), torch.tensor([*map(len, sentences)]))
+    return TokenIds(torch.tensor(ids), torch.tensor([*map(len, sentences)]))
 
 
 def test_the_linear_model_credits_both_words_of_a_pair_but_not_across_sentences():
@@ -57,15 +56,18 @@ def test_a_guide_draws_attention_to_the_word_that_decides(train, arch):
 
 def test_overlap_shares_the_guides_words_out_among_the_hops():
     guide = torch.tensor([0.25] * 4 + [0] * 6)
-    lesson = Lesson(encoded(range(10)), torch.tensor([1.0, 0]), guide)
+    example = Example(encoded(range(10)), torch.tensor([1.0, 0]), guide)
 
     def settled(overlap):
         scores = torch.randn(1, 4, 10, generator=torch.Generator().manual_seed(0)).requires_grad_()
-        optimizer, recipe = torch.optim.Adam([scores], 0.1), Recipe(guide=1, overlap=overlap)
+        optimizer, recipe = (
+            torch.optim.Adam([scores], 0.1),
+            Recipe(guide=1, overlap=overlap, penalty=0),
+        )
         for _ in range(200):
-            output = SaseOutput(torch.zeros(1, 2), scores.softmax(2), torch.zeros(()))
+            output = SaseOutput(torch.zeros(1, 2), scores.softmax(2), torch.zeros(1, 10, 2))
             optimizer.zero_grad()
-            losses(output, [lesson], recipe)[1].backward()
+            losses(output, [example], recipe)[1].backward()
             optimizer.step()
         assert output.hops[0].mean(0).tolist() == pytest.approx(guide.tolist(), abs=0.02)
         return hop_overlap(output.hops[0].tolist())
@@ -87,8 +89,8 @@ def test_a_teacher_passes_on_words_that_the_labelled_file_lacks(train, tmp_path)
 
 
 def test_extra_rows_are_learnt_from_and_never_leak_validation_texts(train, tmp_path):
-    plain = train(epochs=1)._metadata.training
-    again = train(epochs=1, extra=[write_rows(tmp_path / "x", reviews(120))])._metadata.training
+    plain = train(epochs=1).metadata.training
+    again = train(epochs=1, extra=[write_rows(tmp_path / "x", reviews(120))]).metadata.training
     assert again["validation_texts"] == plain["validation_texts"]
     assert again["training_texts"] == 2 * plain["training_texts"]
     with pytest.raises(HanVizError, match="line 1, has the label 'odd'"):
@@ -98,9 +100,9 @@ def test_extra_rows_are_learnt_from_and_never_leak_validation_texts(train, tmp_p
 def test_the_adversarial_step_raises_the_loss_and_puts_the_vectors_back(train, monkeypatch):
     step, add, losses = Trainer._add_adversarial_gradients, Trainer._add_gradients, []
 
-    def checked(self, lessons):
+    def checked(self, examples):
         before = self.network.embedding.weight.clone()
-        step(self, lessons)
+        step(self, examples)
         assert self.network.embedding.weight.equal(before)
 
     monkeypatch.setattr(Trainer, "_add_adversarial_gradients", checked)
@@ -114,8 +116,8 @@ def test_remixed_texts_keep_sentences_whole_and_the_guide_in_place():
     chance, text = random.Random(0), encoded([1, 1], [2], [3, 3, 3])
     found = {tuple(part.ids.tolist()) for part in excerpts([text], 60, chance)}
     assert found == {(1, 1), (2,), (3, 3, 3), (1, 1, 2), (2, 3, 3, 3)}
-    lesson = Lesson(encoded([7, 8]), torch.tensor([0.0, 1]), torch.tensor([0.25, 0.75]))
-    mixed = [*buried([lesson], [torch.tensor([5, 5, 5])], 20, chance)]
+    example = Example(encoded([7, 8]), torch.tensor([0.0, 1]), torch.tensor([0.25, 0.75]))
+    mixed = [*buried([example], [torch.tensor([5, 5, 5])], 20, chance)]
     assert len({int(each.guide.argmax()) for each in mixed}) > 2
     for each in mixed:
         assert each.text.ids[each.guide > 0].tolist() == [7, 8]

@@ -13,16 +13,15 @@ from safetensors.torch import load_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_of
-from han_viz.corpus.table import Row
+from han_viz.data.table import Row
 from han_viz.progress import Progress
-from han_viz.results.hops import hop_overlap
+from han_viz.results.measures import hop_overlap
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.training.calibration import fit_temperature
-from han_viz.training.loop import Trainer
+from han_viz.training.dataset import hold_out
+from han_viz.training.loop import Trainer, fit_temperature
 from han_viz.training.recipe import Recipe, read_recipe
-from han_viz.training.split import hold_out
 from han_viz.training.vectors import read_vectors
-from tests.samples import reviews, write_rows
+from tests.samples import FROZEN, reviews, write_rows
 
 SMALL = {
     **{"embed_dim_word": 16, "hidden_layer": 8, "att_hidden_layer": 8, "hops": 3},
@@ -171,7 +170,7 @@ def test_what_cannot_be_trained_is_refused_with_the_cause(tmp_path, rows, recipe
 
 def test_a_full_disk_loses_no_finished_epoch_and_spares_the_old_model(data, monkeypatch, capsys):
     unbroken, out, saves = train(data, "unbroken"), data.parent / "model.safetensors", []
-    out.write_bytes(b"the old model")
+    out.write_bytes(old := (FROZEN / "checkpoint-1-han.safetensors").read_bytes())
 
     def fill_up_in_epoch_2(descriptor):
         saves.append(len([*data.parent.glob("model*.work/epochs-*")]))
@@ -182,7 +181,7 @@ def test_a_full_disk_loses_no_finished_epoch_and_spares_the_old_model(data, monk
         patch.setattr(os, "fsync", fill_up_in_epoch_2)
         with pytest.raises(HanVizError, match="No space left"):
             train(data)
-    assert out.read_bytes() == b"the old model"
+    assert out.read_bytes() == old
     assert train(data).read_bytes() == unbroken.read_bytes()
     assert "Resuming after epoch 1." in capsys.readouterr().err
 

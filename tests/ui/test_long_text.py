@@ -2,7 +2,7 @@ def test_a_text_too_long_for_occlusion_is_offered_gradients(app, monkeypatch):
     def showing(words):
         return sum(words in each.proto.json for each in page.get("bidi_component"))
 
-    monkeypatch.setattr("han_viz.evidence.occlusion.MAX_OCCLUDED_TOKENS", 20)
+    monkeypatch.setattr("han_viz.explain.occlusion.MAX_OCCLUDED_TOKENS", 20)
     page = app.run()
     page.text_area("text").set_value("A fine film, a dull plot. " * 3)
     page.button_group("method").set_value("occlusion").run()

@@ -1,4 +1,4 @@
-"""From a dropped file to a model on the visitor's shelf, asking only for what the file lacks."""
+"""From a dropped file to a visitor's model, asking only for what the file lacks."""
 
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
@@ -9,21 +9,20 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from han_viz.checkpoints.metadata import Metadata, is_our_checkpoint
 from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
-from han_viz.importing.conversion import STAND_INS, Answers, convert, parse_labels, suggest
+from han_viz.importing.conversion import Answers, convert, parse_labels, suggest
 from han_viz.importing.fitting import Fitted, fit_words
 from han_viz.importing.recognition import Recognised, recognise
 from han_viz.importing.summary import network_facts, vocabulary_fact
 from han_viz.importing.word_lists import WordList, read_word_list
 from han_viz.limits import MAX_UPLOADS
-from han_viz.model import Model
-from han_viz.networks.batches import Network
-from han_viz.networks.device import choose_device
+from han_viz.model import StoredModel
+from han_viz.models.batches import Network, choose_device
 from han_viz.render.markup import fill
 from han_viz.results.saved import is_json, read_explanation
+from han_viz.text.document import STAND_INS
 from han_viz.text.language import LANGUAGE_NAMES
-from han_viz.ui.device import device_name
 from han_viz.ui.models import all_names
-from han_viz.ui.shelf import free_name, renamed, uploads
+from han_viz.ui.uploads import device_name, free_name, renamed, uploads
 from han_viz.ui.widgets import picture, refusal, take_file
 
 
@@ -70,16 +69,16 @@ def _take(file: UploadedFile) -> None:
         name = free_name(file.name, all_names())
         uploads()[name] = renamed(read_explanation(file, file.name), name)
     elif is_our_checkpoint(file, file.name):
-        _shelve(file.name, *read_checkpoint(file, file.name))
+        _keep(file.name, *read_checkpoint(file, file.name))
     else:
         pending = st.session_state.pending = _Pending(recognise(file, file.name))
         if pending.found.words:
             pending.take(pending.found.words)
 
 
-def _shelve(file_name: str, metadata: Metadata, network: Network) -> None:
+def _keep(file_name: str, metadata: Metadata, network: Network) -> None:
     name = free_name(file_name, all_names())
-    uploads()[name] = Model(name, metadata, network.to(choose_device(device_name())))
+    uploads()[name] = StoredModel(name, metadata, network.to(choose_device(device_name())))
 
 
 def _ask(pending: _Pending) -> None:
@@ -105,7 +104,7 @@ def _ask(pending: _Pending) -> None:
         st.button("Cancel", on_click=st.session_state.pop, args=["pending", None])
     if add and words and answers:
         try:
-            _shelve(found.file_name, *convert(found, words, answers))
+            _keep(found.file_name, *convert(found, words, answers))
         except HanVizError as error:
             refusal(str(error), "answers")
         else:

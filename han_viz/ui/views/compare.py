@@ -7,43 +7,46 @@ from streamlit.delta_generator import DeltaGenerator
 
 from han_viz.render.agreement import agreement, differing_table
 from han_viz.render.charts import sentence_bars
-from han_viz.render.export import comparison_page
+from han_viz.render.html_files import comparison_page
 from han_viz.render.pairs import SIDES, Pair, PairView, paired_heatmaps, shadings
 from han_viz.results.comparison import Comparison, compare
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import Language, detect_language
-from han_viz.ui.charts import chart
 from han_viz.ui.models import all_names, names_for
 from han_viz.ui.readings import read
-from han_viz.ui.shelf import uploads
-from han_viz.ui.views.evidence import choose_lens
+from han_viz.ui.uploads import uploads
+from han_viz.ui.views.evidence import choose_method
 from han_viz.ui.views.text_input import chosen_task, readable
 from han_viz.ui.views.verdicts import verdicts
-from han_viz.ui.widgets import choose_page, download, picture
+from han_viz.ui.widgets import chart, choose_page, download, picture
 
 _VIEWS: dict[PairView, str] = {"side": "Side by side", "difference": "Difference"}
 
 
 def compare_page(typed: str, buttons: DeltaGenerator) -> None:
     names = _choose_models(detect_language(typed))
-    saved = [seen for name in names if isinstance(seen := uploads().get(name), Explanation)]
+    saved = [
+        explanation for name in names if isinstance(explanation := uploads().get(name), Explanation)
+    ]
     text = saved[0].text if saved else readable(typed)
     if text is None or len(both := read(text, names)) < 2:
         return
     verdicts(dict(zip(SIDES, both, strict=True)), sides=True)
-    lens = choose_lens(both)
-    usual = next((r.seen.target for r in both if r.seen.target), both[0].seen.label)
+    choice = choose_method(both)
+    usual = next(
+        (r.explanation.target for r in both if r.explanation.target), both[0].explanation.label
+    )
     comparison = _compared(
-        *(lens.view(r, side, usual) for side, r in zip(SIDES, both, strict=True))
+        *(choice.view(r, side, usual) for side, r in zip(SIDES, both, strict=True))
     )
     picture(agreement(comparison), "agreement")
     with st.container(key="section-pairs"):
-        _pictures(comparison, shadings(comparison, evidence=lens.method != "attention"))
+        _pictures(comparison, shadings(comparison, evidence=choice.method != "attention"))
     page = partial(comparison_page, comparison, [reading.description for reading in both])
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
         download("Comparison as HTML", page, "comparison.html", "comparison-html")
         download("Comparison as JSON", comparison.to_json, "comparison.json", "comparison-json")
-    lens.finish()
+    choice.finish()
 
 
 def _choose_models(language: Language) -> list[str]:
@@ -79,11 +82,11 @@ def _pictures(comparison: Comparison, pair: Pair) -> None:
             label_visibility="collapsed",
             persist_state="session",
         )
-    page = choose_page(comparison._aligned[0], "pairs")
+    page = choose_page(comparison.aligned[0], "pairs")
     picture(paired_heatmaps(comparison, pair, view, page), "pairs")
     words, bars = st.columns(2, gap="large")
     with words:
         picture(differing_table(comparison, pair), "differing")
     with bars:
-        figure = sentence_bars(comparison._aligned[0], pair, page)
+        figure = sentence_bars(comparison.aligned[0], pair, page)
         chart(figure, "paired-bars", f"{pair[0].bar_title}, of each model")

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from han_viz.errors import HanVizError
+from han_viz.labels import same_label
+from han_viz.render.charts import deletion_curve
+from han_viz.render.summaries import trust_summary
 from han_viz.render.wording import CAVEAT
 from han_viz.results.explanation import Explanation, Method
 from han_viz.ui.readings import Reading
-from han_viz.ui.widgets import literal, progress_bar
+from han_viz.ui.widgets import chart, literal, picture, progress_bar
 
 _METHODS: dict[Method, str] = {
     "attention": "Attention",
@@ -24,7 +27,7 @@ _READINGS: dict[Method, str] = {
 
 
 @dataclass
-class Lens:
+class MethodChoice:
     """What the visitor chose to see."""
 
     method: Method
@@ -37,37 +40,37 @@ class Lens:
 
         The target is the visitor's, or else `usual`, if the model has such a label; or its verdict.
         """
-        place, study = st.empty(), reading.current
-        if study is None or self.method == "attention":
-            return reading.seen
-        from han_viz.evidence.occlusion import check_length  # it needs torch
-
-        target = study.label_like(self.target or usual) or reading.original.label
+        place, explainer = st.empty(), reading.current
+        if explainer is None or self.method == "attention":
+            return reading.explanation
+        target = same_label(self.target or usual, explainer.labels) or reading.original.label
         try:
-            if self.method == "occlusion":
-                check_length(study.case)
+            explainer.check(self.method)
         except HanVizError as error:
             with place.container(horizontal=True, vertical_alignment="center"):
-                st.info(f"{literal(study.seen.model.name)} {error}")
+                st.info(f"{literal(explainer.explanation.model.name)} {error}")
                 st.button("Use gradients", key=f"gradients-{key}", on_click=_use_gradients)
-            return reading.seen
-        if study.is_instant(self.method, target):
-            return study.explain(self.method, target)
+            return reading.explanation
+        if explainer.is_instant(self.method, target):
+            return explainer.explain(self.method, target)
 
         def work() -> None:
-            with place, progress_bar(f"Evidence for {literal(study.seen.model.name)}") as report:
-                study.explain(self.method, target, report)
+            with (
+                place,
+                progress_bar(f"Evidence for {literal(explainer.explanation.model.name)}") as report,
+            ):
+                explainer.explain(self.method, target, None, report)
             st.rerun()
 
         self.later.append(work)
-        return reading.seen
+        return reading.explanation
 
     def finish(self) -> None:
         for work in self.later:
             work()
 
 
-def choose_lens(readings: Sequence[Reading]) -> Lens:
+def choose_method(readings: Sequence[Reading]) -> MethodChoice:
     labels = dict.fromkeys(label for r in readings if r.current for label in r.current.labels)
     st.session_state.setdefault("method", "attention")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -81,9 +84,9 @@ def choose_lens(readings: Sequence[Reading]) -> Lens:
             persist_state="session",
             wrap=True,
         )
-        lens = Lens(chosen or "attention", None)
-        if lens.method != "attention":
-            lens.target = st.selectbox(
+        choice = MethodChoice(chosen or "attention", None)
+        if choice.method != "attention":
+            choice.target = st.selectbox(
                 "Evidence for",
                 list(labels),
                 index=None,
@@ -94,9 +97,42 @@ def choose_lens(readings: Sequence[Reading]) -> Lens:
                 persist_state="session",
                 width=200,
             )
-        st.caption(_READINGS[lens.method])
-    return lens
+        st.caption(_READINGS[choice.method])
+    return choice
 
 
 def _use_gradients() -> None:
     st.session_state.method = "gradients"
+
+
+def trust_view(reading: Reading, choice: MethodChoice, key: str) -> None:
+    if (explainer := reading.current) is None:
+        return
+    panel = st.expander(
+        "Can I trust this picture?",
+        icon=":material/fact_check:",
+        key=f"trust-{key}",
+        on_change="rerun",
+    )
+
+    def work() -> None:
+        from han_viz.explain.occlusion import occlusion_cost  # it needs torch
+
+        method = (
+            "gradients"
+            if choice.method == "gradients" or occlusion_cost(explainer.prediction) > 1
+            else "occlusion"
+        )
+        with panel:
+            with progress_bar("Deleting words") as report:
+                trust = explainer.curves(method, report)
+            explanation = explainer.explain(method)
+            words, curve = st.columns([5, 4], gap="large")
+            with words:
+                picture(trust_summary(explanation, trust), f"findings-{key}")
+            with curve:
+                alt = "The verdict's probability as the top words of each ranking are deleted"
+                chart(deletion_curve(explanation, trust), f"curve-{key}", alt)
+
+    if panel.open:
+        choice.later.append(work)

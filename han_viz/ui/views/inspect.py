@@ -8,21 +8,20 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from han_viz.render.export import Section, to_page
-from han_viz.render.formats import file_bytes, rendered
+from han_viz.render.export import file_bytes, rendered
+from han_viz.render.html_files import Section, to_page
 from han_viz.render.shading import View
-from han_viz.render.what_if import what_if
+from han_viz.render.summaries import what_if
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import detect_language
 from han_viz.ui.models import all_names, find, names_for, task_of
 from han_viz.ui.readings import Reading, Readings, read, readings_of
-from han_viz.ui.shelf import uploads
-from han_viz.ui.striking import act, flip
-from han_viz.ui.views.evidence import Lens, choose_lens
+from han_viz.ui.uploads import uploads
+from han_viz.ui.views.evidence import MethodChoice, choose_method, trust_view
 from han_viz.ui.views.pictures import model_view
 from han_viz.ui.views.text_input import choose_language, chosen_task, readable, show_text
-from han_viz.ui.views.trust import trust_view
 from han_viz.ui.views.verdicts import verdicts
+from han_viz.ui.what_if import act, flip
 from han_viz.ui.widgets import download, literal, picture
 
 _FIGURES = {
@@ -45,17 +44,17 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
         return
     keyed = dict(zip(_keys(found), found, strict=True))
     verdicts(keyed)
-    lens, sections = choose_lens(found), []
+    choice, sections = choose_method(found), []
     for key, reading in keyed.items():
         with st.container(key=f"section-{key}"):
-            sections.append(_section(readings_of(text), reading, lens, key))
+            sections.append(_section(readings_of(text), reading, choice, key))
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
         download("Highlighted HTML", partial(to_page, sections), "attention.html", "html")
-        for key, (seen, *_) in zip(keyed, sections, strict=True):
-            name = seen.model.name
-            download(f"JSON of {literal(name)}", seen.to_json, f"{name}.json", f"json-{key}")
+        for key, (explanation, *_) in zip(keyed, sections, strict=True):
+            name = explanation.model.name
+            download(f"JSON of {literal(name)}", explanation.to_json, f"{name}.json", f"json-{key}")
         _figures(sections)
-    lens.finish()
+    choice.finish()
 
 
 def aim_at(text: str, names: Sequence[str]) -> None:
@@ -68,41 +67,43 @@ def aim_at(text: str, names: Sequence[str]) -> None:
 
 def _figures(sections: Sequence[Section]) -> None:
     menu = st.popover("Figures", type="tertiary", key="figures", on_change="rerun")
-    for place, (seen, view, *_) in enumerate(sections if menu.open else ()):
+    for place, (explanation, view, *_) in enumerate(sections if menu.open else ()):
         with menu.container(gap=None, key=f"figures-{place}"):
-            st.markdown(f"**{literal(seen.model.name)}**")
+            st.markdown(f"**{literal(explanation.model.name)}**")
             for title, (form, figure, suffix) in _FIGURES.items():
-                if figure == "heatmap" or seen.hops:
-                    make = partial(_figure, seen, form, figure, view)
-                    download(title, make, f"{seen.model.name}-{suffix}", f"{suffix}-{place}")
+                if figure == "heatmap" or explanation.hops:
+                    make = partial(_figure, explanation, form, figure, view)
+                    download(title, make, f"{explanation.model.name}-{suffix}", f"{suffix}-{place}")
     if menu.open:
         menu.caption("For a PNG, point at a chart and press its camera.")
 
 
-def _figure(seen: Explanation, form: str, figure: str, view: View | None) -> bytes:
-    return file_bytes(rendered(seen, form, figure, view), form)
+def _figure(explanation: Explanation, form: str, figure: str, view: View | None) -> bytes:
+    return file_bytes(rendered(explanation, form, figure, view), form)
 
 
-def _section(readings: Readings, reading: Reading, lens: Lens, key: str) -> Section:
+def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: str) -> Section:
     def draw(heatmap: Markup) -> None:
         if reading.current is None:
             picture(heatmap, f"heatmap-{key}")
             return
         can_undo, struck = len(readings.history) > 1, len(reading.struck)
-        line = what_if(reading.original, reading.seen, struck, can_undo, reading.message)
+        line = what_if(reading.original, reading.explanation, struck, can_undo, reading.message)
         action = picture(heatmap + line, f"heatmap-{key}", partial(act, readings, reading))
         if action == {"kind": "flip"}:
-            lens.later.insert(0, partial(search, st.empty()))
+            choice.later.insert(0, partial(search, st.empty()))
 
     def search(place: DeltaGenerator) -> None:
         with place:
             flip(readings, reading)
         st.rerun()
 
-    seen = lens.view(reading, key)
-    view = model_view(seen, key, draw, wants_evidence=lens.method != "attention")
-    trust_view(reading, lens, key)
-    return Section(seen, view, reading.description, reading.original if reading.struck else None)
+    explanation = choice.view(reading, key)
+    view = model_view(explanation, key, draw, wants_evidence=choice.method != "attention")
+    trust_view(reading, choice, key)
+    return Section(
+        explanation, view, reading.description, reading.original if reading.struck else None
+    )
 
 
 def _choose_models() -> list[str]:

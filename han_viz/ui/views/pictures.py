@@ -11,9 +11,8 @@ from han_viz.render.rows import Page
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table
 from han_viz.results.explanation import Explanation, has_evidence
-from han_viz.results.hops import peak_tokens
-from han_viz.ui.charts import chart
-from han_viz.ui.widgets import choose_page, literal, picture
+from han_viz.results.measures import peak_tokens
+from han_viz.ui.widgets import chart, choose_page, literal, picture
 
 _COLUMNS = (2, 1)
 _WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw
@@ -27,36 +26,39 @@ _HAN_VIEWS: dict[View, str] = {
 
 
 def model_view(
-    seen: Explanation, key: str, draw: Callable[[Markup], None], *, wants_evidence: bool
+    explanation: Explanation, key: str, draw: Callable[[Markup], None], *, wants_evidence: bool
 ) -> View:
     """Draw the pictures, the heatmap through `draw`. Returns how they are shaded."""
     view: View = "evidence"
     with st.container(horizontal=True, vertical_alignment="center"):
-        if wants_evidence and has_evidence(seen):
-            _title(seen, f"Evidence for and against {literal(seen.target or 'the verdict')}")
-        elif seen.hops:
-            _title(seen, "Hops over the whole text")
-            hops: dict[View, str] = {hop: str(hop + 1) for hop in range(len(seen.hops))}
+        if wants_evidence and has_evidence(explanation):
+            _title(
+                explanation,
+                f"Evidence for and against {literal(explanation.target or 'the verdict')}",
+            )
+        elif explanation.hops:
+            _title(explanation, "Hops over the whole text")
+            hops: dict[View, str] = {hop: str(hop + 1) for hop in range(len(explanation.hops))}
             view = _choose_view({"text": "Mean of the hops", **hops}, key)
         else:
-            _title(seen, "Words within sentences")
+            _title(explanation, "Words within sentences")
             view = _choose_view(_HAN_VIEWS, key)
-    page, shading = choose_page(seen, key), shade(seen, view)
-    shows_hops = seen.hops and view != "evidence"
+    page, shading = choose_page(explanation, key), shade(explanation, view)
+    shows_hops = explanation.hops and view != "evidence"
     words, side = st.columns(_COLUMNS, gap="large")
     with words:
-        draw(heatmap(seen, shading, page))
+        draw(heatmap(explanation, shading, page))
     with side:
         if shows_hops:
-            picture(hop_table(seen, shading.hop), f"hops-{key}")
+            picture(hop_table(explanation, shading.hop), f"hops-{key}")
         else:
-            chart(sentence_bars(seen, [shading], page), f"bars-{key}", shading.bar_title)
+            chart(sentence_bars(explanation, [shading], page), f"bars-{key}", shading.bar_title)
     if shows_hops:
-        _matrix(seen, page, key)
+        _matrix(explanation, page, key)
     return view
 
 
-def _matrix(seen: Explanation, page: Page, key: str) -> None:
+def _matrix(explanation: Explanation, page: Page, key: str) -> None:
     on_phone = "Mobi" in st.context.headers.get("User-Agent", "")
     fits, window = (_PHONE_WINDOW, _PHONE_WINDOW) if on_phone else (_FITS, _WINDOW)
     columns: Sequence[int] = page.tokens
@@ -64,16 +66,18 @@ def _matrix(seen: Explanation, page: Page, key: str) -> None:
     if len(columns) <= fits:
         window = fits
     elif st.toggle(f"Only the {fits} most attended tokens", dense, key=f"peaks-{key}-{dense}"):
-        columns, window = peak_tokens(seen.hops or (), page.tokens, fits), fits
+        columns, window = peak_tokens(explanation.hops or (), page.tokens, fits), fits
         note = f"These are {fits} of {len(page.tokens):,} columns, in the text's order."
     else:
         note = "Drag the matrix, or the strip below it, to move along the text."
-    chart(hop_matrix(seen, columns, window), f"matrix-{key}", "Each token's weight in each hop")
+    chart(
+        hop_matrix(explanation, columns, window), f"matrix-{key}", "Each token's weight in each hop"
+    )
     st.caption(f"Each row is one hop, and sums to 100% over the text. {note}")
 
 
-def _title(seen: Explanation, title: str) -> None:
-    st.header(f"{literal(seen.model.name)} {title}", anchor=False)
+def _title(explanation: Explanation, title: str) -> None:
+    st.header(f"{literal(explanation.model.name)} {title}", anchor=False)
 
 
 def _choose_view(views: dict[View, str], key: str) -> View:

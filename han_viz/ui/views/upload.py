@@ -12,12 +12,12 @@ from han_viz.results.explanation import Explanation
 from han_viz.text.language import LANGUAGE_NAMES, detect_language
 from han_viz.ui.models import names_for
 from han_viz.ui.readings import forget
-from han_viz.ui.shelf import Upload, uploads
+from han_viz.ui.uploads import Upload, uploads
 from han_viz.ui.views.text_input import chosen_task, suit_example
 from han_viz.ui.widgets import download, literal
 
 if TYPE_CHECKING:
-    from han_viz.model import Model
+    from han_viz.model import StoredModel
 
 
 def upload_page(inspect: Page, compare: Page) -> None:
@@ -39,6 +39,8 @@ def upload_page(inspect: Page, compare: Page) -> None:
 
 
 def _card(name: str, item: Upload, index: int, inspect: Page, compare: Page) -> None:
+    from han_viz.model import StoredModel  # it needs torch
+
     st.markdown(f"**{literal(name)}**")
     if isinstance(item, Explanation):
         st.text(f"A saved explanation of {len(item.tokens):,} tokens")
@@ -62,7 +64,7 @@ def _card(name: str, item: Upload, index: int, inspect: Page, compare: Page) -> 
             st.session_state.inspected = [name]
             st.switch_page(inspect)
         st.button("Remove", key=f"remove-{index}", on_click=_remove, args=[name])
-        if not isinstance(item, Explanation) and item._metadata.stands_in:
+        if isinstance(item, StoredModel) and item.metadata.stands_in:
             download("Converted file", partial(_file, item), f"{name}.safetensors", f"file-{index}")
 
 
@@ -77,7 +79,7 @@ def _remove(name: str) -> None:
     forget()
 
 
-def _file(model: "Model") -> bytes:
+def _file(model: "StoredModel") -> bytes:
     from han_viz.checkpoints.weights import checkpoint_bytes
 
-    return checkpoint_bytes(model._metadata, model._network)
+    return checkpoint_bytes(model.metadata, model.network)

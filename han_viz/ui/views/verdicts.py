@@ -18,7 +18,9 @@ def verdicts(readings: Mapping[str, Reading], *, sides: bool = False) -> None:
             for column, (key, reading) in zip(st.columns(2), keyed[first:], strict=False):
                 before = reading.original if reading.struck else None
                 with column:
-                    card = verdict(reading.seen, reading.description, key if sides else "", before)
+                    card = verdict(
+                        reading.explanation, reading.description, key if sides else "", before
+                    )
                     picture(card, f"verdict-{key}")
         _warnings(readings.values())
 

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import streamlit as st
 
-from han_viz.corpus.table import Row
-from han_viz.dataset.labels import match_labels
+from han_viz.data.table import Row
+from han_viz.labels import fold, match_labels
 from han_viz.limits import MAX_MATCHED_LABELS
-from han_viz.names import fold
 from han_viz.text.language import Language, commonest_language
 from han_viz.ui.models import labels_of, model_names, names_for
 from han_viz.ui.views.dataset.sheet import Sheet

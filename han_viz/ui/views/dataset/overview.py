@@ -5,15 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from han_viz.dataset.findings import Findings
+from han_viz.data.findings import Findings
 from han_viz.limits import UNREADABLE
 from han_viz.progress import some_lines
 from han_viz.render.agreement import Figure
 from han_viz.render.score_charts import calibration_plot, distribution
 from han_viz.render.scores import attended_words, confusion, figure_row, score_figures
-from han_viz.ui.charts import chart
 from han_viz.ui.views.dataset.sheet import Sheet
-from han_viz.ui.widgets import literal, picture
+from han_viz.ui.widgets import chart, literal, picture
 
 
 def overview(sheet: Sheet, findings: Findings) -> None:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from han_viz.dataset.findings import Findings, Marked
-from han_viz.dataset.run import Run
+from han_viz.data.findings import Findings, Scored
+from han_viz.data.predictions import Predictions
 from han_viz.model import Model
 from han_viz.text.language import LANGUAGE_NAMES
 from han_viz.ui.models import find
@@ -39,7 +39,7 @@ def dataset_page(open_in_inspect: Opener) -> None:
             waiting.finish(report)
         st.rerun()
     if sheet.findings is None or sheet.findings[0] != (choices, runs, meanings):
-        findings = Findings(*map(Marked, runs, [rows] * 2, meanings))
+        findings = Findings(*map(Scored, runs, [rows] * 2, meanings))
         sheet.findings, sheet.cell, sheet.word = ((choices, runs, meanings), findings), None, None
     with st.container():
         overview(sheet, sheet.findings[1])
@@ -47,8 +47,8 @@ def dataset_page(open_in_inspect: Opener) -> None:
             texts_view(sheet, sheet.findings[1], open_in_inspect)
 
 
-def _run(sheet: Sheet, model: Model, column: int, texts: list[str]) -> Run:
-    run = sheet.runs.pop((model.name, column), None) or Run(model, texts)
+def _run(sheet: Sheet, model: Model, column: int, texts: list[str]) -> Predictions:
+    run = sheet.runs.pop((model.name, column), None) or Predictions(model, texts)
     sheet.runs[model.name, column] = run  # last, as the most recent
     if len(sheet.runs) > _RUNS_KEPT:
         del sheet.runs[next(iter(sheet.runs))]

@@ -8,15 +8,15 @@ from uuid import uuid4
 
 import streamlit as st
 
-from han_viz.corpus.lines import is_larger
-from han_viz.corpus.table import Corpus, Row, Table
+from han_viz.data.lines import is_larger
+from han_viz.data.table import Corpus, Row, Table
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
 from han_viz.ui.widgets import literal, take_file
 
 if TYPE_CHECKING:
-    from han_viz.dataset.findings import Findings
-    from han_viz.dataset.run import Run
+    from han_viz.data.findings import Findings
+    from han_viz.data.predictions import Predictions
 
 _EXAMPLES = {"English example": "reviews-en.csv", "한국어 예시": "reviews-ko.csv"}
 _FOLDER = Path(__file__).parents[2] / "example_files"
@@ -26,7 +26,9 @@ _FOLDER = Path(__file__).parents[2] / "example_files"
 class Sheet:
     table: Table
     key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets
-    runs: "dict[tuple[str, int], Run]" = field(default_factory=dict)  # by model and text column
+    runs: "dict[tuple[str, int], Predictions]" = field(
+        default_factory=dict
+    )  # by model and text column
     findings: "tuple[object, Findings] | None" = None  # with the choices that they are for
     cell: tuple[int, int] | None = None
     word: tuple[int, str] | None = None

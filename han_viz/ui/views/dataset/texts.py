@@ -7,12 +7,12 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from han_viz.dataset.findings import CONFIDENT, Filter, Findings, Kind
-from han_viz.dataset.run import UNREAD
+from han_viz.data.findings import CONFIDENT, Filter, Findings, Kind
+from han_viz.data.predictions import UNREAD
 from han_viz.errors import HanVizError
 from han_viz.limits import MAX_REPORT_ROWS
-from han_viz.render.export import Entry, report_page
 from han_viz.render.heatmap import heatmap
+from han_viz.render.scores import Entry, report_page
 from han_viz.render.shading import shade
 from han_viz.render.sheets import ENCODING, csv_lines, prediction_rows
 from han_viz.render.summaries import verdict
@@ -170,7 +170,11 @@ def _entry(findings: Findings, index: int) -> Entry:
 
 def _row(findings: Findings, index: int, open_in_inspect: Opener) -> None:
     entry = _entry(findings, index)
-    read = [seen.model.name for seen in entry.found if isinstance(seen, Explanation)]
+    read = [
+        explanation.model.name
+        for explanation in entry.found
+        if isinstance(explanation, Explanation)
+    ]
     with st.container(horizontal=True, vertical_alignment="center", key="row-title"):
         labelled = f", labelled {literal(entry.label)}" if entry.label else ""
         st.header(f"Line {entry.line:,}{labelled}", anchor=False)
@@ -178,9 +182,9 @@ def _row(findings: Findings, index: int, open_in_inspect: Opener) -> None:
             open_in_inspect(findings.first.rows[index].text, read)
     for place, column in enumerate(st.columns(len(entry.found), gap="large")):
         with column:
-            if isinstance(seen := entry.found[place], str):
-                refusal(seen, f"row-{place}")
+            if isinstance(explanation := entry.found[place], str):
+                refusal(explanation, f"row-{place}")
                 continue
-            picture(verdict(seen), f"row-verdict-{place}")
-            page = choose_page(seen, f"row-{place}")
-            picture(heatmap(seen, shade(seen), page), f"row-heatmap-{place}")
+            picture(verdict(explanation), f"row-verdict-{place}")
+            page = choose_page(explanation, f"row-{place}")
+            picture(heatmap(explanation, shade(explanation), page), f"row-heatmap-{place}")

@@ -1,1 +1,0 @@
-"""One module for each command, with a function `run`. Only the one that is asked for loads."""

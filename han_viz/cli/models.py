@@ -1,0 +1,24 @@
+"""han-viz models"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from han_viz.checkpoints.catalogue import bundled_models, metadata_of
+from han_viz.cli.flags import add_json
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    fields = {"architecture", "language", "labels", "description"}
+    found = [
+        {"name": name, **metadata_of(path).model_dump(include=fields)}
+        for name, path in bundled_models().items()
+    ]
+    if arguments.json:
+        print(json.dumps(found, ensure_ascii=False, indent=2))
+        return
+    for model in found:
+        print(f"{model['name']:<16} {', '.join(model['labels'])}. {model['description']}")

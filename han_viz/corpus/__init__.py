@@ -1,1 +1,0 @@
-"""Files of texts, with or without labels, read a row at a time."""

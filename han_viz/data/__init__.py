@@ -1,0 +1,1 @@
+"""Files of texts: reading their rows, and a model's predictions and scores over them."""

@@ -1,1 +1,0 @@
-"""One or two models on a whole file that is held in memory, to be searched and filtered."""

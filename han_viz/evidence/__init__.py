@@ -1,1 +1,0 @@
-"""Which words really moved a verdict: by deleting them, or by gradients."""

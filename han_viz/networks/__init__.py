@@ -1,1 +1,0 @@
-"""The two networks: tensors in, tensors out. Parameters have the reference layouts' names."""

@@ -1,0 +1,203 @@
+"""The files of a training run: read, checked, and split for training and validation."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+from pathlib import Path
+
+from han_viz.data.table import Corpus, Row, Table, open_corpus
+from han_viz.errors import HanVizError
+from han_viz.files import PathLike
+from han_viz.labels import fold
+from han_viz.limits import MAX_CHARACTERS, MIN_TRAINING_ROWS
+from han_viz.progress import Progress, some_lines
+from han_viz.text.cleaning import clean
+from han_viz.text.language import Language, commonest_language
+from han_viz.text.words import split_words
+from han_viz.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Dataset:
+    files: list[list[Row]]  # the labelled ones; only the first has validation rows
+    labels: list[str]
+    training: list[int]  # indices into `rows`
+    validation: list[int]
+    unlabelled: list[str]
+    wanted: list[list[float]] | None = None  # for the first file's rows, if they say so themselves
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.files for row in rows]
+
+    @cached_property
+    def language(self) -> Language:
+        return commonest_language(row.text for row in self.rows[:: len(self.rows) // 500 + 1])
+
+
+def read_dataset(
+    data: PathLike,
+    extra: Sequence[PathLike],
+    unlabelled: PathLike | None,
+    columns: tuple[str | None, str | None],
+    recipe: Recipe,
+    progress: Progress,
+    validation_file: PathLike | None = None,
+) -> Dataset:
+    with open_corpus(data, *columns, progress) as corpus:
+        rows = usable_rows(corpus, recipe, progress)
+        group = corpus.table.place(recipe.group_column) if recipe.group_column else None
+    labels = _labels(rows, recipe, Path(data).name)
+    wanted = _wanted(corpus.table, rows, labels, recipe)
+    if validation_file is None:
+        training, validation = hold_out(rows, recipe, group)
+        held = {rows[index].text for index in validation}
+    else:
+        with open_corpus(validation_file, *columns, progress) as corpus:
+            given = _with_labels(usable_rows(corpus, recipe, progress), labels, corpus.table.name)
+        held = {row.text for row in given}
+        training = [index for index, row in enumerate(rows) if row.text not in held]
+        validation = [*range(len(rows), len(rows) + len(given))]
+        rows += given
+    files = [rows]
+    for path in extra:
+        with open_corpus(path, *columns, progress) as corpus:
+            more = _with_labels(usable_rows(corpus, recipe, progress), labels, Path(path).name)
+        first = sum(map(len, files))
+        training += [first + index for index, row in enumerate(more) if row.text not in held]
+        files.append(more)
+    texts = []
+    if unlabelled:
+        with open_corpus(unlabelled, columns[0], None, progress, labelled=False) as corpus:
+            texts = [row.text for row in usable_rows(corpus, recipe, progress)]
+    return Dataset(files, labels, training, validation, texts, wanted)
+
+
+def _wanted(
+    table: Table, rows: Sequence[Row], labels: Sequence[str], recipe: Recipe
+) -> list[list[float]] | None:
+    """Each row's probability for each label, times its weight."""
+    if not (recipe.soft_labels or recipe.weight_column):
+        return None
+
+    def numbers(column: str) -> list[float]:
+        if (place := table.place(column)) is None:
+            raise HanVizError(f"{table.name} has no column '{column}', which the recipe asks for.")
+        found = []
+        for row in rows:
+            with suppress(ValueError):
+                if 0 <= (number := float(row.cells[place])) < inf:
+                    found.append(number)
+                    continue
+            raise HanVizError(f"{table.name}, line {row.line}: give {column} a number, 0 or more.")
+        return found
+
+    weights = numbers(recipe.weight_column) if recipe.weight_column else [1.0] * len(rows)
+    columns = [
+        numbers(f"probability_{label}")
+        if recipe.soft_labels
+        else [float(row.label == label) for row in rows]
+        for label in labels
+    ]
+    return [
+        [weight * share for share in row] for weight, *row in zip(weights, *columns, strict=True)
+    ]
+
+
+def _labels(rows: Sequence[Row], recipe: Recipe, name: str) -> list[str]:
+    labels = sorted({row.label for row in rows})
+    if len(labels) < 2:
+        found = f"only the label '{labels[0]}'" if labels else "no usable rows"
+        raise HanVizError(f"{name} has {found}. Training needs texts of at least two labels.")
+    if len(rows) < MIN_TRAINING_ROWS:
+        raise HanVizError(
+            f"{name} has too few usable rows: {len(rows)}. Training needs at least "
+            f"{MIN_TRAINING_ROWS}, and a few hundred to learn much."
+        )
+    if recipe.target_num not in (None, len(labels)):
+        raise HanVizError(
+            f"{name} has {len(labels)} labels, but the recipe's target_num is "
+            f"{recipe.target_num}. Correct that key, or remove it."
+        )
+    return labels
+
+
+def _with_labels(rows: Sequence[Row], labels: Sequence[str], name: str) -> list[Row]:
+    spellings = {fold(label): label for label in labels}
+    for row in rows:
+        if fold(row.label) not in spellings:
+            raise HanVizError(
+                f"{name}, line {row.line}, has the label '{row.label[:60]}', which the main file "
+                f"lacks. Use its labels: {', '.join(labels)}."
+            )
+    return [row._replace(label=spellings[fold(row.label)]) for row in rows]
+
+
+def usable_rows(corpus: Corpus, recipe: Recipe, progress: Progress) -> list[Row]:
+    """Without rows that the recipe flags, lack a label, or cannot be read. Says which went."""
+    name = corpus.table.name
+    flags = [place for flag in recipe.leave_out if (place := corpus.table.place(flag)) is not None]
+    kept, unreadable, unlabelled = [], [], []
+    for row in corpus.respelt():
+        if any(fold(row.cells[flag]) in ("true", "1", "yes") for flag in flags):
+            continue
+        if not _is_readable(row.text):
+            unreadable.append(row.line)
+        elif corpus.label is not None and not row.label:
+            unlabelled.append(row.line)
+        else:
+            kept.append(row)
+    if flagged := len(corpus) - len(kept) - len(unreadable) - len(unlabelled):
+        progress.say(f"{name}: left out {flagged:,} rows flagged {' or '.join(recipe.leave_out)}.")
+    if unreadable:
+        progress.say(
+            f"{name}: left out texts that are empty or over {MAX_CHARACTERS:,} characters, "
+            f"on {some_lines(unreadable)}."
+        )
+    if unlabelled:
+        progress.say(f"{name}: left out texts without a label, on {some_lines(unlabelled)}.")
+    return kept
+
+
+def _is_readable(text: str) -> bool:
+    try:
+        return any(split_words(clean(text)))
+    except HanVizError:
+        return False
+
+
+def hold_out(rows: Sequence[Row], recipe: Recipe, group: int | None) -> tuple[list[int], list[int]]:
+    """Indices for training and for validation, with each label in about the same proportion.
+
+    Rows with one value in the column `group`, or else with one text, stay on one side, or
+    validation would reward learning them by heart.
+    """
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        groups[(group is not None and row.cells[group]) or row.text].append(index)
+    shuffled = list(groups.values())
+    random.Random(recipe.seed).shuffle(shuffled)
+
+    totals = Counter(row.label for row in rows)
+    held: Counter[str] = Counter()
+    training, validation = [], []
+    for members in shuffled:
+        labels = Counter(rows[index].label for index in members)
+        if all(
+            held[label] < recipe.validation * totals[label] and held[label] + n < totals[label]
+            for label, n in labels.items()
+        ):
+            held += labels
+            validation += members
+        else:
+            training += members
+    if not validation:
+        raise HanVizError(
+            f"There are too few different texts ({len(groups):,}, for {len(totals):,} labels) to "
+            "hold any out for validation. Check the label column, or add rows."
+        )
+    return sorted(training), sorted(validation)
