@@ -42,6 +42,12 @@ _HOMES = {
     "evaluate": "data.evaluation",
     "export": "render.export",
     "load": "model",
+    "MultiComparison": "results.many",
+    "compare_many": "results.many",
+    "figure": "render.figures",
+    "predict": "data.evaluation",
+    "serve": "ui.launch",
+    "wrap": "wrapping",
     "to_html": "render.html_files",
     "train": "training.pipeline",
 }

@@ -14,6 +14,7 @@ _COMMANDS = {  # each has a module with add_flags and run, and only the one that
     "models": ("models", "list the bundled models"),
     "explain": ("explain", "classify one text and show its attention"),
     "compare": ("compare", "set two models' attention on one text side by side"),
+    "compare-many": ("compare_many", "follow many models' attention on one text: epochs or seeds"),
     "predict": ("predict", "classify every text in a file"),
     "evaluate": ("evaluate", "score a model on a labelled file"),
     "train": ("train", "train a model on a labelled file"),

@@ -1,11 +1,13 @@
 """The frame around every view."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
 
 from han_viz.errors import HanVizError, is_gpu_full
+from han_viz.i18n import page_language
 from han_viz.ui.models import warm_up_korean
 from han_viz.ui.readings import forget
 from han_viz.ui.uploads import device_notice, move_to_cpu
@@ -20,6 +22,7 @@ _STYLE = Path(__file__).with_name("page.css")
 
 def main() -> None:
     st.set_page_config("han-viz", page_icon="🖍️", layout="wide")
+    page_language.set("ko" if (st.context.locale or "").startswith("ko") else "en")
     inspect = st.Page(
         lambda: inspect_page(*entry), title="Inspect", url_path="inspect", default=True
     )
@@ -36,7 +39,16 @@ def main() -> None:
         page.dataset_page(open_in_inspect)
 
     dataset = st.Page(dataset_page, title="Dataset", url_path="dataset")
-    current = st.navigation([inspect, compare, dataset, upload], position="hidden")
+
+    def many_page() -> None:
+        import_module("han_viz.ui.views.many").many_page(*entry)
+
+    def train_page() -> None:
+        import_module("han_viz.ui.views.train.page").train_page(compare, many)
+
+    many = st.Page(many_page, title="Many", url_path="many")
+    train = st.Page(train_page, title="Train", url_path="train")
+    current = st.navigation([inspect, compare, many, dataset, train, upload], position="hidden")
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
@@ -44,13 +56,15 @@ def main() -> None:
         with st.container(horizontal=True, width="content", gap="xsmall", key="pages"):
             st.page_link(inspect, icon=":material/ink_highlighter:")
             st.page_link(compare, icon=":material/compare:")
+            st.page_link(many, icon=":material/timeline:")
             st.page_link(dataset, icon=":material/table:")
+            st.page_link(train, icon=":material/model_training:")
             st.page_link(upload, icon=":material/upload:")
     fetch_plotly()
     device_notice()
     # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
     # was typed but not yet sent would be lost.
-    if current in (inspect, compare):
+    if current in (inspect, compare, many):
         entry = text_input()
     try:
         current.run()

@@ -18,9 +18,9 @@ from pretrained.everyday.teacher import Teacher
 
 _SENTENCE_END = re.compile(r"(?<=[.!?~])\s+|<br />|(?<=니다|[어아네해에예]요) ")
 _SENTENCES = {  # the most that are drawn from each corpus
-    "amazon_en": 45_000, "imdb": 50_000, "cebab_en": 14_000, "apps_en": 12_000,
-    "shopping_ko": 18_000, "delivery_ko": 10_000, "hotel_ko": 8_000, "restaurant_ko": 8_000,
-    "apps_ko": 8_000, "steam_ko": 5_000, "kote_ko": 2_000,
+    "amazon_en": 32_000, "imdb": 32_000, "cebab_en": 12_000, "apps_en": 8_000,
+    "shopping_ko": 12_000, "delivery_ko": 6_000, "hotel_ko": 6_000, "restaurant_ko": 6_000,
+    "apps_ko": 6_000, "steam_ko": 3_000, "kote_ko": 2_000,
 }  # fmt: skip
 _VARIANTS = {
     "dynasent_en": 5,
