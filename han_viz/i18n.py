@@ -42,3 +42,11 @@ def catalogue(language: str) -> dict[str, str]:
         with path.open("rb") as stream:
             found |= {first(each.id): first(each.string) for each in read_po(stream) if each.id}
     return found
+
+
+_LABELS = N_("negative"), N_("neutral"), N_("positive")
+
+
+def label_title(label: str) -> str:
+    """For a picture. Only the bundled sentiment labels are translated."""
+    return _(label) if label in _LABELS else label
