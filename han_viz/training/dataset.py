@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from pathlib import Path
+from typing import Any
 
 from han_viz.data.table import Corpus, Row, Table, open_corpus
 from han_viz.errors import HanVizError
@@ -47,8 +48,9 @@ def read_dataset(
     recipe: Recipe,
     progress: Progress,
     validation_file: PathLike | None = None,
+    layout: Mapping[str, Any] | None = None,
 ) -> Dataset:
-    with open_corpus(data, *columns, progress) as corpus:
+    with open_corpus(data, *columns, progress, **(layout or {})) as corpus:
         rows = usable_rows(corpus, recipe, progress)
         group = corpus.table.place(recipe.group_column) if recipe.group_column else None
     labels = _labels(rows, recipe, Path(data).name)

@@ -47,6 +47,9 @@ def train(
     fine_tune_encoder: bool = False,
     text_column: str | None = None,
     label_column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
     work_dir: PathLike | None = None,
     device: str = "auto",
     progress: bool = True,
@@ -75,7 +78,9 @@ def train(
     base = None if start_from is None else load_checkpoint(start_from, "cpu")
     teacher_models = [load_checkpoint(teacher, device) for teacher in teachers]
     columns = text_column, label_column
-    dataset = read_dataset(data, extra, unlabelled, columns, settings, reporter, validation)
+    layout = {"encoding": encoding, "sheet": sheet, "header_row": header_row}
+    given = {key: value for key, value in layout.items() if value is not None}
+    dataset = read_dataset(data, extra, unlabelled, columns, settings, reporter, validation, given)
     if base:
         check_language(base, settings.language or dataset.language, name)
         settings = inherited(settings, base)
