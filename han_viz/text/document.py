@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from typing import Literal, TypeVar
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.text.cleaning import clean
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
+from han_viz.text.lines import line_starts
 from han_viz.text.sentences import (
     Splitter,
     WordSpans,
     either_starts,
     english_starts,
+    given_spans,
     korean_starts,
     sentence_spans,
 )
@@ -33,6 +37,12 @@ TokenizerName = Literal[
     "english", "okt-endings", "words", "treebank", "whitespace", "okt", "okt-stems", "kiwi"
 ]
 
+SentenceBreaks = Literal["auto", "lines"] | Sequence[int]
+"""Found by the tokenizer, one sentence on each line, or the offsets at which sentences start.
+
+Offsets count characters of the cleaned text. One inside a word starts a sentence at the next word.
+"""
+
 
 @dataclass(frozen=True)
 class Document:
@@ -45,13 +55,45 @@ class Tokenizer:
     words: Callable[[str], Iterator[Word]]
     sentence_starts: Splitter
 
-    def read(self, text: str) -> Document:
+    def read(self, text: str, sentences: SentenceBreaks = "auto") -> Document:
         text = clean(text)
+        given = _given_starts(text, sentences)
         words = list(self.words(text))
         initials = "".join([word.forms[0][0] for word in words])
         positions = WordSpans([w.start for w in words], [w.end for w in words], initials)
-        spans = sentence_spans(text, positions, self.sentence_starts)
+        if given is None:
+            spans = sentence_spans(text, positions, self.sentence_starts)
+        else:
+            spans = given_spans(positions, given)
         return Document(text, tuple(words[span] for span in spans))
+
+
+def _given_starts(text: str, sentences: object) -> list[int] | None:
+    if isinstance(sentences, str) and sentences in ("auto", "lines"):
+        return line_starts(text) if sentences == "lines" else None
+    if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
+        raise HanVizError(
+            'sentences must be "auto", "lines" or a list of the character offsets at which '
+            f"sentences start, as in [0, 24], not {sentences!r:.40}."
+        )
+    starts = []
+    for start in sentences:
+        if isinstance(start, bool) or not isinstance(start, Integral):
+            raise HanVizError(
+                f"A sentence's start must be a whole number, not {start!r:.40}. "
+                "Give the character offsets at which sentences start, as in [0, 24]."
+            )
+        if not 0 <= int(start) <= len(text):
+            raise HanVizError(
+                _(
+                    "A sentence cannot start at character {start}: the text has {length:,} "
+                    "characters. Set the sentence breaks again for this text.",
+                    start=start,
+                    length=len(text),
+                )
+            )
+        starts.append(int(start))
+    return starts
 
 
 TOKENIZERS: dict[TokenizerName, Tokenizer] = {

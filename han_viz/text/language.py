@@ -6,8 +6,10 @@ from typing import Literal
 
 import regex
 
+from han_viz.i18n import N_
+
 Language = Literal["en", "ko"]
-LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "ko": "Korean"}
+LANGUAGE_NAMES: dict[Language, str] = {"en": N_("English"), "ko": N_("Korean")}
 
 _KOREAN = regex.compile(r"\p{Hangul}+")
 _LATIN = regex.compile(r"(?i)<br\s*/?>|https?://[!-~]+|(\p{Latin}+)")

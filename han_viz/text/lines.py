@@ -11,6 +11,11 @@ _PARAGRAPH_END = re.compile(rf"{LINE_BREAK_TAG}|\n[^\S\n]*\n|\f|\u2029")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·▪]|\d{1,2}[.)])\s")
 _WRAP_WIDTHS = range(30, 141)  # columns at which prose is wrapped; Hangul takes two
 _FULL_LINE = 0.7  # of the paragraph's widest line
+_LINE_END = re.compile(rf"{LINE_BREAK_TAG}|[\n\v\f\x85\u2028\u2029]")
+
+
+def line_starts(text: str) -> list[int]:
+    return [end.end() for end in _LINE_END.finditer(text)]
 
 
 def blocks(text: str) -> Iterator[tuple[int, int]]:

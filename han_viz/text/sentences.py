@@ -81,6 +81,12 @@ def sentence_spans(text: str, words: WordSpans, split: Splitter) -> Iterator[sli
             yield slice(a, b)
 
 
+def given_spans(words: WordSpans, starts: Sequence[int]) -> Iterator[slice]:
+    """The user's own sentences, however long."""
+    cuts = {0, len(words.starts), *(bisect_left(words.starts, start) for start in starts)}
+    return (slice(a, b) for a, b in pairwise(sorted(cuts)))
+
+
 def _best_pause(words: WordSpans, start: int, end: int) -> int:
     def merit(cut: int) -> tuple[int, bool]:
         return _PAUSES.get(words.initials[cut - 1], 0), words.ends[cut - 1] < words.starts[cut]
