@@ -66,3 +66,9 @@ MAX_PAGE_LINES = 5_000_000
 """What a file on that page may unpack to. Rows are counted later, and empty ones not at all."""
 
 MIN_TRAINING_ROWS = 20
+
+MAX_EXAMPLES = 40
+"""Of `han-viz app --examples`."""
+
+MAX_LINK_CHARACTERS = 6_000
+"""Of a link's packed state. Proxies commonly refuse an address of over 8,000."""

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from han_viz.i18n import _, label_title
 from han_viz.render.pairs import SIDES
 from han_viz.render.rows import Page
 from han_viz.render.shading import Shading
-from han_viz.render.wording import label_width, percent, shorten, token_label
+from han_viz.render.wording import label_width, method_name, percent, shorten, signed, token_label
 from han_viz.results.explanation import Explanation
 from han_viz.results.measures import DeletionCurves
 
@@ -66,13 +67,25 @@ def value_axis(form: str, low: float, high: float) -> dict[str, Any]:
 
 
 # The square root keeps a diffuse hop visible beside a sharp one; the colour bar shows the same.
+_RED_TO_BLUE = [
+    [
+        0.5 + step * abs(step) / 200,
+        f"rgba({'221,90,76' if step < 0 else '43,120,228'},{abs(step) / 10})",
+    ]
+    for step in range(-10, 11)
+]
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
+
+
+def _share(value: float) -> str:
+    return literal(percent(value))
 
 
 def _sentence_tip(explanation: Explanation, index: int, value: str) -> str:
     sentence = explanation.sentences[index]
     lines = textwrap.wrap(shorten(explanation.text[sentence.start : sentence.end], 600), 44)
-    return "<br>".join([f"<b>Sentence {index + 1}: {literal(value)}</b>", *map(literal, lines)])
+    title = _("Sentence {number}", number=index + 1)
+    return "<br>".join([f"<b>{title}: {literal(value)}</b>", *map(literal, lines)])
 
 
 def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: Page) -> Figure:
@@ -85,7 +98,7 @@ def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: P
     width, bars = min(0.75, 0.25 * count), []
     for place, shading in enumerate(shadings):
         values = [shading.bars[index] for index in page.sentences]
-        side = f"{SIDES[place]} gives " if is_pair else ""
+        side = f"{SIDES[place]} " if is_pair else ""
         colour: str | list[str] = (AMBER, PURPLE)[place]
         if is_signed and not is_pair:
             colour = [RED if value < 0 else BLUE for value in values]
@@ -102,7 +115,7 @@ def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: P
                 "offset": width * (place / len(shadings) - 0.5),
             }
         )
-    level = 0 if is_signed else 1 / len(explanation.sentences)
+    level = 0 if is_signed else 1 / max(1, sum(bool(s.attention) for s in explanation.sentences))
     line = {
         "type": "line",
         "xref": "paper",
@@ -113,12 +126,16 @@ def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: P
         "line": {"color": GREY, "width": 1.5, "dash": "solid" if is_signed else "dash"},
     }
     heights = [0, level, *(bar for shading in shadings for bar in shading.bars)]
-    key = "evidence in log-odds" if is_signed else f"dashed: uniform attention, {percent(level)}"
+    key = (
+        _("evidence in log-odds")
+        if is_signed
+        else _("dashed: even attention, {share}", share=percent(level))
+    )
     layout = {
         "height": 280,
         "margin": margins(left=44, right=14, top=10, bottom=48),
         "xaxis": {
-            "title": {"text": literal(f"Sentence ({'A, then B; ' * is_pair}{key})")},
+            "title": {"text": literal(_("Sentence ({key})", key="A, B; " * is_pair + key))},
             "fixedrange": True,
             **UNMEASURED,
             "range": [page.sentences.start + 0.5, page.sentences.stop + 0.5],
@@ -135,9 +152,14 @@ def sentence_bars(explanation: Explanation, shadings: Sequence[Shading], page: P
 def deletion_curve(explanation: Explanation, trust: DeletionCurves) -> Figure:
     """The lines differ in dash and marker as well as in colour."""
     rankings = {
-        "By attention": (trust.attention, AMBER, "solid", "circle"),
-        f"By evidence ({explanation.method})": (trust.evidence, BLUE, "solid", "diamond"),
-        "At random": (trust.random, GREY, "dash", "square"),
+        _("By attention"): (trust.attention, AMBER, "solid", "circle"),
+        _("By evidence ({method})", method=method_name(explanation.method)): (
+            trust.evidence,
+            BLUE,
+            "solid",
+            "diamond",
+        ),
+        _("At random"): (trust.random, GREY, "dash", "square"),
     }
     lines = [
         {
@@ -149,15 +171,15 @@ def deletion_curve(explanation: Explanation, trust: DeletionCurves) -> Figure:
             "line": {"color": colour, "dash": dash, "width": 2},
             "marker": {"symbol": symbol, "size": 6},
             "cliponaxis": False,
-            "hovertemplate": f"{name}: %{{y:.1%}} without %{{x}}<extra></extra>",
+            "hovertemplate": f"{name}: %{{y:.1%}} (−%{{x}})<extra></extra>",
         }
         for name, (curve, colour, dash, symbol) in rankings.items()
     ]
-    label = shorten(explanation.label or "", 24)
-    title = f"Probability of {label}, by tokens deleted (of {trust.tokens:,})"
+    label = shorten(label_title(explanation.label or ""), 24)
+    title = _("Tokens deleted, of {count:,}", count=trust.tokens)
     layout = {
-        "height": 300,
-        "margin": margins(left=44, right=14, top=50, bottom=48),
+        "height": 340,
+        "margin": margins(left=62, right=14, top=76, bottom=48),
         "xaxis": {
             "title": {"text": literal(title)},
             "showgrid": False,
@@ -165,8 +187,9 @@ def deletion_curve(explanation: Explanation, trust: DeletionCurves) -> Figure:
             "fixedrange": True,
             **({"dtick": 1} if trust.deleted[-1] <= 10 else {}),
         },
-        "yaxis": value_axis(".0%", 0, 1.02),
-        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
+        "yaxis": value_axis(".0%", 0, 1.02)
+        | {"title": {"text": literal(_("Probability of {label}", label=label))}},
+        "legend": {"y": 1.02, "yanchor": "bottom", "x": 0},
     }
     return figure(lines, layout)
 
@@ -174,30 +197,37 @@ def deletion_curve(explanation: Explanation, trust: DeletionCurves) -> Figure:
 def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) -> Figure:
     """Hops by these tokens. More than `window` of them slide past it, above a strip of the whole.
 
-    Columns are named by position, since Plotly would merge repeated words. Aliases put the words
-    back, and only the labels that fit are drawn: hundreds of fixed ticks would take minutes.
+    With `hop_evidence` the cells are signed. Columns are named by position, since Plotly would
+    merge repeated words. Aliases put the words back, and only the labels that fit are drawn:
+    hundreds of fixed ticks would take minutes.
     """
-    hops = np.array(explanation.hops)
+    is_signed = explanation.hop_evidence is not None
+    hops = np.array(explanation.hop_evidence or explanation.hops)
+    shown, top_value = hops[:, list(columns)], float(abs(hops).max()) or 1
     words = {str(index + 1): token_label(explanation, index) for index in columns}
-    labels = {position: literal(word) for position, word in words.items()}
+    labels = {
+        position: literal(word) if explanation.tokens[index].read else f"<s>{literal(word)}</s>"
+        for index, (position, word) in zip(columns, words.items(), strict=True)
+    }
     slides = len(labels) > window
     cells = {
         "type": "heatmap",
-        "z": hops[:, list(columns)].round(7).tolist(),
+        "z": shown.round(5).tolist(),
+        "text": [[*map(signed if is_signed else _share, row)] for row in shown.tolist()],
         "x": list(labels),
         "y": list(range(1, len(hops) + 1)),
-        "zmin": 0,
-        "zmax": float(hops.max()),
-        "colorscale": _BLUES,
+        "zmin": -top_value if is_signed else 0,
+        "zmax": top_value,
+        "colorscale": _RED_TO_BLUE if is_signed else _BLUES,
         "colorbar": {
-            "tickformat": ".1~%",
+            "tickformat": "" if is_signed else ".1~%",
             "thickness": 10,
             **UNMEASURED,
             "outlinewidth": 0,
             "xpad": 6,
             "ypad": 6,
         },
-        "hovertemplate": "<b>%{x}</b><br>%{z:.1%} of %{y}<extra></extra>",
+        "hovertemplate": "<b>%{x}</b><br>%{y}: %{text}<extra></extra>",
     }
     top = 14 + max(map(label_width, words.values()))
     bottom = 70 if slides else 10
@@ -222,7 +252,7 @@ def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) ->
             "rangeslider": {"visible": slides, "bgcolor": CLEAR, "thickness": min(1, 44 / height)},
         },
         "yaxis": {
-            "tickprefix": "Hop ",
+            "tickprefix": _("Hop") + " ",
             "ticklabelstandoff": 4,
             "range": [len(hops) + 0.5, 0.5],
             "dtick": 1,

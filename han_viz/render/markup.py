@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from han_viz.i18n import _, ngettext
+from han_viz.i18n import _, label_title, ngettext
 from han_viz.render.wording import percent, signed
 
 _STATIC = Path(__file__).parent / "static"
@@ -19,7 +19,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals.update(_=_, ngettext=ngettext)
-_TEMPLATES.filters.update(percent=percent, signed=signed)
+_TEMPLATES.filters.update(percent=percent, label=label_title, signed=signed)
 
 
 def fill(template: str, **values: object) -> Markup:

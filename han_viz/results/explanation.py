@@ -61,11 +61,11 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class WhatIf:
-    """The text that an explained one was shortened from."""
+    """The numbers are those of a shorter text, laid over the one that words were struck from."""
 
-    original: str
-    probabilities: dict[str, _Weight]
-    struck: tuple[tuple[_Index, _Index], ...]  # spans of the original
+    text: str  # what the model was given
+    probabilities: dict[str, _Weight]  # with nothing struck out
+    struck: tuple[tuple[_Index, _Index], ...]  # spans of the explanation's text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +196,8 @@ def _check_spans(explanation: Explanation) -> None:
         if not max(start, sentence.start) <= token.start < token.end <= sentence.end:
             raise _invalid(f"token {index} is out of order or outside its sentence")
         start = token.start
+    if not any(shares(explanation)):
+        raise _invalid("all its attention is 0")
     for hops in explanation.hops, explanation.hop_evidence:
         if hops is not None and {*map(len, hops)} != {len(explanation.tokens)}:
             raise _invalid("each hop must have one weight for each token")

@@ -34,7 +34,7 @@ def peak_tokens(hops: Hops, among: range, count: int) -> list[int]:
 SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 """The shares of a text's tokens over which a fall in probability is averaged."""
 
-_FLAT = 0.9  # the perplexity of the weights, as a share of their number
+_FLAT = 1.3  # the largest weight, as a multiple of an even one
 _MOST_NAMED = 5
 
 
@@ -95,5 +95,4 @@ def mismatches(explanation: Explanation) -> tuple[list[int], list[int]]:
 
 
 def is_flat(weights: Sequence[float]) -> bool:
-    given = np.array([weight for weight in weights if weight])
-    return len(given) > 2 and bool(np.exp(-given @ np.log(given)) > _FLAT * len(weights))
+    return len(weights) > 2 and max(weights) < _FLAT * fmean(weights)

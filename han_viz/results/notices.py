@@ -1,45 +1,73 @@
 """Reasons to distrust an explanation, in plain words."""
 
+from han_viz.i18n import _
 from han_viz.results.explanation import MOST_UNEXPLAINED, Explanation
+from han_viz.results.what_if import struck_words
 from han_viz.text.language import LANGUAGE_NAMES, detect_language, in_neither_script
 
-_MANY_UNKNOWN = 0.25  # of the words; a film review has a few in a hundred
+_MANY_UNKNOWN = 0.25  # of the words; a review has a few in a hundred
+_UNSURE = 0.3  # the lead of the verdict's probability over the next label's
 
 
 def notices(explanation: Explanation) -> list[str]:
     """A saved explanation brings its own caution, so show them as plain text."""
-    found = [*filter(None, [explanation.model.caution])]
-    expected = next(
-        (n for code, n in LANGUAGE_NAMES.items() if code == explanation.model.language), None
-    )
+    found = [_(explanation.model.caution)] if explanation.model.caution else []
+    language = explanation.model.language
+    expected = next((name for code, name in LANGUAGE_NAMES.items() if code == language), None)
     actual = LANGUAGE_NAMES[detect_language(explanation.text)]
     if expected and in_neither_script(explanation.text):
         found.append(
-            "This text seems to be neither Korean nor English, so the verdict means little."
+            _("This text seems to be neither Korean nor English, so the verdict means little.")
         )
     elif expected and actual != expected:
-        found.append(f"This text looks {actual}, but a model of {expected} read it.")
-
-    words = [token for token in explanation.tokens if token.form[:1].isalpha()]
-    unknown = sum(not token.known for token in words)
-    if unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2):
         found.append(
-            f"Unknown words: {unknown:,} of {len(words):,}, marked in the text. "
-            "The model cannot tell them apart. The text may be in another language or on "
-            "another subject, so trust the verdict less."
+            _(
+                "This text looks {actual}, but a model of {expected} read it.",
+                actual=_(actual),
+                expected=_(expected),
+            )
         )
-    if unread := sum(not token.read for token in explanation.tokens):
+    if counts := many_unknown(explanation):
         found.append(
-            f"Not read: {unread:,} of {len(explanation.tokens):,} tokens, struck through. The "
-            "model stops at a length, or leaves out unknown words. They had no part in the verdict."
+            _(
+                "Unknown words: {unknown:,} of {words:,}, marked in the text. The model cannot "
+                "tell them apart. The text may be in another language or on another subject, so "
+                "trust the verdict less.",
+                unknown=counts[0],
+                words=counts[1],
+            )
+        )
+    struck = len(struck_words(explanation))
+    if (unread := sum(not token.read for token in explanation.tokens) - struck) > 0:
+        found.append(
+            _(
+                "Not read: {unread:,} of {tokens:,} tokens, struck through. The model stops at a "
+                "length, or leaves out unknown words. They had no part in the verdict.",
+                unread=unread,
+                tokens=len(explanation.tokens) - struck,
+            )
         )
     return found
+
+
+def many_unknown(explanation: Explanation) -> tuple[int, int] | None:
+    """How many, and of how many words, if that is enough to doubt the verdict."""
+    words = [token for token in explanation.tokens if token.form[:1].isalpha()]
+    unknown = sum(not token.known for token in words)
+    is_many = unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2)
+    return (unknown, len(words)) if is_many else None
+
+
+def is_unsure(explanation: Explanation) -> bool:
+    ranked = sorted(explanation.probabilities.values(), reverse=True)
+    return len(ranked) > 1 and ranked[0] - ranked[1] < _UNSURE
 
 
 def gradients_notice(explanation: Explanation) -> str:
     if (explanation.unexplained or 0) <= MOST_UNEXPLAINED:
         return ""
-    return (
-        f"The gradients' sum misses the change in log-odds by {explanation.unexplained:.0%}, "
-        "even with the most steps, so this evidence is rough. Occlusion is exact."
+    return _(
+        "The evidence's sum misses the change in log-odds by {share:.0%}, even with the most "
+        "steps, so this evidence is rough. Occlusion is exact.",
+        share=explanation.unexplained,
     )

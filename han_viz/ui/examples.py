@@ -1,8 +1,16 @@
 """Texts to start from. All are invented, as are their films, firms and towns."""
 
+from itertools import islice
 from typing import Literal
 
-Task = Literal["Sentiment", "Topic"]
+from han_viz.errors import HanVizError
+from han_viz.files import PathLike
+from han_viz.limits import MAX_EXAMPLES
+from han_viz.progress import Progress
+from han_viz.render.wording import shorten
+from han_viz.text.cleaning import clean
+
+Task = Literal["Everyday", "Sentiment", "Topic"]
 
 _REVIEWS = {
     "Mixed review": (
@@ -83,3 +91,26 @@ EXAMPLES: dict[Task, dict[str, str]] = {"Sentiment": _REVIEWS, "Topic": _ARTICLE
 
 def is_example(text: str | None) -> bool:
     return any(text in examples.values() for examples in EXAMPLES.values())
+
+
+def task_of_model(name: str) -> Task:
+    """Of a bundled one."""
+    tasks: dict[str, Task] = {"everyday": "Everyday", "topic": "Topic"}
+    return tasks.get(name.rpartition("-")[2], "Sentiment")
+
+
+def read_examples(path: PathLike) -> dict[str, str]:
+    """A teacher's own, by title: any data file, with perhaps a column `title` or `name`."""
+    from han_viz.data.table import open_corpus
+
+    with open_corpus(path, None, None, Progress(shown=True), labelled=False) as corpus:
+        places = (corpus.table.place(name) for name in ("title", "name", "제목", "이름"))
+        place = next((each for each in places if each is not None), None)
+        rows = [*islice((row for row in corpus if row.text.strip()), MAX_EXAMPLES + 1)]
+    if not 0 < len(rows) <= MAX_EXAMPLES:
+        raise HanVizError(f"{path} must hold 1 to {MAX_EXAMPLES} examples. Add or remove some.")
+    examples: dict[str, str] = {}
+    for number, row in enumerate(rows, 1):
+        title = shorten(clean((place is not None and row.cells[place].strip()) or row.text), 28)
+        examples[f"{title} ({number})" if title in examples else title] = clean(row.text)
+    return examples

@@ -49,11 +49,12 @@ def main() -> None:
     many = st.Page(many_page, title="Many", url_path="many")
     train = st.Page(train_page, title="Train", url_path="train")
     current = st.navigation([inspect, compare, many, dataset, train, upload], position="hidden")
+    st.session_state["pages"] = {"inspect": inspect, "compare": compare, "many": many}
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
         st.caption("See where HAN and SASE classifiers look, in Korean and English.")
-        with st.container(horizontal=True, width="content", gap="xsmall", key="pages"):
+        with st.container(horizontal=True, width="content", gap="xsmall", key="links"):
             st.page_link(inspect, icon=":material/ink_highlighter:")
             st.page_link(compare, icon=":material/compare:")
             st.page_link(many, icon=":material/timeline:")

@@ -22,12 +22,7 @@ _SENTENCES = {  # the most that are drawn from each corpus
     "shopping_ko": 12_000, "delivery_ko": 6_000, "hotel_ko": 6_000, "restaurant_ko": 6_000,
     "apps_ko": 6_000, "steam_ko": 3_000, "kote_ko": 2_000,
 }  # fmt: skip
-_VARIANTS = {
-    "dynasent_en": 5,
-    "cebab_en": 0.5,
-    "ours": 2,
-    "ours_hard": 1.5,
-}  # of each row, in English
+_VARIANTS = {"dynasent_en": 4, "cebab_en": 0.3, "ours": 1.5, "ours_hard": 1.5}  # of each row
 _UNREAD = {"imdb", "nsmc", "amazon_en", "cebab_en", "neutral_en", "neutral_ko", *OURS}
 """The teacher is spared these whole texts: they are long or easy, or it has learnt them."""
 _TRUSTED = 0.6  # the share of a row's own label, beside the teacher's

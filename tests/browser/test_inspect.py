@@ -227,7 +227,7 @@ def test_a_phone_in_either_theme_is_legible_and_does_not_scroll_sideways(visit, 
         ratio = darkest.evaluate(CONTRAST)
         assert (ratio if scheme == "dark" else 1 / ratio) >= 4.5
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    links = part(page, "pages").get_by_role("link").all()
+    links = part(page, "links").get_by_role("link").all()
     assert len({link.bounding_box()["y"] for link in links}) == 1
 
 

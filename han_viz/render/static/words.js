@@ -28,7 +28,8 @@ function attachWords(root) {
         word.dataset.tip = word.title; // or the browser would show its own tip as well
         word.removeAttribute("title");
       }
-      tip.textContent = word.dataset.tip;
+      const [first, ...rest] = word.dataset.tip.split("\n");
+      tip.textContent = [first, word.shownValue, ...rest].filter(Boolean).join("\n");
       tip.hidden = false;
       const box = word.getClientRects()[0];
       const origin = frame.getBoundingClientRect();

@@ -88,7 +88,9 @@ def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: st
             picture(heatmap, f"heatmap-{key}")
             return
         can_undo, struck = len(readings.history) > 1, len(reading.struck)
-        line = what_if(reading.original, reading.explanation, struck, can_undo, reading.message)
+        line = what_if(
+            reading.explanation, "", reading.message, can_undo=can_undo, can_reset=bool(struck)
+        )
         action = picture(heatmap + line, f"heatmap-{key}", partial(act, readings, reading))
         if action == {"kind": "flip"}:
             choice.later.insert(0, partial(search, st.empty()))

@@ -21,6 +21,8 @@ _LANGUAGES: dict[str, Language | None] = {_DETECT: None} | {
 def text_input() -> tuple[str, DeltaGenerator]:
     """The text, which stays from page to page, and the row of buttons below it."""
     state = st.session_state
+    if (following := state.pop("next-text", None)) is not None:
+        state.text = following
     examples = EXAMPLES[chosen_task()]
     state.setdefault("text", next(iter(examples.values())))
     state["example"] = next((name for name, text in examples.items() if text == state.text), None)
