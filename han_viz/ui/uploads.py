@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Union
 
 import streamlit as st
 
+from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.results.explanation import Explanation
 from han_viz.text.cleaning import composed
 from han_viz.ui.launch import page_settings
@@ -19,12 +21,50 @@ if TYPE_CHECKING:
 
 Upload = Union["Model", Explanation]
 
+MAX_UPLOADED_BYTES = 600_000_000
+"""The memory that one visitor's models and explanations take together."""
+
+_LEAST_BYTES, _FORM_BYTES, _TOKEN_BYTES, _NUMBER_BYTES = 1_000_000, 150, 400, 32
 _SUFFIXES = re.compile(r"(?i)(\.(safetensors|pth?|tar|bin|ckpt|pkl|json))+$")
 
 
 def uploads() -> dict[str, Upload]:
     kept: dict[str, Upload] = st.session_state.setdefault("uploads", {})
     return kept
+
+
+def size_of(item: Upload) -> int:
+    """Roughly, in bytes of memory. Nothing counts as less than 1 MB."""
+    if isinstance(item, Explanation):
+        rows = len(item.hops or ()) + len(item.hop_evidence or ())
+        size = len(item.tokens) * (_TOKEN_BYTES + rows * _NUMBER_BYTES)
+    else:
+        network = getattr(item, "network", None)
+        size = sum(tensor.nbytes for tensor in network.parameters()) if network else 0
+        size += _FORM_BYTES * len(getattr(item, "vocabulary", ()))
+    return max(size, _LEAST_BYTES)
+
+
+def check_room(name: str, size: int) -> None:
+    """For `size` more bytes, in the place of any upload of that name."""
+    used = sum(size_of(item) for other, item in uploads().items() if other != name)
+    if used + size > MAX_UPLOADED_BYTES:
+        raise HanVizError(
+            _(
+                "{name} needs {size:,.0f} MB, and {free:,.0f} of your {limit:,.0f} MB are free. "
+                "Remove something from Your models, or use the command line.",
+                name=name,
+                size=size / 1e6,
+                free=(MAX_UPLOADED_BYTES - used) / 1e6,
+                limit=MAX_UPLOADED_BYTES / 1e6,
+            )
+        )
+
+
+def keep(name: str, item: Upload) -> None:
+    """Add it to this visitor's own, or refuse it if they have no room."""
+    check_room(name, size_of(item))
+    uploads()[name] = item
 
 
 def free_name(file_name: str, taken: "Container[str]") -> str:
@@ -54,4 +94,4 @@ def move_to_cpu() -> bool:
 
 def device_notice() -> None:
     if st.session_state.get("on_cpu"):
-        st.info("The GPU ran out of memory, so this tab goes on with the CPU.")
+        st.info(_("The GPU ran out of memory, so this tab goes on with the CPU."))
