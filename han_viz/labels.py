@@ -1,12 +1,23 @@
 """When two labels, or two names of a column, are the same. This is the only rule."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_MARGIN = re.compile(rf"^[\s{_INVISIBLE}]+|(?<![\s{_INVISIBLE}])[\s{_INVISIBLE}]+$")
+_WHOLE_NUMBER = re.compile(r"^([+-]?[0-9]+)\.0+$")
+
+
+def tidy(label: str) -> str:
+    """As typed, but with nothing invisible around it, and 1 for the 1.0 that pandas writes."""
+    return _WHOLE_NUMBER.sub(r"\1", _MARGIN.sub("", label))
+
 
 def fold(name: str) -> str:
-    """What is left of a name when case, width and stray spaces are ignored."""
-    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    """What is left of a name without case, width, stray spaces and zero-width characters."""
+    return tidy(" ".join(_HIDDEN.sub("", unicodedata.normalize("NFKC", name)).split())).casefold()
 
 
 _SYNONYMS = {

@@ -1,9 +1,28 @@
 """The flags of whatever reads a data file."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
 
 
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="CSV, TSV, JSON, xlsx, or a text on each line")
-    parser.add_argument("--text-column", metavar="NAME")
-    parser.add_argument("--label-column", metavar="NAME")
+    layout = parser.add_argument_group("layout of DATA", "What you leave out is guessed, and said.")
+    layout.add_argument("--text-column", metavar="NAME")
+    layout.add_argument("--label-column", metavar="NAME")
+    layout.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp949 or cp1252")
+    layout.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    layout.add_argument("--header-row", type=_row, metavar="N|none", help="counted from 1")
+
+
+def layout_of(arguments: Namespace) -> dict[str, Any]:
+    """As keywords for the library."""
+    names = "text_column", "label_column", "encoding", "sheet", "header_row"
+    return {name: getattr(arguments, name) for name in names}
+
+
+def _row(value: str) -> int | str:
+    if value.lower() == "none":
+        return "none"
+    if not value.isdecimal() or int(value) < 1:
+        raise ArgumentTypeError("give a row's number, counted from 1, or none")
+    return int(value)

@@ -9,7 +9,6 @@ from han_viz.checkpoints.catalogue import find_model
 from han_viz.cli.data_flags import add_data
 from han_viz.cli.flags import add_device
 from han_viz.cli.streams import remark
-from han_viz.data.table import open_corpus
 from han_viz.limits import UNREADABLE
 from han_viz.outputs import check_output, writing
 from han_viz.progress import Progress, printable, some_lines
@@ -30,6 +29,7 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from han_viz.data.evaluation import predictions  # it needs torch
+    from han_viz.data.table import open_corpus
 
     if arguments.output:
         inputs = arguments.data, find_model(arguments.model)

@@ -1,5 +1,6 @@
 """The one reader of data files: for the page, predict, evaluate and train."""
 
+import io
 import random
 import re
 import shutil
@@ -13,6 +14,8 @@ from math import inf
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
+import pandas as pd
+
 from han_viz.data.columns import Suggestion, suggest_label, suggest_text
 from han_viz.data.delimited import read_delimited
 from han_viz.data.grid import SAMPLE_ROWS, TITLE_LINES, Grid
@@ -21,7 +24,7 @@ from han_viz.data.lines import Lines
 from han_viz.data.workbook import read_workbook
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, opened
-from han_viz.labels import fold
+from han_viz.labels import fold, tidy
 from han_viz.progress import Progress
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\}|$)')
@@ -93,7 +96,7 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Row]:
         for line, cells in self.table.records():
-            label = "" if self.label is None else cells[self.label].strip()
+            label = "" if self.label is None else tidy(cells[self.label])
             yield Row(line, cells[self.text], label, cells)
 
     def respelt(self) -> Iterator[Row]:
@@ -107,20 +110,29 @@ class Corpus:
 
 @contextmanager
 def open_corpus(
-    path: PathLike,
+    data: "PathLike | pd.DataFrame",
     text_column: str | None,
     label_column: str | None,
     progress: Progress,
     *,
     labelled: bool = True,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | str | None = None,
 ) -> Iterator[Corpus]:
     """Columns that are not named are found. A choice that is not by name is said."""
     with ExitStack() as stack:
-        stream = stack.enter_context(opened(path))
+        if isinstance(data, pd.DataFrame):
+            name, stream = (
+                "The DataFrame",
+                cast(BinaryIO, io.BytesIO(data.to_csv(index=False).encode())),
+            )
+        else:
+            name, stream = Path(data).name, stack.enter_context(opened(data))
         if not stream.seekable():  # a pipe, and the file is gone through more than once
             shutil.copyfileobj(stream, copy := stack.enter_context(tempfile.TemporaryFile()))
             stream = cast(BinaryIO, copy)
-        table = Table(stream, Path(path).name, [*filter(None, (text_column, label_column))])
+        table = Table(stream, name, [*filter(None, (text_column, label_column))])
         if table.note:
             progress.say(f"{table.name}: {table.note}")
         text = _choose(table, "text", text_column, table.suggest_text(), progress)

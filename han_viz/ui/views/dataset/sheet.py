@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 from uuid import uuid4
 
+import pandas as pd
 import streamlit as st
 
 from han_viz.data.lines import is_larger
@@ -33,6 +34,15 @@ class Sheet:
     cell: tuple[int, int] | None = None
     word: tuple[int, str] | None = None
     _rows: tuple[tuple[int, int | None], list[Row]] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    def frame(self) -> pd.DataFrame:
+        """The texts and labels, under the visitor's layout. A missing label is empty."""
+        rows = self._rows[1] if self._rows else []
+        return pd.DataFrame([(row.text, row.label) for row in rows], columns=["text", "label"])
 
     def rows(self, text: int, label: int | None) -> list[Row]:
         if self._rows is None or self._rows[0] != (text, label):
