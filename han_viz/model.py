@@ -3,31 +3,48 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 
 import torch
 
-from han_viz.checkpoints.catalogue import find_model
+from han_viz.checkpoints.catalogue import find_model, hugging_face_source, is_hugging_face
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.checkpoints.weights import classifier_of, read_checkpoint, vocabulary_of
 from han_viz.errors import HanVizError
 from han_viz.explain.explainer import Explainer
 from han_viz.explain.prediction import Prediction
 from han_viz.files import PathLike, opened
-from han_viz.i18n import _
+from han_viz.i18n import N_, _
 from han_viz.models.base import Classifier, Encoded, checked
 from han_viz.models.batches import Network, choose_device
+from han_viz.models.huggingface import HuggingFaceClassifier
 from han_viz.results.explanation import Explanation, ModelInfo
 from han_viz.results.notices import gradients_notice
-from han_viz.text.document import DEFAULT_TOKENIZERS, TOKENIZERS, Document, Tokenizer, from_forms
-from han_viz.text.language import Language
+from han_viz.text.document import (
+    DEFAULT_TOKENIZERS,
+    TOKENIZERS,
+    Document,
+    SentenceBreaks,
+    Tokenizer,
+    from_forms,
+)
+from han_viz.text.language import Language, detect_language
 
 _TEXTS_AT_ONCE, _IDS_AT_ONCE = 2_000, 300_000
+_LAST_LAYER = N_(
+    "Attention is the classification token's, in the last layer. Each hop is one of its heads."
+)
+_ROLLOUT = N_(
+    "Attention is the classification token's, rolled out through all layers. Each hop starts from "
+    "a head of the last."
+)
 
 
 class Model:
-    """A trained classifier, from `han_viz.load`. Threads may share it.
+    """A trained classifier, from `han_viz.load` or `han_viz.wrap`. Threads may share it.
 
-    The constructor, `classifier`, `tokenizer` and `caution` are for han-viz's own modules.
+    The constructor, `classifier`, `tokenizer`, `languages` and `caution` are for han-viz's own
+    modules.
     """
 
     def __init__(
@@ -44,9 +61,15 @@ class Model:
     ) -> None:
         """`caution` goes with every explanation, into every picture and export."""
         self.name, self.labels, self.language = name, tuple(labels), language
-        self.architecture, self.description, self.caution = architecture, description, caution
+        self.architecture, self._description, self.caution = architecture, description, caution
         self.classifier = classifier
+        self.languages: Sequence[Language] = (language,)  # a multilingual model has both
         self.tokenizer = tokenizer or TOKENIZERS[DEFAULT_TOKENIZERS[language]]
+
+    @property
+    def description(self) -> str:
+        """On the page, ours are in the visitor's language."""
+        return _(self._description)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {self.architecture}, {self.language}, {list(self.labels)}>"
@@ -74,13 +97,15 @@ class Model:
         method: str = "attention",
         target: str | None = None,
         against: str | None = None,
+        sentences: SentenceBreaks = "auto",
     ) -> Explanation:
         """The verdict on a text, with the attention of each of its words and sentences.
 
         The methods "contribution", "occlusion" and "gradients" add signed evidence for the label
         `target`, which is the verdict by default, against all others or the label `against`.
+        `sentences` may be "lines", for one on each line, or the offsets at which they start.
         """
-        return self._explain(self.tokenizer.read(text), method, target, against)
+        return self._explain(self.tokenizer.read(text, sentences), method, target, against)
 
     def explain_tokens(
         self,
@@ -126,11 +151,39 @@ class StoredModel(Model):
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:
-    """A bundled model by name, or a checkpoint by path, on "auto", "cpu", "cuda" or "mps"."""
+    """A bundled model by name, or a checkpoint by path, on "auto", "cpu", "cuda" or "mps".
+
+    "hf:NAME", or a folder that transformers saved, is a Hugging Face classifier. With
+    "hf:NAME#rollout" or "hf:FOLDER#rollout" its attention is rolled out through all layers.
+    """
+    if is_hugging_face(name_or_path):
+        return _load_hugging_face(name_or_path, device)
     return load_checkpoint(name_or_path, device)
 
 
+def _load_hugging_face(name_or_path: PathLike, device: str) -> Model:
+    source, rollout = hugging_face_source(name_or_path)
+    classifier = HuggingFaceClassifier(source, choose_device(device), rollout=rollout)
+    languages = classifier.languages or ["en"]
+    model = Model(
+        Path(source).name + " (rollout)" * rollout,
+        classifier,
+        classifier.labels,
+        language=languages[0],
+        tokenizer=TOKENIZERS["words"],
+        architecture=type(classifier.network).__name__.removesuffix("ForSequenceClassification"),
+        description=_ROLLOUT if rollout else _LAST_LAYER,
+    )
+    model.languages = languages
+    return model
+
+
 def load_checkpoint(name_or_path: PathLike, device: str = "auto") -> StoredModel:
+    if is_hugging_face(name_or_path):
+        raise HanVizError(
+            f"{name_or_path} is a Hugging Face classifier, and this needs a HAN or SASE. "
+            "Give a bundled model or a checkpoint."
+        )
     place, path = choose_device(device), find_model(name_or_path)
     with opened(path) as stream:
         metadata, network = read_checkpoint(stream, path.name)
@@ -155,8 +208,11 @@ def encode(model: Model, text: str | Document) -> Encoded:
 
 
 def explainer_of(model: Model, text: str | Document) -> Explainer:
-    about = ModelInfo(model.name, model.architecture or None, model.language, model.caution or None)
-    return Explainer(Prediction(model.classifier, encode(model, text)), about, model.labels)
+    encoded = encode(model, text)
+    is_multilingual = len(model.languages) > 1
+    language = detect_language(encoded.document.text) if is_multilingual else model.language
+    about = ModelInfo(model.name, model.architecture or None, language, model.caution or None)
+    return Explainer(Prediction(model.classifier, encoded), about, model.labels)
 
 
 def predict_each(model: Model, texts: Iterable[str]) -> Iterator[dict[str, float] | HanVizError]:

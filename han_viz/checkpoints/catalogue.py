@@ -1,5 +1,6 @@
-"""The models that come with the package."""
+"""The models that come with the package, and the other ways to name one."""
 
+import os
 from pathlib import Path
 
 from han_viz.checkpoints.metadata import Metadata, read_metadata
@@ -21,15 +22,30 @@ def find_model(name_or_path: PathLike) -> Path:
     if not (path.is_file() or is_hugging_face(name_or_path)):
         raise HanVizError(
             f"There is no model '{name_or_path}'. "
-            f"Give the path of a .safetensors file, or one of: {', '.join(models)}."
+            "Give the path of a .safetensors file, a Hugging Face classifier's folder or hf:NAME, "
+            f"or one of: {', '.join(models)}."
         )
     return path
 
 
 def is_hugging_face(name_or_path: PathLike) -> bool:
     """A name such as hf:owner/model, or a folder that transformers saved."""
+    if isinstance(name_or_path, str) and name_or_path in bundled_models():
+        return False
     is_named = isinstance(name_or_path, str) and name_or_path.startswith("hf:")
     return is_named or (Path(name_or_path).expanduser() / "config.json").is_file()
+
+
+def hugging_face_source(name_or_path: PathLike) -> tuple[str, bool]:
+    """The folder or the name on the Hub, and whether rollout was asked for."""
+    source, rollout = os.fspath(name_or_path), False
+    if isinstance(name_or_path, str) and source.startswith("hf:"):
+        rollout = source.endswith("#rollout")
+        source = source.removeprefix("hf:").removesuffix("#rollout")
+    if not source:
+        raise HanVizError("Name a model after hf:, as in hf:owner/model.")
+    folder = Path(source).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else source, rollout
 
 
 def metadata_of(path: Path) -> Metadata:

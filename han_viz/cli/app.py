@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import han_viz
+from han_viz.checkpoints.catalogue import is_hugging_face
 from han_viz.cli.flags import add_device
-from han_viz.ui.launch import PageSettings, serve
+from han_viz.ui.launch import PageSettings, offer, run_app
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -15,8 +16,12 @@ def add_flags(parser: ArgumentParser) -> None:
         "--model",
         action="append",
         default=[],
-        metavar="PATH",
-        help="a checkpoint to show beside the bundled models of its language; may be repeated",
+        metavar="MODEL",
+        help="a checkpoint, or a Hugging Face classifier as hf:NAME or a folder, to show beside "
+        "the bundled models of its language; may be repeated",
+    )
+    parser.add_argument(
+        "--examples", metavar="FILE", help="a data file of your own texts, to offer as examples"
     )
     add_device(parser)
 
@@ -27,9 +32,17 @@ def run(arguments: Namespace) -> None:
         from han_viz.models.batches import choose_device
 
         choose_device(arguments.device)
-    for name in arguments.model:
+    if arguments.examples is not None:
+        from han_viz.ui.examples import read_examples
+
+        read_examples(arguments.examples)
+    files = [name for name in arguments.model if not is_hugging_face(name)]
+    for name in files:
         han_viz.load(name, arguments.device)
-    serve(arguments.port, PageSettings(arguments.model, arguments.device))
+    # These stay loaded, so that no visitor starts a download.
+    others = dict.fromkeys(name for name in arguments.model if name not in files)
+    offer([han_viz.load(name, arguments.device) for name in others])
+    run_app(arguments.port, PageSettings(files, arguments.device, arguments.examples))
 
 
 def _port(value: str) -> int:

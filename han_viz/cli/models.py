@@ -20,5 +20,6 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(found, ensure_ascii=False, indent=2))
         return
+    width = max((len(model["name"]) for model in found), default=0) + 1
     for model in found:
-        print(f"{model['name']:<16} {', '.join(model['labels'])}. {model['description']}")
+        print(f"{model['name']:<{width}} {', '.join(model['labels'])}. {model['description']}")

@@ -1,4 +1,4 @@
-"""The models that a visitor can choose: the server's, which each load once, and their own."""
+"""The models that a visitor can choose: the host's, which each load once, and their own."""
 
 import gc
 import logging
@@ -14,8 +14,8 @@ from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
-from han_viz.ui.examples import Task
-from han_viz.ui.launch import page_settings
+from han_viz.ui.examples import Task, task_of_model
+from han_viz.ui.launch import is_guest, live_models, page_settings
 from han_viz.ui.uploads import Upload, device_name, free_name, uploads
 
 if TYPE_CHECKING:
@@ -26,28 +26,25 @@ _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the brows
 
 class _Served(NamedTuple):
     path: Path
-    language: Language
+    languages: Sequence[Language]
     labels: Sequence[str]
     task: Task | None  # of a bundled model
 
 
 @st.cache_resource(show_spinner=False)
 def _served() -> dict[str, _Served]:
-    """The models named on the command line, then the bundled ones."""
+    """The checkpoints named on the command line, then the bundled ones."""
     bundled = {name: path.resolve() for name, path in bundled_models().items()}
     if not bundled:
         raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")
     paths: dict[str, Path] = {}
     for path in dict.fromkeys(find_model(name).resolve() for name in page_settings().models):
         if path not in bundled.values():
-            paths[free_name(path.name, paths | bundled)] = path
+            paths[free_name(path.name, {*paths, *bundled, *live_models()})] = path
     served = {}
     for name, path in (paths | bundled).items():
-        task: Task = "Topic" if name.endswith("-topic") else "Sentiment"
-        about = metadata_of(path)
-        served[name] = _Served(
-            path, about.language, about.labels, task if name in bundled else None
-        )
+        about, task = metadata_of(path), task_of_model(name) if name in bundled else None
+        served[name] = _Served(path, [about.language], about.labels, task)
     return served
 
 
@@ -57,20 +54,22 @@ def _served_model(name: str, device: str) -> "Model":
 
     from han_viz.model import load
 
-    torch.set_num_threads(1)  # one text is too small to share out, and visitors have a thread each
     model = load(_served()[name].path, device)
     model.name = name
-    gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
+    if not is_guest():
+        torch.set_num_threads(1)  # one text is too small to share out, and each visitor has one
+        gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
     return model
 
 
 def all_names() -> list[str]:
-    return [*uploads(), *_served()]
+    return [*uploads(), *live_models(), *_served()]
 
 
 def _models() -> "dict[str, Model | _Served]":
     """Without the saved explanations, which can read no text."""
-    return {k: v for k, v in (uploads() | _served()).items() if not isinstance(v, Explanation)}
+    models = uploads() | live_models() | _served()
+    return {name: model for name, model in models.items() if not isinstance(model, Explanation)}
 
 
 def model_names() -> list[str]:
@@ -78,11 +77,11 @@ def model_names() -> list[str]:
 
 
 def names_for(language: Language, task: Task | None = None) -> list[str]:
-    """The models of a language, the visitor's own first. Those serve for either task."""
+    """The models of a language, the visitor's own first. Those serve for any task."""
     return [
         name
         for name, model in _models().items()
-        if model.language == language and (task is None or task_of(name) in (None, task))
+        if language in model.languages and (task is None or task_of(name) in (None, task))
     ]
 
 
@@ -95,7 +94,7 @@ def labels_of(name: str) -> Sequence[str]:
 
 
 def find(name: str) -> Upload:
-    return uploads().get(name) or _served_model(name, device_name())
+    return uploads().get(name) or live_models().get(name) or _served_model(name, device_name())
 
 
 @st.cache_resource(show_spinner=False)

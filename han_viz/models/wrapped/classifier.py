@@ -1,0 +1,69 @@
+"""A probed module behind the `Classifier` interface. It reads one text at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint, set_checkpoint_early_stop
+
+from han_viz.models.base import Encoded, Output, Pooled, Truncation, look_up
+from han_viz.models.wrapped.reading import Plan, Reading
+from han_viz.text.document import Document
+from han_viz.text.vocabulary import Vocabulary
+
+_ROUNDING = 1e-3  # a hand-written softmax may add an epsilon to its sum
+_STEPS_KEPT = 20_000  # past this, a path's runs are made again for the gradient, not held
+
+
+@dataclass(frozen=True)
+class WrappedClassifier:
+    plan: Plan
+    vocabulary: Vocabulary
+    truncation: Truncation
+    pools: bool
+
+    def encode(self, document: Document) -> Encoded:
+        text = look_up(self.vocabulary, document)
+        return replace(text, truncation=self.truncation, padded_to=self.plan.padded_to)
+
+    def logits(self, batch: Sequence[Encoded]) -> Tensor:
+        return torch.stack([Reading(self.plan, text.token_ids).logits for text in batch])
+
+    def outputs(self, batch: Sequence[Encoded]) -> list[Output]:
+        return [self._output(Reading(self.plan, text.token_ids)) for text in batch]
+
+    def _output(self, reading: Reading) -> Output:
+        outside = 1 - float(torch.atleast_2d(reading.attention).sum(1).mean())
+        pooled = partial(_gates, *reading.weights.shape) if self.pools else None
+        return Output(reading.logits, reading.attention, outside * (outside > _ROUNDING), pooled)
+
+    def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
+        run = Reading(self.plan, text.token_ids).logits_from_gates
+        if len(vectors) * text.steps > _STEPS_KEPT:
+            run = partial(checkpoint, run, use_reentrant=False)
+        with set_checkpoint_early_stop(False):
+            return torch.stack([run(gates) for gates in vectors[:, 0]])
+
+
+class DifferentiableWrappedClassifier(WrappedClassifier):
+    def embed(self, text: Encoded) -> Tensor:
+        return Reading(self.plan, text.token_ids).vectors
+
+    def logits_from_embeddings(self, text: Encoded, vectors: Tensor) -> Tensor:
+        reading = Reading(self.plan, text.token_ids)
+        return torch.stack([reading.logits_from_vectors(each) for each in vectors])
+
+
+def _gates(hops: int, ids: int) -> Pooled:
+    """The states are out of sight, so a gate on each attention weight stands for them.
+
+    Closing all gates by a factor shrinks the pooled vectors by it, and the slope at one gate is its
+    weighted state times the pooled vector's gradient. So the contributions are the same.
+    """
+    index = torch.arange(ids)
+    states = torch.sparse_coo_tensor(
+        index.expand(2, -1), torch.ones(ids), (ids, ids + 1), check_invariants=False
+    )
+    return Pooled(torch.ones(1, hops, ids + 1), states, torch.ones(hops, ids), 0 * index)
