@@ -27,6 +27,8 @@ _TITLES = {
     "html": "an HTML page",
     "svg": "an SVG picture",
     "latex": "LaTeX",
+    "png": "a PNG picture",
+    "pdf": "a PDF",
     "other": "a file of another format",
 }
 _SUFFIXES = {
@@ -39,7 +41,9 @@ _SUFFIXES = {
         "html": ".html .htm",
         "svg": ".svg",
         "latex": ".tex .latex",
-        "other": ".xls .xlsm .ods .parquet .gz .zip .pdf .png .docx .hwp .py .ipynb .toml",
+        "png": ".png",
+        "pdf": ".pdf",
+        "other": ".xls .xlsm .ods .parquet .gz .zip .docx .hwp .py .ipynb .toml",
     }.items()
     for suffix in suffixes.split()
 }
@@ -47,7 +51,9 @@ _SIGNATURES = {  # the first that fits
     "checkpoint": rb'.{4}\0{4}\{"__metadata__":\{"han_viz"',
     "weights": rb".{4}\0{4}\{|\x80[\x02-\x05]|PK\x03\x04.*data\.pkl",
     "xlsx": rb"PK\x03\x04.*(?:xl/|docProps/|_rels/|\[Content_Types\])",
-    "other": rb"(?!\xff\xfe|\xfe\xff).*\0|%PDF",
+    "png": rb"\x89PNG\r\n",
+    "pdf": rb"%PDF",
+    "other": rb"(?!\xff\xfe|\xfe\xff).*\0",
     "svg": rb"\s*(?:<\?xml[^>]*>\s*)?<svg",
     "html": rb"(?i:\s*<(?:!doctype html|html))",
     "json": rb'\s*(?:\{\s*"|\[\s*[{\]"])',

@@ -12,6 +12,7 @@ import pytest
 import han_viz
 from han_viz import HanVizError
 from han_viz.outputs import write_whole
+from han_viz.render.export import FORMATS
 from tests.importing.saving import saved
 from tests.samples import FROZEN, even_explanation
 
@@ -87,7 +88,7 @@ def test_the_library_keeps_the_same_rule(files, tmp_path):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"explain good --model m --format {f}" for f in ("json", "html", "csv", "svg", "latex")),
+        *(f"explain good --model m --format {f}" for f in FORMATS),
         "predict a.csv --model m",
         "import m",
     ],

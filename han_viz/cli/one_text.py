@@ -1,7 +1,7 @@
 """One text, explained by the models that a command names. A saved explanation may stand for one."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Sequence
 
 import han_viz
 from han_viz.checkpoints.catalogue import find_model
@@ -11,8 +11,10 @@ from han_viz.errors import HanVizError
 from han_viz.files import opened
 from han_viz.labels import same_label
 from han_viz.progress import Progress
+from han_viz.render.export import FORMATS, SHADINGS
 from han_viz.render.html_files import Section
-from han_viz.results.explanation import Explanation
+from han_viz.render.print_style import named_notes
+from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.notices import gradients_notice, notices
 from han_viz.results.saved import is_json, read_explanation
 from han_viz.text.cleaning import clean
@@ -21,10 +23,21 @@ from han_viz.text.language import detect_language
 MODEL_HELP = "a bundled name, a checkpoint, or an explanation in JSON"
 
 
-def add_one_text(parser: ArgumentParser, formats: Sequence[str]) -> None:
+def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool = False) -> None:
+    """After `many` models, the text needs a flag."""
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
+    if many:
+        source.add_argument("--text", metavar="TEXT", help="default: standard input")
+    else:
+        source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--file", metavar="F", help="read the text from a file")
+    parser.add_argument(
+        "--sentences",
+        type=_sentence_breaks,
+        default="auto",
+        metavar="auto|lines|N,N…",
+        help="find the sentences, take one on each line, or start them at these character offsets",
+    )
     parser.add_argument(
         "--method",
         choices=["attention", "contribution", "occlusion", "gradients"],
@@ -34,10 +47,28 @@ def add_one_text(parser: ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("--target", metavar="LABEL", help="of the evidence; default: the verdict")
     parser.add_argument("--against", metavar="LABEL", help="to weigh it against; default: all")
     parser.add_argument(
-        "--format", choices=formats, help="default: the suffix of OUT, or coloured text"
+        "--format", choices=FORMATS, help="default: the suffix of OUT, or coloured text"
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    if figures:
+        parser.add_argument(
+            "--figure", choices=figures, default=figures[0], help="what an SVG, PNG or PDF shows"
+        )
+    parser.add_argument(
+        "--shading",
+        choices=[*SHADINGS] if "matrix" in figures else ["attention", "evidence"],
+        help="default: the evidence, if there is any",
+    )
     add_device(parser)
+
+
+def _sentence_breaks(given: str) -> str | list[int]:
+    if given in ("auto", "lines"):
+        return given
+    try:
+        return [int(offset) for offset in given.replace(",", " ").split()]
+    except ValueError:
+        raise ArgumentTypeError("give auto, lines, or character offsets such as 0,24") from None
 
 
 def explained(names: Sequence[str | None], arguments: Namespace) -> list[Section]:
@@ -50,21 +81,26 @@ def explained(names: Sequence[str | None], arguments: Namespace) -> list[Section
             f"{next(iter(saved))} is an explanation, and has its own text. Give no other."
         )
     text = clean(next(iter(saved.values())).text if saved else read_input(arguments))
+    # All the evidence is for one question: the user's, a saved explanation's or the first model's.
+    leader = next(filter(has_evidence, saved.values()), None)
     sections: list[Section] = []
     for name in names:
         if name in saved:
+            if arguments.method not in ("attention", saved[name].method):
+                remark(f"{name} is a saved explanation, so --method cannot change it.")
             sections.append(Section(saved[name]))
             continue
         from han_viz.model import StoredModel, explainer_of  # a saved explanation needs no torch
 
         model = han_viz.load(name or f"han-{detect_language(text)}", arguments.device)
         caution = model.description * (isinstance(model, StoredModel) and model.metadata.stands_in)
-        explainer = explainer_of(model, text)
-        target = arguments.target
-        if target is None and sections:  # both models' evidence is then for one label
-            target = same_label(sections[0].explanation.target, model.labels)
+        explainer = explainer_of(model, model.tokenizer.read(text, arguments.sentences))
+        target, against = arguments.target, arguments.against
+        if leader and target is None and (target := same_label(leader.target, model.labels)):
+            against = against or same_label(leader.against, model.labels)
         with Progress(shown=True).shares("Evidence") as report:
-            explanation = explainer.explain(arguments.method, target, arguments.against, report)
+            explanation = explainer.explain(arguments.method, target, against, report)
+        leader = leader or explanation
         sections.append(Section(explanation, description=caution))
     return sections
 
@@ -77,14 +113,10 @@ def _saved(name: str) -> Explanation | None:
 
 
 def warn(sections: Sequence[Section]) -> None:
-    for section in sections:
-        whose = f"{section.explanation.model.name}: " if len(sections) > 1 else ""
-        for notice in filter(
-            None,
-            [
-                section.description,
-                *notices(section.explanation),
-                gradients_notice(section.explanation),
-            ],
-        ):
-            remark(whose + notice)
+    def notes(section: Section) -> Iterable[str]:
+        seen = section.explanation
+        return filter(None, [section.description, *notices(seen), gradients_notice(seen)])
+
+    names = [section.explanation.model.name for section in sections]
+    for note in named_notes(names, map(notes, sections)):
+        remark(note)

@@ -5,10 +5,13 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from han_viz.checkpoints.catalogue import find_model
+from han_viz.errors import HanVizError
 from han_viz.files import opened, read_text
 from han_viz.outputs import check_output, write_whole
 from han_viz.progress import printable
 from han_viz.render.export import file_bytes, format_of
+
+_BINARY = ("png", "pdf")
 
 
 def remark(message: str) -> None:
@@ -29,6 +32,8 @@ def read_input(arguments: Namespace) -> str:
 def output_format(arguments: Namespace, models: Iterable[str | None]) -> str:
     """Also refuses an output that would destroy a file."""
     if not arguments.output:
+        if arguments.format in _BINARY and sys.stdout.isatty():
+            raise HanVizError(f"A terminal cannot show a {arguments.format.upper()}. Add -o OUT.")
         return arguments.format or "terminal"
     form = arguments.format or format_of(arguments.output)
     inputs = [arguments.file, *(find_model(name) for name in models if name)]
@@ -41,5 +46,7 @@ def output_format(arguments: Namespace, models: Iterable[str | None]) -> str:
 def deliver(result: str, form: str, out: str | None) -> None:
     if out:
         write_whole(out, file_bytes(result, form))
+    elif form in _BINARY:
+        sys.stdout.buffer.write(file_bytes(result, form))
     else:
         print(result.replace("\r\n", "\n"))  # the system gives its own line ends

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from han_viz.i18n import _
 from han_viz.render.markup import fill
 from han_viz.render.pairs import Pair, differences
 from han_viz.render.wording import token_label
+from han_viz.results.aims import conflict
 from han_viz.results.comparison import Comparison
 from han_viz.results.measures import top_tokens
 
@@ -28,12 +30,12 @@ class Differing(NamedTuple):
 
 def verdicts_line(comparison: Comparison) -> str:
     if comparison.same_label:
-        return "The two models reach the same verdict."
+        return _("The two models reach the same verdict.")
     if None in (comparison.first.label, comparison.second.label):
-        return "A verdict is missing, so only the attention is compared."
+        return _("A verdict is missing, so the verdicts are not compared.")
     if not comparison.shared_labels:
-        return "The two models have different labels, so only their attention is compared."
-    return "The two models reach different verdicts."
+        return _("The two models have different labels, so only their attention is compared.")
+    return _("The two models reach different verdicts.")
 
 
 def figures(comparison: Comparison) -> list[Figure]:
@@ -41,21 +43,26 @@ def figures(comparison: Comparison) -> list[Figure]:
     chance = count * count / len(comparison.units)
     return [
         Figure(
-            "Rank correlation of attention",
-            "none" if rank is None else f"{rank:z.2f}",
-            "One model weighs every word alike, so it has no order."
+            _("Rank correlation of attention"),
+            _("none") if rank is None else f"{rank:z.2f}",
+            _("One model weighs every word alike, so it has no order.")
             if rank is None
-            else "Spearman's. 1: they put the words in the same order. 0: unrelated. −1: reversed.",
+            else _(
+                "Spearman's. 1: they put the words in the same order. 0: unrelated. −1: reversed."
+            ),
         ),
         Figure(
-            "Top words in common",
-            f"{round(comparison.top_overlap * count)} of {count}",
-            f"Of each model's most attended words. Chance would give {chance:.1f}.",
+            _("Top words in common"),
+            _("{shared} of {count}", shared=round(comparison.top_overlap * count), count=count),
+            _(
+                "Of each model's most attended words. Chance would give {chance:.1f}.",
+                chance=chance,
+            ),
         ),
         Figure(
-            "Jensen-Shannon distance",
+            _("Jensen-Shannon distance"),
             f"{comparison.jensen_shannon:.2f}",
-            "0: every word gets the same attention from both. 1: no word gets any from both.",
+            _("0: every word gets the same attention from both. 1: no word gets any from both."),
         ),
     ]
 
@@ -73,8 +80,14 @@ def differing(comparison: Comparison, pair: Pair) -> list[Differing]:
     ]
 
 
-def agreement(comparison: Comparison) -> Markup:
-    return fill("agreement", line=verdicts_line(comparison), figures=figures(comparison))
+def agreement(comparison: Comparison, *, evidence: bool = True) -> Markup:
+    """If `evidence` is wanted and cannot be compared, this says why."""
+    return fill(
+        "agreement",
+        line=verdicts_line(comparison),
+        figures=figures(comparison),
+        conflict=conflict([comparison.first, comparison.second]) * evidence,
+    )
 
 
 def differing_table(comparison: Comparison, pair: Pair) -> Markup:

@@ -5,13 +5,9 @@ import unicodedata
 
 import regex
 
-from han_viz.render import print_style
 from han_viz.render.fonts import letters
-from han_viz.render.heatmap import Span, shaded_rows
-from han_viz.render.rows import whole
-from han_viz.render.shading import Shading
-from han_viz.render.wording import headline
-from han_viz.results.explanation import Explanation
+from han_viz.render.heatmap import Span
+from han_viz.render.print_style import Drawing
 
 _PREAMBLE = r"""% Made with han-viz, for xelatex or pdflatex. For a paper, copy the packages
 % and the commands into your preamble, and the document's body into a figure.
@@ -39,28 +35,35 @@ _ESCAPES = {character: rf"\{character}" for character in "$%_&#{}"} | {
     "-": "-{}",
     ",": ",{}",
     "−": r"\textminus{}",
+    "→": r"\textrightarrow{}",
 }
 _HANGUL = regex.compile(r"[가-힣ㄱ-ㅣ]")
 _IN_EVERY_FONT = regex.compile(r"[ -~¡-¬®-ÿŒœŠšŽžŁł‘’“”–—…€•]")
 _LONGEST_BOX = 24  # letters; a box never breaks
 
 
-def heatmap_latex(explanation: Explanation, shading: Shading) -> str:
-    colours = {"hvplus": print_style.hue(explanation, shading), "hvminus": print_style.AGAINST}
-    low, high = map(_escape, print_style.scale_ends(shading))
-    steps = range(0 if shading.target is None else -5, 6)
+def heatmap_latex(drawing: Drawing) -> str:
+    colours = {"hvplus": drawing.hue, "hvminus": drawing.minus or drawing.hue}
+    low, high = map(_escape, drawing.ends)
+    steps, longest = range(-5 if drawing.minus else 0, 6), drawing.longest
     scale = "".join(rf"\hvword{{{_colour(step / 5)}}}{{\quad}}" for step in steps)
     body = [
         r"\begingroup\raggedright",
         *(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in colours.items()),
-        rf"\noindent\textbf{{{_escape(headline(explanation))}}}",
-        *(
-            rf"\hvrow{{{number}}}{{{_bar(bar / shading.longest)}}}"
-            rf"{{{_escape(shading.number(bar))}}}%" + "\n" + "".join(map(_span, spans)).strip()
-            for number, bar, spans in shaded_rows(explanation, shading, whole(explanation))
-        ),
-        rf"\par\medskip\footnotesize\noindent {_escape(shading.title)}: {low} {scale} {high}",
-        rf"\par\noindent {_escape(print_style.caption(explanation, shading))}",
+        rf"\noindent\textbf{{{_escape(drawing.headline)}}}",
+    ]
+    for title, rows in drawing.panels:
+        if title:
+            title = title.replace("\n", ": ")
+            body.append(rf"\par\medskip\noindent{{\small\textbf{{{_escape(title)}}}}}")
+        body += (
+            rf"\hvrow{{{number}}}{{{_bar(bar / longest)}}}"
+            rf"{{{_escape(drawing.number(bar))}}}%" + "\n" + "".join(map(_span, spans)).strip()
+            for number, bar, spans in rows
+        )
+    body += [
+        rf"\par\medskip\footnotesize\noindent {_escape(drawing.legend)}: {low} {scale} {high}",
+        rf"\par\noindent {_escape(drawing.caption)}",
         r"\par\endgroup",
     ]
     korean = [r"\usepackage{kotex}"] * any(map(_HANGUL.search, body))

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.render import print_style
 from han_viz.render.fonts import FONTS, ems, letters
-from han_viz.render.heatmap import Span, shaded_rows
+from han_viz.render.heatmap import Span
 from han_viz.render.markup import fill
-from han_viz.render.matrix import COLUMNS, strips
-from han_viz.render.rows import whole
-from han_viz.render.shading import Shading
-from han_viz.render.wording import headline, outside_note, percent
+from han_viz.render.matrix import COLUMNS, legend, strips
+from han_viz.render.print_style import Drawing
+from han_viz.render.wording import headline
 from han_viz.results.explanation import Explanation
 
 _WIDTH, _MARGIN = 720, 16
 _TEXT_LEFT, _TEXT_SIZE = 150, 15
+_SMALL_LEFT, _SMALL_SIZE = 186, 13  # in small multiples, where a panel's title is at its left
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -26,69 +27,77 @@ class _Box(NamedTuple):
     span: Span
 
 
-def heatmap_svg(explanation: Explanation, shading: Shading) -> str:
-    room = (_WIDTH - _MARGIN - _TEXT_LEFT) / _TEXT_SIZE
-    rows = [
-        (number, bar, _wrapped(spans, room))
-        for number, bar, spans in shaded_rows(explanation, shading, whole(explanation))
-    ]
+def heatmap_svg(drawing: Drawing) -> str:
+    left, size = (_SMALL_LEFT, _SMALL_SIZE) if drawing.is_compact else (_TEXT_LEFT, _TEXT_SIZE)
+    room = (_WIDTH - _MARGIN - left) / size
+    if drawing.is_compact:
+        panels: object = [
+            (
+                [line for part in title.splitlines() for line in _lines(part, left - 28, 12)],
+                _wrapped([span for *_start, spans in rows for span in spans], room),
+            )
+            for title, rows in drawing.panels
+        ]
+    else:
+        panels = [
+            (
+                _lines(title, _WIDTH - 2 * _MARGIN, 14),  # 13, in bold
+                [(number, bar, _wrapped(spans, room)) for number, bar, spans in rows],
+            )
+            for title, rows in drawing.panels
+        ]
+    template = "multiples.svg" if drawing.is_compact else "heatmap.svg"
     return _figure(
-        "heatmap.svg",
-        explanation,
-        _WIDTH,
-        legend=shading.title,
-        ends=print_style.scale_ends(shading),
-        caption=print_style.caption(explanation, shading),
-        hue=print_style.hue(explanation, shading),
-        is_signed=shading.target is not None,
-        rows=rows,
-        shading=shading,
-        left=_TEXT_LEFT,
-        size=_TEXT_SIZE,
+        template, drawing, _WIDTH, panels=panels, longest=drawing.longest, left=left, size=size
     )
 
 
-def matrix_svg(explanation: Explanation) -> str:
+def matrix_svg(explanation: Explanation, *, evidence: bool = True) -> str:
+    """Signed, if `evidence` is wanted and each cell has some."""
     if not explanation.hops:
         raise HanVizError(
             f"{explanation.model.name} has no hops, and so no matrix. Use a SASE model."
         )
-    darkest, found = strips(explanation)
-    return _figure(
-        "matrix.svg",
-        explanation,
-        max(420, 2 * _MARGIN + 24 + 17 * min(COLUMNS, len(explanation.tokens))),
-        legend="Weight in the hop, on a square-root scale",
-        ends=("0%", percent(darkest)),
-        caption=f"A row for each hop, a column for each token. {outside_note(explanation)}",
-        hue=print_style.BLUE,
-        is_signed=False,
-        strips=found,
-        hops=len(explanation.hops),
+    is_signed = evidence and bool(explanation.hop_evidence)
+    darkest, found = strips(explanation, is_signed=is_signed)
+    drawing = Drawing(
+        headline=headline(explanation),
+        legend=legend(is_signed=is_signed),
+        ends=print_style.scale_ends(darkest, is_signed=is_signed),
+        caption=print_style.sentences(
+            print_style.method_note(explanation) * is_signed,
+            _("A row for each hop, a column for each token."),
+            _("Struck through: not read.") * any(strip.unread for strip in found),
+            *print_style.reservations(explanation),
+        ),
+        language=explanation.model.language,
+        hue=print_style.FOR if is_signed else print_style.BLUE,
+        minus=print_style.AGAINST if is_signed else None,
     )
+    width = max(420, 2 * _MARGIN + 24 + 17 * min(COLUMNS, len(explanation.tokens)))
+    return _figure("matrix.svg", drawing, width, strips=found, hops=len(explanation.hops))
 
 
-def _figure(
-    template: str, explanation: Explanation, width: int, legend: str, caption: str, **values: object
-) -> str:
-    def lines(text: str, size: int) -> list[str]:
-        wrapped = _wrapped([Span(text)], (width - 2 * _MARGIN) / size)
-        return [" ".join(box.span.text for box in line) for line in wrapped]
-
+def _figure(template: str, drawing: Drawing, width: int, **values: object) -> str:
+    room = width - 2 * _MARGIN
     drawn = fill(
         template,
-        headline=lines(headline(explanation), 17),  # 15, in bold
-        legend=lines(legend, 12),
-        caption=lines(caption, 12),
-        language=explanation.model.language or "",
+        drawing=drawing,
+        headline=_lines(drawing.headline, room, 17),  # 15, in bold
+        legend=_lines(drawing.legend, room, 12),
+        caption=_lines(drawing.caption, room, 12),
         width=width,
         margin=_MARGIN,
         fonts=FONTS,
-        against=print_style.AGAINST,
         ems=ems,
         **values,
     )
     return _NOT_XML.sub("\ufffd", drawn)
+
+
+def _lines(text: str, room: float, size: int) -> list[str]:
+    wrapped = _wrapped([Span(text)], room / size)
+    return [" ".join(box.span.text for box in line) for line in wrapped if line]
 
 
 def _wrapped(spans: Iterable[Span], room: float) -> list[list[_Box]]:

@@ -1,4 +1,4 @@
-"""Two explanations of one text, cut again into the units and rows that they have in common."""
+"""Explanations of one text, cut again into the units and rows that they have in common."""
 
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -8,25 +8,21 @@ from itertools import accumulate
 from typing import TypeVar
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.results.explanation import Explanation, Sentence, Token, shares
+from han_viz.text.cleaning import composed
 
 Span = tuple[int, int]
 _Part = TypeVar("_Part", Token, Sentence)
 
 
-def align(first: Explanation, second: Explanation) -> tuple[Explanation, Explanation]:
-    """Both over the first's text. Tokens that overlap become one unit, and sentences one row."""
-    both = first, _moved(second, first.text)
-    units = _merged(
-        (token.start, token.end) for explanation in both for token in explanation.tokens
-    )
-    sentences = (
-        explanation.sentences[token.sentence]
-        for explanation in both
-        for token in explanation.tokens
-    )
+def align(explanations: Sequence[Explanation]) -> tuple[Explanation, ...]:
+    """All over the first's text. Tokens that overlap become one unit, and sentences one row."""
+    moved = [_moved(explanation, explanations[0]) for explanation in explanations]
+    units = _merged((token.start, token.end) for each in moved for token in each.tokens)
+    sentences = (each.sentences[i] for each in moved for i in {t.sentence for t in each.tokens})
     rows = _merged([*units, *((sentence.start, sentence.end) for sentence in sentences)])
-    return _recut(both[0], units, rows), _recut(both[1], units, rows)
+    return tuple(_recut(each, units, rows) for each in moved)
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:
@@ -45,7 +41,7 @@ def _holder(spans: Sequence[Span], offset: int) -> int:
 def _recut(explanation: Explanation, units: Sequence[Span], rows: Sequence[Span]) -> Explanation:
     given = shares(explanation)
     whole = sum(given) or 1  # another program's weights may be rounded
-    members: list[list[Token]] = [[] for _ in units]
+    members: list[list[Token]] = [[] for _unit in units]
     weights, bars = [0.0] * len(units), [0.0] * len(rows)
     for token, share in zip(explanation.tokens, given, strict=True):
         unit = _holder(units, token.start)
@@ -67,14 +63,16 @@ def _recut(explanation: Explanation, units: Sequence[Span], rows: Sequence[Span]
                 read=any(token.read for token in parts),
             )
         )
-    joined: list[list[Sentence]] = [[] for _ in rows]
+    joined: list[list[Sentence]] = [[] for _row in rows]
     for index, start in {token.sentence: token.start for token in explanation.tokens}.items():
         joined[_holder(rows, start)].append(explanation.sentences[index])
     sentences = tuple(
         Sentence(*span, bar, _total(parts))
         for span, bar, parts in zip(rows, bars, joined, strict=True)
     )
-    return replace(explanation, sentences=sentences, tokens=tuple(tokens), hops=None)
+    return replace(
+        explanation, sentences=sentences, tokens=tuple(tokens), hops=None, hop_evidence=None
+    )
 
 
 def _total(parts: Sequence[Token | Sentence]) -> float | None:
@@ -83,25 +81,32 @@ def _total(parts: Sequence[Token | Sentence]) -> float | None:
 
 
 def _letters(text: str) -> list[str]:
-    """For each character, what is left of it when spacing, case and composition are ignored."""
-    return ["" if c.isspace() else unicodedata.normalize("NFD", c.casefold()) for c in text]
+    """For each character, what is left of it without spacing, case, composition and cleaning."""
+    return [
+        "" if c.isspace() else unicodedata.normalize("NFD", composed(c).casefold()) for c in text
+    ]
 
 
-def _moved(explanation: Explanation, text: str) -> Explanation:
-    """With offsets into `text`. So "영화 가", cut by the user, lines up with "영화가"."""
-    if explanation.text == text:
+def _moved(explanation: Explanation, first: Explanation) -> Explanation:
+    """With offsets into the first's text. So "영화 가", cut by the user, lines up with "영화가"."""
+    if explanation.text == (text := first.text):
         return explanation
     theirs, ours = _letters(explanation.text), _letters(text)
     if "".join(theirs) != "".join(ours) or not any(ours):
         raise HanVizError(
-            "The two explanations are of different texts. Explain the same text with both models."
+            _(
+                "The explanations of {first} and {second} are of different texts. "
+                "Explain the same text with every model.",
+                first=first.model.name,
+                second=explanation.model.name,
+            )
         )
     before = [0, *accumulate(map(len, theirs))]
     ends = [*accumulate(map(len, ours))]
 
     def move(part: _Part) -> _Part:
-        first = bisect_right(ends, min(before[part.start], ends[-1] - 1))
-        return replace(part, start=first, end=max(first, bisect_left(ends, before[part.end])) + 1)
+        start = bisect_right(ends, min(before[part.start], ends[-1] - 1))
+        return replace(part, start=start, end=max(start, bisect_left(ends, before[part.end])) + 1)
 
     tokens, sentences = (
         tuple(map(move, explanation.tokens)),

@@ -3,12 +3,22 @@ import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import plotly.graph_objects
 import pytest
+import typst
+from PIL import Image
 
 import han_viz
 from han_viz import HanVizError
+from han_viz.render.export import rendered
 from han_viz.render.sheets import csv_lines
+from han_viz.render.summaries import lean_summary
+from han_viz.render.terminal import to_terminal
+from han_viz.render.wording import reasons
 from han_viz.results.explanation import ModelInfo, shares
+from han_viz.results.many import compare_many
+from han_viz.results.what_if import laid_over
+from tests.results.test_comparison import letters, written
 
 TEXT = "재밌지만 $5 50% a_b & #1 \\end{x} ~ ^ <b> 👍.\f " + "길게 말해 보았다 " * 12 + "w" * 90
 SVG = "{http://www.w3.org/2000/svg}"
@@ -86,9 +96,116 @@ def test_the_command_writes_each_format(cli, flags, start):
     assert cli("explain", "A lovely film.", "--model", "sase-en", *flags).out.startswith(start)
 
 
-def test_what_has_no_such_file_is_refused(seen, tmp_path):
-    with pytest.raises(HanVizError, match="gives no format"):
-        han_viz.export(seen, tmp_path / "out.png")
-    with pytest.raises(HanVizError, match="HTML or JSON"):
-        han_viz.export(han_viz.compare(seen, seen), tmp_path / "out.svg")
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("out.docx", {}, "gives no format"),
+        ("out.jsonl", {}, "gives no format"),
+        ("out.tex", {"figure": "matrix"}, "no matrix as latex"),
+        ("out.svg", {"figure": "difference"}, "no difference"),
+        ("out.svg", {"hop": 0}, "Choose from 1 to"),
+        ("out.svg", {"hop": 1, "shading": "text"}, "not both"),
+        ("out.svg", {"shading": "dark"}, "no shading 'dark'"),
+        ("out.png", {"shading": "evidence"}, "no evidence"),
+    ],
+)
+def test_what_has_no_such_file_is_refused(seen, tmp_path, name, options, cause):
+    with pytest.raises(HanVizError, match=cause):
+        han_viz.export(seen, tmp_path / name, **options)
     assert not [*tmp_path.iterdir()]
+
+
+def opacities(path):
+    return [*map(float, re.findall(r'fill-opacity="(.*?)"', path.read_text("utf-8")))]
+
+
+def words_of(svg):
+    return " ".join("".join(ElementTree.fromstring(svg).itertext()).split())
+
+
+def test_the_shading_and_hop_are_the_callers(bundled, cli, tmp_path):
+    seen = bundled("sase-en").explain("A lovely film.", method="contribution")
+    han_viz.export(seen, "hop.svg", hop=2)
+    cli("explain", seen.text, "--model", "sase-en", "--hop", 2, "-o", "command.svg")
+    han_viz.export(seen, "mean.svg", shading="attention")
+    for name, values in ("hop", seen.hops[1]), ("command", seen.hops[1]), ("mean", shares(seen)):
+        expected = [value / max(values) for value in values]
+        assert opacities(tmp_path / f"{name}.svg") == pytest.approx(expected, abs=0.006)
+
+
+def test_a_comparison_is_drawn_on_one_scale_and_as_its_difference(tmp_path):
+    found = han_viz.compare(letters(0.8, 0.2), letters(0.4, 0.6))
+    for name in ("both.svg", "both.tex", "both.csv"):
+        han_viz.export(found, tmp_path / name)
+    assert opacities(tmp_path / "both.svg") == [1, 0.25, 0.5, 0.75]
+    latex = (tmp_path / "both.tex").read_text("utf-8")
+    assert re.findall(r"hvplus!(\d+)}{{[ab]}", latex) == ["100", "25", "50", "75"]
+    assert "0,2,3,b,0.2,0.6," in (tmp_path / "both.csv").read_text("utf-8")
+    fills = re.findall(r'fill="#(\w+)" fill-opacity', rendered(found, "svg", "difference"))
+    assert fills == ["F7A51F", "B195F5"]
+
+
+def test_every_figure_says_what_was_struck_and_why_to_doubt_it(bundled):
+    model, struck = bundled("sase-en"), range(2, 9)
+    short = model.explain("A dull film.", method="contribution")
+    seen = laid_over(short, model.explain("A lovely dull film."), struck)
+    seen = replace(seen, model=ModelInfo("mine", caution="Its vocabulary was guessed."))
+    matrix, pair = rendered(seen, "svg", "matrix"), han_viz.compare(seen, seen)
+    figures = [rendered(each, "svg") for each in (seen, pair, compare_many([seen, seen]))]
+    for words in (*map(words_of, [matrix, *figures]), rendered(seen, "latex")):
+        for part in ("without “lovely”", "Its vocabulary was guessed.", "ontribution", "not read"):
+            assert part in words
+    for drawn in (matrix, han_viz.to_html(seen)):
+        assert 'line-through" opacity=".7">lovely<' in drawn
+        assert "hv-cells hv-minus" in drawn
+        assert "Contribution in the hop" in drawn
+    assert "hv-cells hv-minus" not in rendered(seen, "svg", "matrix", "text")
+    assert reasons(seen) in to_terminal(seen, colour=False)
+    assert lean_summary(seen) in han_viz.to_html(seen)
+
+
+def test_png_and_pdf_draw_hangul_with_the_packages_own_font(tmp_path, monkeypatch):
+    fonts, asked = typst.Fonts, []
+    monkeypatch.setattr(
+        typst, "Fonts", lambda own, **paths: asked.append(own) or fonts(own, **paths)
+    )
+    pictures = []
+    for word in ("한글", "뷁똠"):
+        seen = written(word, [(0, 2, 1)])
+        for name in ("out.png", "out.pdf"):  # the second time, over the first
+            han_viz.export(seen, tmp_path / name)
+        pictures.append((tmp_path / "out.png").read_bytes())
+    assert asked == [False] * 4  # no font of this machine
+    assert pictures[0] != pictures[1]  # as two rows of empty boxes would be
+    assert Image.open(tmp_path / "out.png").width == 3 * 720
+    assert b"HanVizHangul" in (tmp_path / "out.pdf").read_bytes()
+
+
+def test_a_figure_past_a_limit_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr("han_viz.render.printing.MAX_PNG_PIXELS", 1_000)
+    monkeypatch.setattr("han_viz.render.print_style.MAX_DRAWN_WORDS", 1)
+    with pytest.raises(HanVizError, match="too large for a PNG"):
+        han_viz.export(letters(1), tmp_path / "out.png")
+    with pytest.raises(HanVizError, match="would hold 2 words"):
+        han_viz.export(compare_many([letters(1)] * 2), tmp_path / "out.svg")
+
+
+def test_plotly_figures_hold_the_results_numbers(bundled):
+    seen = bundled("sase-en").explain("Awful plot. And superb acting.", method="contribution")
+    other = bundled("han-en").explain(seen.text, method="contribution", target=seen.target)
+    bars = han_viz.figure(seen, "sentences")
+    assert isinstance(bars, plotly.graph_objects.Figure)
+    assert bars.data[0].y == tuple(sentence.evidence for sentence in seen.sentences)
+    assert bars.layout.title.subtitle.text == f"Contribution, for {seen.target}"
+    for shading, hops in (None, seen.hop_evidence), ("attention", seen.hops):
+        cells = han_viz.figure(seen, "matrix", shading=shading).data[0].z
+        assert cells[1] == pytest.approx(hops[1], abs=1e-5)
+    paired = han_viz.figure(han_viz.compare(seen, other), shading="attention")
+    assert paired.data[1].y == pytest.approx([sentence.attention for sentence in other.sentences])
+    many = compare_many([seen, other])
+    assert han_viz.figure(many).data[0].z[0] == [seen.tokens[0].evidence, other.tokens[0].evidence]
+    assert han_viz.figure(many, "probability").data[0].y == many.probabilities
+    distances = han_viz.figure(many, "agreement", shading="attention").data[0].z
+    assert distances[1][2] == many.from_uniform[1]
+    with pytest.raises(HanVizError, match=r"Choose from: sentences\."):
+        han_viz.figure(other, "matrix")

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import han_viz
 from han_viz import Explanation, HanVizError, compare
+from han_viz.render.export import rendered
+from han_viz.render.terminal import comparison_to_terminal
 from han_viz.results.explanation import ModelInfo, Sentence, Token
 from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup
 
@@ -34,6 +36,81 @@ def written(text, *sentences, **fields):
 def letters(*shares, **fields):
     tokens = [(2 * index, 2 * index + 1, share) for index, share in enumerate(shares)]
     return written(" ".join("abcdefgh"[: len(shares)]), tokens, **fields)
+
+
+def weighed(*evidence, labels=("bad", "good"), method="occlusion", target="good", **fields):
+    seen = letters(
+        *[1 / len(evidence)] * len(evidence),
+        label=target,
+        probabilities=dict.fromkeys(labels, 1 / len(labels)),
+        method=method,
+        target=target,
+        **fields,
+    )
+    tokens = (replace(t, evidence=value) for t, value in zip(seen.tokens, evidence, strict=True))
+    return replace(seen, tokens=tuple(tokens))
+
+
+THREE = "bad", "so-so", "good"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "theirs"),
+    [
+        ({}, {"labels": ("BAD", "Good"), "target": "Good"}, [3, 4]),
+        ({}, {"against": "bad"}, [3, 4]),
+        ({}, {"target": "bad"}, [-3, -4]),
+        ({"labels": THREE, "against": "bad"}, {}, [3, 4]),
+        ({"labels": THREE}, {}, [3, 4]),
+        ({"labels": THREE}, {"target": "bad"}, None),
+        ({"labels": THREE}, {"labels": THREE, "target": "bad"}, None),
+        ({"labels": THREE}, {"labels": THREE, "against": "bad"}, None),
+        ({}, {"labels": THREE, "against": "so-so"}, None),
+        ({}, {"labels": ("art", "sport"), "target": "art"}, None),
+        ({}, {"method": "gradients"}, None),
+        ({"method": "lime"}, {"method": "lime", "target": "bad"}, None),
+    ],
+)
+def test_evidence_is_compared_only_if_it_answers_one_question(first, second, theirs):
+    found = compare(weighed(1, -2, **first), weighed(3, 4, **second))
+    assert found.to_frame().second_evidence.tolist() == (theirs or [None, None])
+    for output in (han_viz.to_html(found), comparison_to_terminal(found), rendered(found, "latex")):
+        assert ("answers different questions" in output) == (theirs is None)
+        assert ("4.00" in output) == (theirs is not None)
+        assert f"{found.first.method}, for good" in output.lower().replace(",{}", ",")
+
+
+def test_a_frame_has_a_row_for_each_unit():
+    frame = compare(letters(0.75, 0.25), letters(0.5, 0.5)).to_frame()
+    assert frame[["token", "first", "difference"]].to_numpy().tolist() == [
+        ["a", 0.75, 0.25],
+        ["b", 0.25, -0.25],
+    ]
+
+
+def test_a_saved_text_may_hold_what_cleaning_replaces(bundled):
+    saved = written("good\x00 \x1bfilm", [(0, 4, 0.75), (7, 11, 0.25)])
+    found = compare(bundled("han-en").explain(saved.text), saved)
+    assert [unit.second for unit in found.units if unit.second] == [0.75, 0.25]
+
+
+def test_the_command_aims_a_model_as_a_saved_explanation_is_aimed(cli):
+    flags = "--method", "contribution"
+    cli("explain", ENGLISH, *flags, "--target", "negative", "-o", "saved.json")
+    printed = cli("compare", "sase-en", "saved.json", *flags).out
+    assert "Where they differ most (Contribution, for negative)" in printed
+    printed = cli("compare", "sase-en", "saved.json", "--method", "occlusion")
+    assert "han-en: Contribution, for negative" in printed.out
+    assert "--method cannot change it" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("breaks", "starts"), [("auto", [0, 6]), ("lines", [0, 14]), ("0,9", [0, 9])]
+)
+def test_the_command_takes_the_sentence_breaks(cli, breaks, starts):
+    flags = "--sentences", breaks, "--format", "json"
+    fields = json.loads(cli("explain", "Fine. We like\nthe film.", *flags).out)
+    assert [sentence["start"] for sentence in fields["sentences"]] == starts
 
 
 def test_the_figures_of_a_worked_case():

@@ -1,0 +1,53 @@
+"""han-viz compare-many"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from han_viz.checkpoints.catalogue import bundled_models, is_hugging_face
+from han_viz.cli.one_text import MODEL_HELP, add_one_text, explained, warn
+from han_viz.cli.streams import deliver, output_format
+from han_viz.errors import HanVizError
+from han_viz.render.export import rendered, view_of
+from han_viz.render.terminal import many_to_terminal
+from han_viz.results.many import check_count, compare_many, in_natural_order, series_numbers
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "models", nargs="+", metavar="MODEL", help=f"{MODEL_HELP}; or a folder of checkpoints"
+    )
+    parser.add_argument(
+        "--unordered", action="store_true", help="for seeds: show their mean and their agreement"
+    )
+    add_one_text(parser, [], many=True)
+
+
+def run(arguments: Namespace) -> None:
+    names = _in_order([name for given in arguments.models for name in _checkpoints(given)])
+    check_count(len(names))
+    form = output_format(arguments, names)
+    sections = explained(names[::-1], arguments)[::-1]  # the last one's verdict is the target
+    many = compare_many([each.explanation for each in sections], ordered=not arguments.unordered)
+    view = view_of(many, arguments.shading, None)
+    if form == "terminal":
+        result = many_to_terminal(many, evidence=view in (None, "evidence"))
+    else:
+        result = rendered(many, form, view=view)
+    deliver(result, form, arguments.output)
+    warn(sections)
+
+
+def _checkpoints(name: str) -> list[str]:
+    folder = Path(name).expanduser()
+    if name in bundled_models() or not folder.is_dir() or is_hugging_face(name):
+        return [name]
+    if not (found := [*map(str, folder.glob("[!.]*.safetensors"))]):
+        raise HanVizError(f"The folder {name} holds no .safetensors file. Name the models instead.")
+    return in_natural_order(found)
+
+
+def _in_order(names: Sequence[str]) -> list[str]:
+    """As given, unless they are as a shell lists a run's files: epoch 10 before epoch 2."""
+    is_listing = series_numbers(names) and [*names] == sorted(names)
+    return in_natural_order(names) if is_listing else [*names]
