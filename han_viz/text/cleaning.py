@@ -6,6 +6,7 @@ import unicodedata
 import regex
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS, MAX_STACKED_MARKS
 
 _LINE_END = re.compile(r"\r\n?")
@@ -29,13 +30,21 @@ def clean(text: str) -> str:
             text = _UNUSABLE.sub("\ufffd", _LINE_END.sub("\n", text))
         if not text.isascii() and (stack := _STACK.search(text)):
             raise HanVizError(
-                f"Character {stack.start():,} carries more than {MAX_STACKED_MARKS} accents or "
-                "other combining marks, which is the limit. Remove them."
+                _(
+                    "Character {place:,} carries more than {limit} accents or other combining "
+                    "marks, which is the limit. Remove them.",
+                    place=stack.start(),
+                    limit=MAX_STACKED_MARKS,
+                )
             )
         text = unicodedata.normalize("NFC", text)
     if len(text) > MAX_CHARACTERS:
         raise HanVizError(
-            f"The text has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}. "
-            "Shorten it, or split it into parts."
+            _(
+                "The text has {length:,} characters and the limit is {limit:,}. "
+                "Shorten it, or split it into parts.",
+                length=len(text),
+                limit=MAX_CHARACTERS,
+            )
         )
     return text

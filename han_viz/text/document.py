@@ -1,21 +1,24 @@
 """A text, cut into sentences of words by a named tokenizer, or by the user."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Literal, TypeVar
 
 from han_viz.errors import HanVizError
-from han_viz.i18n import _
+from han_viz.i18n import N_, _
 from han_viz.limits import MAX_CHARACTERS
+from han_viz.text.analysers import JavaAnalyser, mecab_pos
 from han_viz.text.cleaning import clean
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
 from han_viz.text.lines import line_starts
+from han_viz.text.morphemes import morpheme_words
+from han_viz.text.scraped import Meant, as_meant
 from han_viz.text.sentences import (
     Splitter,
-    WordSpans,
     either_starts,
     english_starts,
     given_spans,
@@ -23,6 +26,7 @@ from han_viz.text.sentences import (
     sentence_spans,
 )
 from han_viz.text.stand_ins import (
+    character_words,
     kiwi_words,
     okt_words,
     spellings,
@@ -34,8 +38,9 @@ from han_viz.text.words import Word, split_words
 _Item = TypeVar("_Item")
 
 TokenizerName = Literal[
-    "english", "okt-endings", "words", "treebank", "whitespace", "okt", "okt-stems", "kiwi"
-]
+    "english", "okt-endings", "words", "treebank", "whitespace", "characters",
+    "okt", "okt-stems", "kiwi", "mecab", "komoran", "kkma", "hannanum",
+]  # fmt: skip
 
 SentenceBreaks = Literal["auto", "lines"] | Sequence[int]
 """Found by the tokenizer, one sentence on each line, or the offsets at which sentences start.
@@ -52,25 +57,37 @@ class Document:
 
 @dataclass(frozen=True)
 class Tokenizer:
-    words: Callable[[str], Iterator[Word]]
+    split: Callable[[str], Iterable[Word]]
     sentence_starts: Splitter
+
+    def words(self, text: str) -> list[Word]:
+        """Of a cleaned text, for when its sentences do not matter."""
+        meant = as_meant(text)
+        words = list(self.split(meant.text))
+        return words if meant.text is text else _as_typed(words, meant)
 
     def read(self, text: str, sentences: SentenceBreaks = "auto") -> Document:
         text = clean(text)
-        given = _given_starts(text, sentences)
-        words = list(self.words(text))
-        initials = "".join([word.forms[0][0] for word in words])
-        positions = WordSpans([w.start for w in words], [w.end for w in words], initials)
+        meant = as_meant(text)
+        given = _given_starts(text, meant, sentences)
+        words = list(self.split(meant.text))
         if given is None:
-            spans = sentence_spans(text, positions, self.sentence_starts)
+            spans = list(sentence_spans(meant.text, words, self.sentence_starts))
         else:
-            spans = given_spans(positions, given)
-        return Document(text, tuple(words[span] for span in spans))
+            spans = given_spans(words, given)
+        if meant.text is not text:
+            words = _as_typed(words, meant)
+        return Document(text, tuple([words[span] for span in spans]))
 
 
-def _given_starts(text: str, sentences: object) -> list[int] | None:
+def _as_typed(words: list[Word], meant: Meant) -> list[Word]:
+    return [Word(meant.starts[start], meant.ends[end - 1], forms) for start, end, forms in words]
+
+
+def _given_starts(text: str, meant: Meant, sentences: object) -> list[int] | None:
+    """As offsets into what was meant."""
     if isinstance(sentences, str) and sentences in ("auto", "lines"):
-        return line_starts(text) if sentences == "lines" else None
+        return line_starts(meant.text) if sentences == "lines" else None
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
         raise HanVizError(
             'sentences must be "auto", "lines" or a list of the character offsets at which '
@@ -92,7 +109,7 @@ def _given_starts(text: str, sentences: object) -> list[int] | None:
                     length=len(text),
                 )
             )
-        starts.append(int(start))
+        starts.append(bisect_left(meant.starts, int(start)))
     return starts
 
 
@@ -105,13 +122,23 @@ TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "okt": Tokenizer(partial(okt_words, stem=False), korean_starts),
     "okt-stems": Tokenizer(partial(okt_words, stem=True), korean_starts),
     "kiwi": Tokenizer(kiwi_words, korean_starts),
+    "mecab": Tokenizer(partial(morpheme_words, mecab_pos), korean_starts),
+    "komoran": Tokenizer(partial(morpheme_words, JavaAnalyser("Komoran").pos), korean_starts),
+    "kkma": Tokenizer(partial(morpheme_words, JavaAnalyser("Kkma").pos), korean_starts),
+    "hannanum": Tokenizer(partial(morpheme_words, JavaAnalyser("Hannanum").pos), korean_starts),
+    "characters": Tokenizer(character_words, either_starts),
 }
 STAND_INS: dict[TokenizerName, str] = {
-    "treebank": "English",
-    "whitespace": "Whitespace",
+    "treebank": N_("English"),
+    "whitespace": N_("Whitespace"),
     "okt": "Okt",
-    "okt-stems": "Okt with stems",
+    "okt-stems": N_("Okt with stems"),
     "kiwi": "Kiwi",
+    "mecab": "MeCab",
+    "komoran": "Komoran",
+    "kkma": "Kkma",
+    "hannanum": "Hannanum",
+    "characters": N_("Characters"),
 }
 """Those that an imported model may be given, with their titles."""
 

@@ -43,7 +43,7 @@ def _split_run(text: str, start: int, end: int) -> Iterator[Word]:
 @lru_cache(maxsize=100_000)
 def _analyse(run: str) -> _Morphemes:
     """Okt reads each run without its context, so the answer can be kept."""
-    tagged: list[tuple[str, str]] = okt().pos(run)
+    tagged = okt().pos(run)
     if "".join(surface for surface, _ in tagged) != run:
         return ((len(run), (run,)),)
     inflected = any(tag in _INFLECTED for _, tag in tagged)

@@ -7,16 +7,18 @@ from typing import Literal
 import regex
 
 from han_viz.i18n import N_
+from han_viz.text.scraped import as_meant
 
 Language = Literal["en", "ko"]
 LANGUAGE_NAMES: dict[Language, str] = {"en": N_("English"), "ko": N_("Korean")}
 
 _KOREAN = regex.compile(r"\p{Hangul}+")
-_LATIN = regex.compile(r"(?i)<br\s*/?>|https?://[!-~]+|(\p{Latin}+)")
+_LATIN = regex.compile(r"(?i)<br\s*/?>|https?://[!-;=?-~]+|(\p{Latin}+)")
 _OTHER = regex.compile(r"(?V1)[\p{L}--\p{Hangul}--\p{Latin}--\p{Han}]+|\p{Han}")
 
 
 def _words_by_script(text: str) -> tuple[int, int, int]:
+    text = as_meant(text).text
     latin = sum(map(bool, _LATIN.findall(text)))  # line-break tags and links are no evidence
     return len(_KOREAN.findall(text)), latin, len(_OTHER.findall(text))
 

@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.korean import LONGEST_RUN
-from han_viz.text.words import LINE_BREAK_TAG, Word, split_words
+from han_viz.text.words import Word, split_words, without_line_break_tags
 
-_TAG = re.compile(LINE_BREAK_TAG)
+_CHARACTER = re.compile(r"\S")
 _UNSPACED = re.compile(r"\S+")
 _OKT_PIECE = re.compile(
     rf"[가-힣]{{{LONGEST_RUN}}}(?=[가-힣])|(?:(?![가-힣]{{{LONGEST_RUN + 1}}})\S){{1,100}}"
@@ -22,10 +22,6 @@ _KIWI_PIECE = re.compile(r"(?s).{1,2000}(?:\s|\Z)|.{2000}")  # its time grows fa
 
 def spellings(form: str, *others: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([form, form.lower(), *others]))
-
-
-def _without_tags(text: str) -> str:
-    return _TAG.sub(lambda tag: " " * len(tag[0]), text)
 
 
 def treebank_words(text: str) -> Iterator[Word]:
@@ -38,19 +34,24 @@ def treebank_words(text: str) -> Iterator[Word]:
 
 
 def whitespace_words(text: str) -> Iterator[Word]:
-    for match in _UNSPACED.finditer(_without_tags(text)):
+    for match in _UNSPACED.finditer(without_line_break_tags(text)):
+        yield Word(match.start(), match.end(), spellings(match[0]))
+
+
+def character_words(text: str) -> Iterator[Word]:
+    for match in _CHARACTER.finditer(without_line_break_tags(text)):
         yield Word(match.start(), match.end(), spellings(match[0]))
 
 
 def okt_words(text: str, *, stem: bool) -> Iterator[Word]:
-    for piece in _OKT_PIECE.finditer(_without_tags(text)):
+    for piece in _OKT_PIECE.finditer(without_line_break_tags(text)):
         for start, end, forms in _okt_piece(piece[0], stem):
             yield Word(piece.start() + start, piece.start() + end, forms)
 
 
 @lru_cache(maxsize=50_000)
 def _okt_piece(piece: str, stem: bool) -> tuple[Word, ...]:
-    tagged: list[tuple[str, str]] = okt().pos(piece)
+    tagged = okt().pos(piece)
     if "".join(surface for surface, _ in tagged) != piece:
         return (Word(0, len(piece), spellings(piece)),)
     forms = okt().pos(piece, stem=True) if stem else tagged
@@ -63,7 +64,7 @@ def _okt_piece(piece: str, stem: bool) -> tuple[Word, ...]:
 
 def kiwi_words(text: str) -> Iterator[Word]:
     """Morphemes, which overlap where they share a syllable: 봤 is 보 and 었."""
-    for piece in _KIWI_PIECE.finditer(_without_tags(text)):
+    for piece in _KIWI_PIECE.finditer(without_line_break_tags(text)):
         start = end = piece.start()
         for token in kiwi().tokenize(piece[0]):
             # One with no letters of its own, as the 이 of 영화다, lies on the one before it.

@@ -1,10 +1,12 @@
 """From a word's forms to a row of the embedding."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 UNKNOWN = "<unk>"
 _MOST_FORMS = 3
+_MOST_CORRECTIONS_KEPT = 100_000
 _TYPO_LENGTHS, _SHORT_WORD, _VOWELS = range(4, 20), 5, "aeiou"
 
 
@@ -20,7 +22,8 @@ class Vocabulary:
         self._unknown = -1 if unknown_id is None else unknown_id
         self._ids: dict[str, int] = {}
         for index, form in enumerate(forms):
-            self._ids.setdefault(form, index)
+            self._ids.setdefault(sys.intern(str(form)), index)
+        self._corrections: dict[str, str | None] = {}
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -31,9 +34,17 @@ class Vocabulary:
             if form in self._ids:
                 return form
         if self._forgives_typos and len(form := forms[-1]) in _TYPO_LENGTHS and _is_plain(form):
-            meant = (word for word in _one_slip_away(form) if word in self._ids)
-            return min(meant, key=self._ids.__getitem__, default=None)  # the commonest
+            return self._corrected(form)
         return None
+
+    def _corrected(self, form: str) -> str | None:
+        if form in self._corrections:
+            return self._corrections[form]
+        meant = (word for word in _one_slip_away(form) if word in self._ids)
+        commonest = min(meant, key=self._ids.__getitem__, default=None)
+        if len(self._corrections) < _MOST_CORRECTIONS_KEPT:
+            self._corrections[form] = commonest
+        return commonest
 
     def known_forms(self, words: Iterable[Sequence[str]]) -> list[str | None]:
         return [forms[0] if forms[0] in self._ids else self.known_form(forms) for forms in words]

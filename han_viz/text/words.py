@@ -4,6 +4,7 @@ Checkpoints name their tokenizer, so a change to the forms made here needs a new
 """
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -20,6 +21,8 @@ class Word(NamedTuple):
     forms: tuple[str, ...]
 
 
+_Fields = tuple[int, int, tuple[str, ...]]  # a Word's, which Python unpacks faster
+
 LINE_BREAK_TAG = r"<[bB][rR] ?/?>"
 
 _LETTER = r"[[\p{L}\p{N}]--\p{Hangul}--ʼ]"
@@ -28,9 +31,9 @@ _APOSTROPHE = "['\u2019\u2018\u02bc\u00b4`]"
 _BROKEN_AT_LINE_END = r"(?:(?<=\p{Ll})-|(?<=\u00ad))\n(?=\p{Ll})"
 _TOKEN = regex.compile(
     rf"""(?V1x)
-      (?P<unseen> (?-x:{LINE_BREAK_TAG}) | [\s\p{{Cc}}\p{{Cf}}]++ )
+      (?P<unseen> [\s\p{{Cc}}\p{{Cf}}]++ )
     | [가-힣]++ | [ㄱ-ㆎ]++
-    | https?://[!-~]*[\w/&&\p{{ASCII}}]
+    | https?://[[!-~]--[<>]]*[\w/&&\p{{ASCII}}]
     | [0-9](?=\ufe0f?\u20e3)\p{{M}}++                  # a keycap emoji
     | \d++ (?:[.,:/]\d++)++ (?!{_LETTER})              # 3.5  1,000  7/10
     | (?:[A-Za-z]\.){{2,6}} (?!{_LETTER})              # U.S.  e.g.
@@ -40,8 +43,7 @@ _TOKEN = regex.compile(
     | \X (?<!\s) | .                                   # an emoji, any other character
     """
 )
-# No word crosses the spaces between these, so each is split once and remembered.
-STRETCH = re.compile(r"(\S++(?:(?:(?<=<[bB][rR]) |(?<=[-\u00ad])\n)\S++)*+)")
+_LINE_BREAK_TAG = re.compile(LINE_BREAK_TAG)
 _new_tuple = tuple.__new__  # twice as fast as Word(), which runs Python
 _CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
 _CONTRACTION = regex.compile(rf"(?i)(.+?)({_CLITIC}){{1,2}}")
@@ -52,27 +54,46 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2013\u2014", "--")
 )
 _IGNORED = regex.compile(r"-?\n|[\u00ad\u0300-\u036f\ufe0f\p{Emoji_Modifier}]")
-LONGEST_KEPT = 40  # characters, so that the cache stays small whatever is pasted
+_LONGEST_KEPT = 40  # characters, so that the cache stays small whatever is pasted
+_MOST_KEPT = 100_000
 _LONGEST_MARK = 3  # punctuation recurs in many stretches, and is slow to normalise
 _THRICE = re.compile(r"(.)\1\1")  # a quicker sieve than the next
 _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 
+def without_line_break_tags(text: str) -> str:
+    """With as many spaces in their place."""
+    return _LINE_BREAK_TAG.sub(lambda tag: " " * len(tag[0]), text)
+
+
 def split_words(text: str) -> Iterator[Word]:
     """Every visible character is in one word, except for those of a `<br />`."""
-    for stretch in STRETCH.finditer(text):
-        offset, surface = stretch.start(), stretch[0]
-        split = _kept if len(surface) <= LONGEST_KEPT else split_stretch
-        for start, end, forms in split(surface):
+    offset = 0
+    for stretch in without_line_break_tags(text).split(" "):
+        for start, end, forms in _known_stretches[stretch]:
             yield _new_tuple(Word, (offset + start, offset + end, forms))
+        offset += len(stretch) + 1
 
 
-@lru_cache(maxsize=50_000)
-def _kept(stretch: str) -> tuple[Word, ...]:
-    return (*split_stretch(stretch),)
+class _KnownStretches(dict[str, tuple[_Fields, ...]]):
+    """No word crosses a space, so what lies between two is split once and remembered."""
+
+    def __missing__(self, stretch: str) -> tuple[_Fields, ...]:
+        if stretch.isascii() and stretch.isalpha():
+            words: tuple[_Fields, ...] = ((0, len(stretch), _forms(stretch)),)
+        else:
+            words = (*_split_stretch(stretch),)
+        if len(self) >= _MOST_KEPT:
+            self.clear()
+        if len(stretch) <= _LONGEST_KEPT:
+            self[stretch] = words
+        return words
 
 
-def split_stretch(stretch: str) -> Iterator[Word]:
+_known_stretches = _KnownStretches()
+
+
+def _split_stretch(stretch: str) -> Iterator[_Fields]:
     for match in _TOKEN.finditer(stretch):
         if match.lastgroup == "unseen":
             continue
@@ -82,7 +103,7 @@ def split_stretch(stretch: str) -> Iterator[Word]:
             yield from _split_contraction(parts, match.start())
         else:
             forms = (_kept_forms if len(surface) <= _LONGEST_MARK else _forms)(surface)
-            yield _new_tuple(Word, (*match.span(), forms))
+            yield (*match.span(), forms)
 
 
 def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
@@ -101,7 +122,7 @@ def _split_contraction(parts: regex.Match[str], offset: int) -> Iterator[Word]:
 def _forms(surface: str) -> tuple[str, ...]:
     """Lower case without accents; then, for "sooo" or "!!!", the same with shorter runs."""
     if surface.isascii() and surface.isalnum() and not _THRICE.search(form := surface.lower()):
-        return (form,)
+        return (sys.intern(form),)  # one string for Film, film. and the vocabulary's: found sooner
     form = surface.translate(_PLAIN)
     if not "ㄱ" <= form[0] <= "ㆎ":  # compatibility normalising would turn ㅋ into half a syllable
         form = unicodedata.normalize("NFKD", form)

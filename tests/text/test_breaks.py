@@ -36,3 +36,8 @@ def test_a_chosen_sentence_is_never_cut_and_an_empty_text_has_none():
 def test_other_breaks_are_refused(breaks):
     with pytest.raises(HanVizError, match="start"):
         ENGLISH.read(TEXT, breaks)
+
+
+def test_breaks_that_would_fill_the_memory_with_padding_are_refused():
+    with pytest.raises(HanVizError, match="2,001 tokens is too long beside 2,000 others"):
+        ENGLISH.read("a\n" * 2000 + "a " * 2001, "lines")

@@ -3,10 +3,11 @@ import textwrap
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from han_viz.text.document import TOKENIZERS
+from han_viz.text.scraped import as_meant
 from han_viz.text.sentences import LONGEST_SENTENCE
 from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 
@@ -37,7 +38,7 @@ def sentences(tokenizer, text):
         ("“Café” ‘naïve’", "“|Café|”|‘|naïve|’", "\"|cafe|\"|'|naive|'"),
         ("3.5 1,000 7/10 1990s.", "3.5|1,000|7/10|1990s|.", "3.5|1,000|7/10|1990s|."),
         ("`so' 2_ !!!", "`|so|'|2|_|!!!", "'|so|'|2|_|!!!"),
-        ("http://a.b<br />So", "http://a.b<br|So", "http://a.b<br|so"),
+        ("http://a.b<br />So", "http://a.b|So", "http://a.b|so"),
         ("ﬁne…", "ﬁne|…", "fine|..."),
         ("disap-\npointing", "disap-\npointing", "disappointing"),
         ("one<br />two<BR>", "one|two", "one|two"),
@@ -79,6 +80,22 @@ def test_unspaced_hangul_is_analysed_across_windows():
         (ENGLISH, ["Great acting", "Weak plot", "Nice music"], "\n"),
         (ENGLISH, ["- the acting is the best of the year", "- the plot is the weakest"], "\n"),
         (ENGLISH, ["Loved it! 👍👍"], ""),
+        (ENGLISH, ["It came late :(", "The box was wet.", "The tea is fine :)", "Buy it."], " "),
+        (ENGLISH, ["Loved it! 👍", "Bad box. :-(", "So I ❤️ New York."], " "),
+        (ENGLISH, ["✅ Fast.", "✅ Cheap."], " "),
+        (ENGLISH, ['A 27" panel is big.', "It hums.", 'The 24" one did not.'], " "),
+        (ENGLISH, ["I miss the '90s.", "I got 'em all.", "The singers' voices held."], " "),
+        (ENGLISH, ['"The soup was "fresh".', "It was cold.", 'Never again."'], " "),
+        (ENGLISH, ["“It was cold.", "It’s dear.”", "(We left.", "They shrugged.)"], " "),
+        (ENGLISH, ["It broke (twice.", "I gave up.", "They sent one (used) again."], " "),
+        (ENGLISH, ['He said "Go. Now." and left (why? who knows) at ten.', "Odd."], " "),
+        (ENGLISH, ["1) Good soup", "2) Bad bread"], " "),
+        (KOREAN, ["포장이 깔끔해요👍", "맛은 별로예요 😡", "다시는 안 시켜요"], " "),
+        (KOREAN, ["금방 고장났어요 :(", "환불도 늦어요.", "새것은 좋아요 :)", "사지 마세요."], " "),
+        (KOREAN, ["'마더'는 좋았다.", "이건 별로다.", "'괴물'이 낫다.", '"옥자"도 봤다.'], " "),
+        (KOREAN, ['"화면은 좋아요.', "소리는 별로예요.", '리모컨도 나빠요."'], " "),
+        (KOREAN, ['27" 화면은 좋아요.', "소리는 별로예요.", '24" 제품이 낫네요.'], " "),
+        (KOREAN, ['그는 "좋아요. 정말 좋아요."라고 했다.', "나는 싫다."], " "),
         (KOREAN, ["정말 재밌었어요", "근데 조금 길어요"], " "),
         (KOREAN, ["정말 좋았다.", "It is good.", "But it is long."], " "),
     ],
@@ -129,6 +146,7 @@ PIECES = st.sampled_from(["<br />", "n't", "좋았다", "-\n", "\n\n", ". ", " "
 @given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
 def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
     document = tokenizer.read("".join(parts))
+    assume(as_meant(document.text).text == document.text)
     cursor, between = 0, []
     for sentence in document.sentences:
         assert sentence
@@ -142,10 +160,15 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
     assert all(unicodedata.category(character) in ("Cf", "Cn") for character in skipped)
 
 
-@pytest.mark.parametrize("name", ["treebank", "whitespace", "okt", "okt-stems", "kiwi"])
+@pytest.mark.parametrize(
+    "name", ["treebank", "whitespace", "characters", "okt", "okt-stems", "kiwi", "mecab"]
+)
 @given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
 def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
+    if name == "mecab":
+        pytest.importorskip("mecab_ko")
     document = TOKENIZERS[name].read("".join(parts))
+    assume(as_meant(document.text).text == document.text)
     left, start, sentence_end = list(document.text), 0, 0
     for sentence in document.sentences:
         for word in sentence:
