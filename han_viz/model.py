@@ -171,7 +171,7 @@ def _load_hugging_face(name_or_path: PathLike, device: str) -> Model:
         classifier.labels,
         language=languages[0],
         tokenizer=TOKENIZERS["words"],
-        architecture=type(classifier.network).__name__.removesuffix("ForSequenceClassification"),
+        architecture=classifier.architecture,
         description=_ROLLOUT if rollout else _LAST_LAYER,
     )
     model.languages = languages

@@ -24,6 +24,7 @@ from han_viz.text.words import LINE_BREAK_TAG, Word
 
 _PIECES_AT_ONCE = 1_024  # with attention, a BERT holds 300 MB for these
 _TAG = re.compile(LINE_BREAK_TAG)
+_SPELLINGS = {"Bert": "BERT", "Roberta": "RoBERTa", "Electra": "ELECTRA"}
 _SAMPLES: dict[Language, tuple[str, int]] = {
     # A tokenizer of the language cuts its sample into no more pieces than this, all of them known.
     "en": ("the people said that they would never have found another house without water", 17),
@@ -50,6 +51,13 @@ class HuggingFaceClassifier:
         room = _window(self.network, tokenizer.model_max_length) - 1 - len(last)
         self.truncation = Truncation(tokens=room, keeps_end=tokenizer.truncation_side == "left")
         self.labels = _labels(self.config, source)
+
+    @property
+    def architecture(self) -> str:
+        name = type(self.network).__name__.removesuffix("ForSequenceClassification")
+        for plain, usual in _SPELLINGS.items():
+            name = name.replace(plain, usual)
+        return name
 
     @property
     def languages(self) -> list[Language]:

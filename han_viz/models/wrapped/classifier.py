@@ -1,12 +1,12 @@
 """A probed module behind the `Classifier` interface. It reads one text at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.checkpoint import checkpoint, set_checkpoint_early_stop
 
 from han_viz.models.base import Encoded, Output, Pooled, Truncation, look_up
 from han_viz.models.wrapped.reading import Plan, Reading
@@ -42,9 +42,8 @@ class WrappedClassifier:
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
         run = Reading(self.plan, text.token_ids).logits_from_gates
         if len(vectors) * text.steps > _STEPS_KEPT:
-            run = partial(checkpoint, run, use_reentrant=False)
-        with set_checkpoint_early_stop(False):
-            return torch.stack([run(gates) for gates in vectors[:, 0]])
+            run = partial(_Recomputed.apply, run)
+        return torch.stack([run(gates) for gates in vectors[:, 0]])
 
 
 class DifferentiableWrappedClassifier(WrappedClassifier):
@@ -54,6 +53,21 @@ class DifferentiableWrappedClassifier(WrappedClassifier):
     def logits_from_embeddings(self, text: Encoded, vectors: Tensor) -> Tensor:
         reading = Reading(self.plan, text.token_ids)
         return torch.stack([reading.logits_from_vectors(each) for each in vectors])
+
+
+class _Recomputed(torch.autograd.Function):
+    """As torch.utils.checkpoint, whose first call takes seconds to import the compiler."""
+
+    @staticmethod
+    def forward(context: Any, function: Callable[[Tensor], Tensor], point: Tensor) -> Tensor:
+        context.function, context.point = function, point.detach()
+        return function(point)
+
+    @staticmethod
+    @torch.enable_grad()
+    def backward(context: Any, *slopes: Tensor) -> tuple[None, Tensor]:
+        point = context.point.requires_grad_()
+        return None, torch.autograd.grad(context.function(point), point, slopes)[0]
 
 
 def _gates(hops: int, ids: int) -> Pooled:

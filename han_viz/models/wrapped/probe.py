@@ -26,10 +26,10 @@ class Probe:
     ) -> None:
         self.live, self.word_ids, self.labels = live, word_ids, labels
         self.chance = random.Random(0)
+        most = limits.words or limits.tokens
         self.texts = [
-            self._text([min(n, limits.words or limits.tokens or n) for n in shape])
-            for each in (_HIERARCHICAL if live.hierarchical else _FLAT)
-            for shape in [each[: limits.sentences]]
+            self._text([min(length, most or length) for length in shape[: limits.sentences]])
+            for shape in (_HIERARCHICAL if live.hierarchical else _FLAT)
         ]
 
     def _text(self, lengths: Sequence[int]) -> TokenIds:
@@ -55,7 +55,7 @@ class Probe:
     def _runs(self) -> list[Run]:
         try:
             with self.live.borrowed():  # once for all, so that any state is carried on
-                *runs, again = (self.live.run(text) for text in [*self.texts, self.texts[0]])
+                *runs, again = (self.live.run_on(text) for text in [*self.texts, self.texts[0]])
         except HanVizError as error:
             shape = "sentences, words" if self.live.hierarchical else "tokens"
             names = ", ".join(inspect.signature(self.live.module.forward).parameters)

@@ -1,6 +1,7 @@
 """Running a user's module on one text, and noting its look-ups and softmaxes as they happen."""
 
 import inspect
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ Site = tuple[str | int, ...]
 Change = Callable[[Site, int, Tensor], Tensor]
 """What the module gets in place of a result, from its site and how many came from there before."""
 
-_TORCH = str(Path(torch.__file__).parent / "_")[:-1]
+_TORCH = f"{Path(torch.__file__).parent}{os.sep}"
 _DIVISIONS = {"div", "div_", "divide", "true_divide", "__truediv__", "__itruediv__", "normalize"}
 _SHARES = {"softmax", "exp", "gumbel_softmax", *_DIVISIONS}  # exp may follow a log_softmax
 _HEADS = "multi_head_attention_forward"
@@ -49,7 +50,7 @@ class _Watcher(TorchFunctionMode):
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
         result, name = func(*args, **(kwargs or {})), getattr(func, "__name__", "")
-        if name in _SHARES and result.is_floating_point():
+        if name in _SHARES and isinstance(result, Tensor) and result.is_floating_point():
             return self._note(self.run.shares, _site(name), result)
         if name == _HEADS and result[1] is not None:
             noted = self._note(self.run.shares, _site(name), result[1])
@@ -82,7 +83,7 @@ def _site(name: str) -> Site:
     site: list[str | int] = [name]
     for frame, line in walk_stack(inspect.currentframe()):
         file = frame.f_code.co_filename
-        if frame.f_code is LiveModule.run.__code__:
+        if frame.f_code is LiveModule.run_on.__code__:
             break
         if file != __file__ and not file.startswith(_TORCH):
             site += file, line
@@ -109,22 +110,28 @@ class LiveModule:
         return pad_sequence([*self.sentences(text)], True, self.padding_id)
 
     def run(self, text: TokenIds, change: Change | None = None) -> Run:
+        with self.borrowed():
+            return self.run_on(text, change)
+
+    def run_on(self, text: TokenIds, change: Change | None = None) -> Run:
+        """While it is borrowed, from whatever state the last run left."""
         ids, lengths = self.grid(text), torch.tensor([*map(len, self.sentences(text))])
         if self.hierarchical:
             ids, lengths = ids[None], lengths[None]
         device = next(self.module.parameters(), ids).device
         watcher = _Watcher(change)
         try:
-            with self.borrowed(), watcher:
+            with watcher:
                 returned = self.call(ids.to(device), lengths)
         except Exception as error:
             if isinstance(error, RuntimeError) and is_gpu_full(error):
                 raise
+            cause = f"{type(error).__name__}: {str(error)[:300]}"
             raise HanVizError(
                 _(
                     "The wrapped module failed on ids of shape {shape}: {error}",
                     shape=list(ids.shape),
-                    error=f"{type(error).__name__}: {str(error)[:300]}",
+                    error=cause,
                 )
             ) from error
         return watcher.run._replace(returned=[*_tensors(returned)])
