@@ -1,6 +1,6 @@
 """Everything that can be asked of one model about one text. Each answer is worked out once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -30,13 +30,6 @@ class Explainer:
         self._occlusion: Occlusion | None = None
         self._explained: dict[tuple[str, Target], Explanation] = {}
         self._curves: dict[str, DeletionCurves] = {}
-
-    def without(self, tokens: Collection[int]) -> "Explainer":
-        """What if these tokens were not there? They stay in the text, marked as not read."""
-        prediction, model = self.prediction.without(torch.tensor([*tokens])), self.explanation.model
-        if not len(prediction.text.ids):
-            raise HanVizError(f"{model.name} would have no word left. Put one back.")
-        return Explainer(prediction, model, self.labels)
 
     def offers(self, method: str) -> bool:
         classifier = self.prediction.classifier

@@ -1,58 +1,82 @@
-"""A small set of words whose removal changes the verdict."""
+"""A small set of words whose removal changes the verdict, checked on the text that is left."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
 
-from han_viz.explain.gradients import integrated_gradients
-from han_viz.explain.occlusion import Occlusion, occlusion_cost
+from han_viz.explain.explainer import Explainer
+from han_viz.explain.occlusion import occlusion_cost
 from han_viz.explain.prediction import Prediction, Target
 from han_viz.limits import MAX_FLIPPED_WORDS
 from han_viz.progress import OnProgress, unreported
+from han_viz.results.explanation import Explanation
+from han_viz.results.what_if import Span
 
 _BUDGET = 0.05  # of the largest occlusion: a few seconds
+_SHORT = 400  # tokens; in a longer text, only what flips as a deletion of tokens is read again
+_CLITICS = ("'s", "'m", "'d", "'re", "'ve", "'ll")
+
+
+def whole_words(explanation: Explanation) -> list[tuple[Span, list[int]]]:
+    """Each with its tokens. A Korean stem goes with its endings, and "wo" with its "n't"."""
+    text, words = explanation.text, list[tuple[Span, list[int]]]()
+    for index, token in enumerate(explanation.tokens):
+        (start, end), tokens = words[-1] if words else ((0, -1), [])
+        pair = text[end - 1 : end + 1]
+        is_joined = pair.isalnum() or (pair[:1].isalnum() and token.form in _CLITICS)
+        if token.start < end or (token.start == end and is_joined):
+            words[-1] = (start, max(end, token.end)), [*tokens, index]
+        else:
+            words.append(((token.start, token.end), [index]))
+    return words
 
 
 def find_flip(
-    prediction: Prediction, words: Sequence[Sequence[int]], on_progress: OnProgress = unreported
-) -> list[int]:
-    """Indices into `words`, which lists each word's tokens; none if the search fails.
+    explainer: Explainer,
+    flips: Callable[[Sequence[Span]], bool],
+    on_progress: OnProgress = unreported,
+) -> list[Span]:
+    """`flips` says whether the text without those spans gets another verdict. Empty if none does.
 
     It is greedy. Each round ranks the words that are left by their evidence, tries the top one,
     two and so on, and then gives up the top ones for good. From a set that works, every word that
     can be put back is.
     """
-    verdict = int(prediction.logits.argmax())
-    left = [
-        index for index, tokens in enumerate(words) if prediction.text.is_read[list(tokens)].any()
-    ]
+    prediction, words = explainer.prediction, whole_words(explainer.explanation)
+    left = [i for i, (_, tokens) in enumerate(words) if prediction.text.is_read[tokens].any()]
     most = min(MAX_FLIPPED_WORDS, len(left) // 2)
     stride = max(1, round(most * occlusion_cost(prediction) / _BUDGET))
-
-    def tokens_of(chosen: Sequence[int]) -> Tensor:
-        return torch.tensor([token for index in chosen for token in words[index]])
-
-    def first_flip(options: Sequence[list[int]]) -> list[int]:
-        logits = prediction.logits_without(map(tokens_of, options), len(options))
-        flips = logits.max(1).values > logits[:, verdict]
-        return options[int(flips.nonzero()[0])] if flips.any() else []
-
     best: list[int] = []
     gone: list[int] = []
+
+    def tokens_of(chosen: Sequence[int]) -> Tensor:
+        return torch.tensor([token for index in chosen for token in words[index][1]])
+
+    def first_flip(options: Sequence[list[int]]) -> list[int]:
+        if prediction.text.read_count > _SHORT:
+            verdicts = prediction.logits_without(map(tokens_of, options), len(options)).argmax(1)
+            options = [o for o, v in zip(options, verdicts, strict=True) if v != prediction.verdict]
+        for option in options:
+            on_progress(min(1, len(gone) / most))
+            if option and flips([words[index][0] for index in option]):
+                return option
+        return []
+
     while len(gone) < (longest := len(best) - 1 if best else most):
-        evidence = _evidence(prediction.without(tokens_of(gone)), verdict).tolist()
-        left.sort(key=lambda index: -sum(evidence[token] for token in words[index]))
+        evidence = _evidence(explainer, prediction.without(tokens_of(gone))).tolist()
+        left.sort(key=lambda index: -sum(evidence[token] for token in words[index][1]))
         found = first_flip([gone + left[:count] for count in range(1, longest - len(gone) + 1)])
         while found:
             best = found
             found = first_flip([[word for word in best if word != back] for back in best])
         gone, left = gone + left[:stride], left[stride:]
-        on_progress(min(1, len(gone) / most))
-    return sorted(best)
+    return [words[index][0] for index in sorted(best)]
 
 
-def _evidence(prediction: Prediction, target: int) -> Tensor:
-    if occlusion_cost(prediction) > _BUDGET:
-        return integrated_gradients(prediction, Target(target)).tokens
-    return Occlusion(prediction).token_evidence(Target(target))
+def _evidence(whole: Explainer, rest: Prediction) -> Tensor:
+    """By occlusion, or on a long text by the quickest method that the model has."""
+    methods = ["contribution", "gradients"] if occlusion_cost(rest) > _BUDGET else []
+    method = next(filter(whole.offers, methods), "occlusion")
+    explainer = Explainer(rest, whole.explanation.model, whole.labels)
+    return explainer.evidence(method, Target(whole.prediction.verdict)).tokens

@@ -5,6 +5,7 @@ from typing import Literal
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
+from han_viz.i18n import N_
 from han_viz.limits import MAX_EXAMPLES
 from han_viz.progress import Progress
 from han_viz.render.wording import shorten
@@ -13,25 +14,25 @@ from han_viz.text.cleaning import clean
 Task = Literal["Everyday", "Sentiment", "Topic"]
 
 _REVIEWS = {
-    "Mixed review": (
+    N_("Mixed review"): (
         "The story is set on an island off the coast of Norway. The first half hour is a little "
         "dull. Then the storm arrives, and the film becomes something wonderful. The two leads "
         "are superb together, funny and heartbreaking by turns. My sister came with me. We both "
         "loved it."
     ),
-    "Bad review": (
+    N_("Bad review"): (
         "The trailer promised a clever thriller. What we get is two hours of people explaining "
         "the plot to each other in car parks. The dialogue is awful, the twist makes no sense, "
         "and a fine cast is wasted. My neighbour fell asleep, and I envied him."
     ),
-    "Buried opinion": (
+    N_("Buried opinion"): (
         "The film was shot in Portugal over nine weeks. It follows a ferry pilot and her grown-up "
         "son. Every scene is a delight. The distributor plans a release in the spring."
     ),
-    "Negation": (
+    N_("Negation"): (
         "This film is not good. It is not funny, it is not scary, and it is not worth your evening."
     ),
-    "Sarcasm": (
+    N_("Sarcasm"): (
         "What a triumph. I never knew that ninety minutes could last a whole week. I recommend it "
         "warmly to anyone who has trouble sleeping."
     ),
@@ -52,19 +53,19 @@ _REVIEWS = {
     "말투": "와 진짜 꿀잼ㅋㅋㅋ 기대 안 하고 봤는데 하나도 안 지루함 ㅠㅠ 꼭 보세요 👍",
 }
 _ARTICLES = {
-    "Business": (
+    N_("Business"): (
         "Ferry operator raises its forecast\n"
         "Shares in the island ferry company rose by 9% after it reported record quarterly profits. "
         "The summer was unusually dry. Analysts said that cheaper fuel had helped, but warned that "
         "the firm's debt could slow its growth. Investors will vote on a takeover offer in May."
     ),
-    "Sport": (
+    N_("Sport"): (
         "Late goal keeps the visitors in the cup\n"
         "It rained for most of the evening. The champions were a goal down at half-time, and lost "
         "their captain to a knee injury. A substitute scored twice in the last ten minutes. "
         "Their coach called it the best match of the season."
     ),
-    "Two topics": (
+    N_("Two topics"): (
         "Ministers to debate rules for online games\n"
         "The government wants software firms to check the age of their users. Makers of consoles "
         "and mobile phones say that the technology is not ready. The opposition party has promised "
@@ -85,6 +86,11 @@ _ARTICLES = {
         "지난 주말 산책을 하다가 목줄 없는 개가 자전거와 부딪히는 사고를 보았습니다. "
         "강아지에게도 시민의 안전에도 위험한 일입니다. 표지판을 세우고 순찰을 늘려 주십시오."
     ),
+}
+TASKS: dict[Task, str] = {
+    "Everyday": N_("Everyday"),
+    "Sentiment": N_("Films"),
+    "Topic": N_("Topic"),
 }
 EXAMPLES: dict[Task, dict[str, str]] = {"Sentiment": _REVIEWS, "Topic": _ARTICLES}
 

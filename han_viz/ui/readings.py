@@ -1,23 +1,35 @@
 """What the models made of a visitor's last text, kept so that a new view of it costs nothing."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
 
 import streamlit as st
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import N_, _
+from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Explanation
 from han_viz.results.notices import notices
-from han_viz.text.document import Document, Tokenizer
+from han_viz.results.what_if import laid_over, shortened
+from han_viz.text.document import Document, SentenceBreaks, Tokenizer
 from han_viz.ui.models import find
 from han_viz.ui.widgets import refusal
 
 if TYPE_CHECKING:
     from han_viz.explain.explainer import Explainer
+    from han_viz.model import Model
 
-_SAVED = "A saved explanation: it shows its own text, and cannot read another."
+_SAVED = N_("A saved explanation: it shows its own text, and cannot read another.")
+
+
+class Edits(NamedTuple):
+    """What the visitor has done to the text in a heatmap. All models share it."""
+
+    struck: frozenset[int] = frozenset()  # offsets of characters
+    starts: tuple[int, ...] | None = None  # of the sentences, once one has been corrected
 
 
 @dataclass
@@ -26,79 +38,102 @@ class Reading:
 
     original: Explanation
     description: str
-    whole: "Explainer | None" = None
-    current: "Explainer | None" = None  # without what is struck out
-    struck: frozenset[int] = frozenset()  # its tokens
-    message: str = ""  # on the last thing that the visitor tried
+    current: "Explainer | None" = None  # of the text without what is struck out
+    struck: frozenset[int] = frozenset()
+    _laid_over: dict[int, Explanation] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def notices(self) -> list[str]:
-        return notices(self.original)
+        return notices(self.explanation)
 
     @property
     def explanation(self) -> Explanation:
-        return self.current.explanation if self.current else self.original
+        return self.explain("attention")
+
+    def explain(
+        self,
+        method: str,
+        target: str | None = None,
+        against: str | None = None,
+        on_progress: OnProgress = unreported,
+    ) -> Explanation:
+        if self.current is None:
+            return self.original
+        found = self.current.explain(method, target, against, on_progress)
+        if self.struck and id(found) not in self._laid_over:  # the explainer keeps `found` alive
+            self._laid_over[id(found)] = laid_over(found, self.original, self.struck)
+        return self._laid_over.get(id(found), found)
 
 
 @dataclass
 class Readings:
     text: str
-    history: list[frozenset[int]] = field(default_factory=lambda: [frozenset()])
-    """The offsets of the characters that are struck out, after each step. All models share them."""
-    _documents: dict[Tokenizer, Document] = field(default_factory=dict)
-    _by_name: dict[str, Reading] = field(default_factory=dict)
+    by_lines: bool = False
+    history: list[Edits] = field(default_factory=lambda: [Edits()])
+    message: tuple[str, str] = ("", "")  # a model's name, and a line on the last thing tried there
+    flipping: str = ""  # the model whose verdict is to be flipped
+    id: str = field(default_factory=lambda: uuid4().hex)  # so that a late click cannot go astray
+    _documents: dict[tuple[Tokenizer, Edits], Document] = field(default_factory=dict)
+    _readings: dict[tuple[str, Edits], Reading] = field(default_factory=dict)
 
-    def of(self, name: str, struck: frozenset[int]) -> Reading:
+    def of(self, name: str, edits: Edits) -> Reading:
         model = find(name)
         if isinstance(model, Explanation):
             return Reading(model, _SAVED)
-        if name not in self._by_name:
+        if (name, edits) not in self._readings:
+            whole = edits._replace(struck=frozenset())
+            kept = edits, whole, self.history[-1]
+            self._readings = {key: each for key, each in self._readings.items() if key[1] in kept}
+            self._documents = {key: each for key, each in self._documents.items() if key[1] in kept}
+            if (model.tokenizer, edits) not in self._documents:
+                self._documents[model.tokenizer, edits] = self.document(model, edits)
             from han_viz.model import explainer_of  # it needs torch
 
-            if model.tokenizer not in self._documents:
-                self._documents[model.tokenizer] = model.tokenizer.read(self.text)
-            explainer = explainer_of(model, self._documents[model.tokenizer])
-            self._by_name[name] = Reading(
-                explainer.explanation, model.description, explainer, explainer
+            explainer = explainer_of(model, self._documents[model.tokenizer, edits])
+            original = self.of(name, whole).original if edits.struck else explainer.explanation
+            self._readings[name, edits] = Reading(
+                original, model.description, explainer, edits.struck
             )
-        reading = self._by_name[name]
-        tokens = tokens_at(reading.original, struck)
-        if reading.whole and tokens != reading.struck:
-            reading.current, reading.struck = reading.whole, frozenset()
-            if tokens:
-                try:
-                    reading.current, reading.struck = reading.whole.without(tokens), tokens
-                except HanVizError as error:
-                    reading.message = f"{error} This is its reading of the whole text."
-        return reading
+        return self._readings[name, edits]
 
-
-def tokens_at(explanation: Explanation, offsets: frozenset[int]) -> frozenset[int]:
-    spans = (range(token.start, token.end) for token in explanation.tokens) if offsets else ()
-    return frozenset(index for index, span in enumerate(spans) if not offsets.isdisjoint(span))
+    def document(self, model: "Model", edits: Edits) -> Document:
+        """What is left of the text is read afresh, just as if it had been pasted in."""
+        text, starts = self.text, edits.starts
+        if edits.struck:
+            text, origins = shortened(text, edits.struck)
+            starts = starts and tuple(bisect_left(origins, start) for start in starts)
+        breaks: SentenceBreaks = starts or ("lines" if self.by_lines else "auto")
+        return model.tokenizer.read(text, breaks)
 
 
 def readings_of(text: str) -> Readings:
     kept: Readings | None = st.session_state.get("readings")
-    if kept is None or kept.text != text:
-        kept = st.session_state.readings = Readings(text)
+    by_lines = st.session_state.get("breaks") == "lines"
+    if kept is None or (kept.text, kept.by_lines) != (text, by_lines):
+        kept = st.session_state.readings = Readings(text, by_lines)
     return kept
 
 
 def read(text: str, names: Sequence[str], *, what_if: bool = False) -> list[Reading]:
     """A reading for each model that can read the text, and a message for each that cannot."""
     readings, found, problems = readings_of(text), [], []
+    edits = readings.history[-1]
+    whole = edits._replace(struck=frozenset())
     status = st.empty()  # always there, so that the pictures below it keep their places
-    with status, st.spinner("Reading the text"):
+    with status, st.spinner(_("Reading the text")):
         for name in names:
             try:
-                found.append(readings.of(name, readings.history[-1] if what_if else frozenset()))
+                found.append(readings.of(name, edits if what_if else whole))
             except HanVizError as error:
                 problems.append(str(error))
     if problems:
         with status.container():
             for index, problem in enumerate(dict.fromkeys(problems)):
                 refusal(problem, f"model-{index}")
+            if what_if and edits.struck:
+                st.button(
+                    _("Put the struck words back"), on_click=readings.history.append, args=[whole]
+                )
     return found
 
 

@@ -1,64 +1,83 @@
-"""What-if: what a click in a heatmap, or on a button below it, does to the struck-out text."""
+"""What a click in a heatmap, or on a button below it, does to the text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
-from han_viz.limits import MAX_FLIPPED_WORDS
-from han_viz.render.rows import rows, whole
+from han_viz.errors import HanVizError
+from han_viz.i18n import N_
+from han_viz.progress import OnProgress
 from han_viz.results.explanation import Explanation
-from han_viz.ui.readings import Reading, Readings, tokens_at
-from han_viz.ui.widgets import progress_bar
+from han_viz.results.what_if import Span, shortened
+from han_viz.text.words import split_words
+from han_viz.ui.models import find
+from han_viz.ui.readings import Edits, Readings
 
 
-def act(readings: Readings, reading: Reading, action: Mapping[str, object]) -> None:
-    """Any action but a flip, which is slow and so waits until the pictures are up."""
-    reading.message, struck = "", readings.history[-1]
+def act(readings: Readings, shown: Explanation, action: Mapping[str, object]) -> None:
+    """A flip is slow, so it is only noted here, and waits until the pictures are up."""
+    if action.get("of") != readings.id:
+        return
+    name, edits = shown.model.name, readings.history[-1]
+    readings.message = "", ""
+    starts = {*(edits.starts or (sentence.start for sentence in shown.sentences))}
     match action:
+        case {"kind": "flip"}:
+            readings.flipping = name
         case {"kind": "undo"} if len(readings.history) > 1:
             readings.history.pop()
-        case {"kind": "reset"} if struck:
-            readings.history.append(frozenset())
-        case {"kind": "strike", "sentence": int(sentence), "word": int() | None as word}:
-            words = _words(reading.original, sentence)
-            chosen = {t for i, tokens in enumerate(words) if word in (None, i) for t in tokens}
-            offsets = _offsets(reading.original, chosen)
-            after = struck - offsets if chosen <= reading.struck else struck | offsets
-            if len(tokens_at(reading.original, after)) == len(reading.original.tokens):
-                reading.message = "A model needs at least one word, so that stays."
-            elif after != struck:
-                readings.history.append(after)
+            return
+        case {"kind": "reset"}:
+            edits = Edits()
+        case {"kind": "split", "start": int(start)} if 0 <= start < len(readings.text):
+            edits = edits._replace(starts=tuple(sorted({0, start, *starts})))
+        case {"kind": "join", "start": int(start)}:
+            edits = edits._replace(starts=tuple(sorted({0, *(starts - {start})})))
+        case {"kind": "strike" | "restore" as kind, "start": int(start), "end": int(end)}:
+            span = {*range(max(0, start), min(end, len(readings.text)))}
+            struck = edits.struck | span if kind == "strike" else edits.struck - span
+            struck = _without_lone_spaces(readings.text, struck)
+            if any(split_words(shortened(readings.text, struck).text)):
+                edits = edits._replace(struck=struck)
+            else:
+                readings.message = name, N_("A model needs at least one word, so that stays.")
+    if edits != readings.history[-1]:
+        readings.history.append(edits)
 
 
-def flip(readings: Readings, reading: Reading) -> None:
-    from han_viz.explain.flipping import find_flip  # it needs torch
+def _without_lone_spaces(text: str, struck: frozenset[int]) -> frozenset[int]:
+    """Only words are struck. `shortened` sees to the spaces between them."""
+    return frozenset(offset for offset in struck if not text[offset].isspace())
 
-    if reading.current is None:
+
+def flip(readings: Readings, name: str, on_progress: OnProgress) -> None:
+    from han_viz.explain.flipping import find_flip  # they need torch
+    from han_viz.model import explainer_of
+
+    edits, model = readings.history[-1], find(name)
+    explainer = readings.of(name, edits).current
+    if explainer is None or isinstance(model, Explanation):
         return
-    words = _words(reading.original)
-    with progress_bar("Looking for words that flip the verdict") as report:
-        found = find_flip(reading.current.prediction, words, report)
-    if found:
-        tokens = (token for index in found for token in words[index])
-        readings.history.append(readings.history[-1] | _offsets(reading.original, tokens))
-    reading.message = (
-        "Found by a greedy search, so a smaller set may exist."
-        if found
-        else f"The search found no set of up to {MAX_FLIPPED_WORDS} words, and half the text, "
-        "whose removal flips the verdict."
-    )
+    origins = shortened(readings.text, edits.struck).origins
 
+    def without(spans: Sequence[Span]) -> Edits:
+        more = {origin for start, end in spans for origin in origins[start:end]}
+        return edits._replace(struck=_without_lone_spaces(readings.text, edits.struck | more))
 
-def _words(explanation: Explanation, sentence: int | None = None) -> list[tuple[int, ...]]:
-    """The tokens of each word that is drawn, in one sentence or in all."""
-    return [
-        stretch.tokens
-        for row, stretches in rows(explanation, whole(explanation))
-        if sentence in (None, row)
-        for stretch in stretches
-        if stretch.tokens
-    ]
+    def flips(spans: Sequence[Span]) -> bool:
+        try:
+            after = explainer_of(model, readings.document(model, without(spans))).explanation
+        except HanVizError:  # nothing that it reads is left
+            return False
+        return after.label != explainer.explanation.label
 
-
-def _offsets(explanation: Explanation, tokens: Iterable[int]) -> frozenset[int]:
-    return frozenset(
-        at for i in tokens for at in range(explanation.tokens[i].start, explanation.tokens[i].end)
+    if found := find_flip(explainer, flips, on_progress):
+        readings.history.append(without(found))
+    readings.message = (
+        name,
+        (
+            N_("Found by a greedy search, so a smaller set may exist.")
+            if found
+            else N_(
+                "The search found no set of up to {most} words, and half the text, that flips it."
+            )
+        ),
     )

@@ -7,8 +7,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
@@ -18,47 +20,73 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
+from han_viz.progress import OnProgress
 from han_viz.render.charts import Figure
 from han_viz.render.markup import static, styles
 from han_viz.render.rows import Page, pages
 from han_viz.results.explanation import Explanation
 
-_MOUNT = Path(__file__).with_name("picture.js").read_text(encoding="utf-8")
 _SILENT_SECONDS = 0.3  # a shorter job shows no bar
 
 
 def picture(
-    markup: Markup, key: str, on_action: Callable[[Mapping[str, object]], None] | None = None
-) -> object:
+    markup: Markup,
+    key: str,
+    on_action: Callable[[Mapping[str, object]], None] | None = None,
+    live: Mapping[str, object] | None = None,
+) -> None:
     """Show the output of one of our templates, which has escaped every value in it.
 
-    A click in it goes to `on_action` before the page is drawn, and is returned.
+    Each click in it goes to `on_action` once, before the page is drawn. `live` is for views.js.
     """
     # Registering the same definition again is harmless, and it belongs to the running server.
     mount = st.components.v2.component(
-        "picture",
-        html='<div class="hv"></div>\n',
-        css=str(styles()),
-        js=str(static("words.js")) + _MOUNT,
+        "picture", html='<div class="hv"></div>\n', css=str(styles()), js=_picture_script()
     )
 
-    def acted() -> None:
-        if on_action and (action := st.session_state[key].get("action")):
-            on_action(action)
+    def take_actions() -> Any:
+        done = st.session_state.setdefault("actions-done", {})
+        log = st.session_state[key].get("log") or ()
+        new = [(number, action) for number, action in log if number > done.get(key, 0)]
+        for done[key], action in new:
+            if on_action:
+                on_action(action)
+        return bool(new)
 
-    return mount(key=key, data={"markup": str(markup)}, on_action_change=acted).get("action")
+    mount(key=key, data={"markup": str(markup), "live": live}, on_log_change=take_actions)
+    if on_action and take_actions():  # a run that was cut short did not get to its callbacks
+        st.rerun()
+
+
+@cache
+def script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _picture_script() -> str:
+    return str(static("words.js")) + script("views.js") + script("picture.js")
 
 
 @contextmanager
-def progress_bar(text: str) -> Iterator[Callable[[float], None]]:
-    """Each update also lets Streamlit stop the job, if the visitor has moved on."""
-    place, due = st.empty(), time.monotonic() + _SILENT_SECONDS
+def progress_bar(text: str, on_stop: Callable[[], None] | None = None) -> Iterator[OnProgress]:
+    """Each update also lets Streamlit end the job, if the visitor has moved on.
+
+    With `on_stop` there is a button for that. It must keep the next run from starting it again.
+    """
+    place, due, bar = st.empty(), time.monotonic() + _SILENT_SECONDS, None
 
     def report(share: float) -> None:
-        nonlocal due
-        if time.monotonic() > due:
-            place.progress(share, text)
-            due = time.monotonic() + _SILENT_SECONDS / 2
+        nonlocal due, bar
+        if time.monotonic() < due:
+            return
+        if bar is None:
+            row = place.container(horizontal=True, vertical_alignment="bottom")
+            bar = row.container().empty()
+            if on_stop:
+                row.button(_("Stop"), key=f"stop-{hash(text)}", on_click=on_stop)
+        bar.progress(share, text)
+        due = time.monotonic() + _SILENT_SECONDS / 2
 
     yield report
     place.empty()
@@ -94,15 +122,35 @@ def choose_page(explanation: Explanation, key: str) -> Page:
     found = pages(explanation)
     if len(found) == 1:
         return found[0]
-    page = found[
-        st.pagination(len(found), key=f"page-{key}-{hash((explanation.text, len(found)))}") - 1
-    ]
+    page = found[st.pagination(len(found), key=_page_key(explanation, key, len(found))) - 1]
     st.caption(
-        f"Sentences {page.sentences.start + 1:,} to {page.sentences.stop:,} of "
-        f"{len(explanation.sentences):,}. The verdict is on the whole text, and every page has "
-        "the same scale."
+        _(
+            "Sentences {first:,} to {last:,} of {count:,}. The verdict is on the whole text, and "
+            "every page has the same scale.",
+            first=page.sentences.start + 1,
+            last=page.sentences.stop,
+            count=len(explanation.sentences),
+        )
     )
     return page
+
+
+def next_page_button(explanation: Explanation, page: Page, key: str) -> None:
+    """For the foot of a picture whose `choose_page` had this key."""
+    if page.sentences.stop < len(explanation.sentences):
+        found = pages(explanation)
+        following = {_page_key(explanation, key, len(found)): found.index(page) + 2}
+        st.button(
+            _("Next sentences"),
+            key=f"next-{key}",
+            icon=":material/arrow_forward:",
+            on_click=st.session_state.update,
+            args=[following],
+        )
+
+
+def _page_key(explanation: Explanation, key: str, count: int) -> str:
+    return f"page-{key}-{hash((explanation.text, count))}"
 
 
 def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> None:
@@ -115,7 +163,7 @@ def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> Non
     if file is None:
         return
     try:
-        with st.spinner("Reading the file"):
+        with st.spinner(_("Reading the file")):
             take(file)
             st.session_state[f"{key}-turn"] += 1
     except HanVizError as error:
@@ -128,12 +176,17 @@ def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> Non
     st.rerun()
 
 
-_CHART_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
-
-
-def chart(figure: Figure, key: str, alt: str) -> None:
+def chart(figure: Figure, key: str, alt: str, signed: Figure | None = None) -> None:
+    """`signed` takes its place while the switch is on For and against."""
     _mount_chart(
-        key, figure=json.dumps(figure), height=figure["layout"]["height"], name=key, alt=alt
+        key,
+        figure=json.dumps(figure),
+        signed=signed and json.dumps(signed),
+        height=figure["layout"]["height"],
+        name=key,
+        alt=alt,
+        camera=_("Download as PNG"),
+        failed=_("The chart did not load. Press Explain, or reload the page."),
     )
 
 
@@ -146,14 +199,14 @@ def _mount_chart(key: str, **data: object) -> None:
     mount = st.components.v2.component(
         "chart",
         html='<div class="hv-chart" role="figure"><div></div></div>\n',
-        js=_CHART_SCRIPT,
+        js=script("chart.js"),
         isolate_styles=False,  # Plotly puts its styles in the document's head
     )
-    mount(key=key, data={"script": _script(), **data})
+    mount(key=key, data={"script": _plotly_address(), **data})
 
 
 @st.cache_resource(show_spinner=False)
-def _script() -> str:
+def _plotly_address() -> str:
     """Declaring a component is Streamlit's way to serve a folder."""
     folder = declare_component("plotly", str(files("plotly") / "package_data"))
     return f"component/{folder.name}/plotly.min.js"

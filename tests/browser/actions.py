@@ -37,6 +37,16 @@ def go_to(page, title):
     page.get_by_role("link", name=title).click()
 
 
+def pick(page, label, option):
+    settle(page)
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def switch(page, key, name):
+    part(page, f"heatmap-{key}").get_by_role("button", name=name, exact=True).click()
+
+
 def part(page, key):
     return page.locator(f".st-key-{key}")
 
@@ -46,7 +56,8 @@ def plot(page, key):
 
 
 def download(page, label, folder):
-    with page.expect_download() as started:
+    """`page` may be a part of one."""
+    with getattr(page, "page", page).expect_download() as started:
         page.get_by_role("button", name=label).click()
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
@@ -55,7 +66,7 @@ def download(page, label, folder):
 
 def assert_shaded(heatmap, seen, values):
     """Each token is drawn, as dark as its value is large."""
-    words = heatmap.locator(".hv-word")
+    words = heatmap.locator(".hv-word:visible")
     expect(words).to_have_count(len(seen.tokens))
     assert words.all_text_contents() == [seen.text[t.start : t.end] for t in seen.tokens]
     shades = words.evaluate_all("words => words.map(w => +w.style.getPropertyValue('--shade'))")
@@ -65,7 +76,7 @@ def assert_shaded(heatmap, seen, values):
 def assert_verdict(card, seen):
     expect(card.locator(".hv-label")).to_have_text(seen.label)
     pairs = [*seen.probabilities.items()]
-    ranked = sorted(pairs, key=lambda pair: -pair[1]) if len(pairs) > 2 else pairs
+    ranked = sorted(pairs, key=lambda pair: -pair[1]) if len(pairs) > 3 else pairs
     expected = [f"{label}{percent(p)}" for label, p in ranked]
     expect(card.locator(".hv-probability")).to_have_text(expected)
 

@@ -10,11 +10,13 @@ from pathlib import Path
 
 
 @contextmanager
-def serving(command: Sequence[str], folder: Path) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
+def serving(
+    command: Sequence[str], folder: Path, port: int = 0
+) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """Run the command with a port as its last argument; give the address once it listens."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     process = subprocess.Popen(
         [*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL

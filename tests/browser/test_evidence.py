@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from han_viz.model import explainer_of
 from han_viz.render.wording import percent
-from tests.browser.actions import download, explain, go_to, part, plot, settle
+from tests.browser.actions import download, explain, go_to, part, pick, plot, settle, switch
 from tests.samples import ENGLISH
 
 TEXT = "This film is not good."
@@ -33,6 +33,7 @@ def test_striking_out_moves_the_probability_to_the_librarys_value(visit, bundled
     shows("This film is good.")
     expect(heatmap.locator(".hv-word.hv-unread")).to_have_text(["not"])
     expect(line).to_contain_text("The verdict flips to positive")
+    expect(line.get_by_role("textbox")).to_have_value("This film is good.")
     page.keyboard.press("ArrowLeft")  # the focus is still on "not"
     page.keyboard.press("Enter")
     shows("This film good.")
@@ -63,15 +64,16 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
         " ".join([ENGLISH] * 8),
     )  # long enough for SASE's evidence to wait its turn
     explain(page, text)
-    page.get_by_role("radio", name="Evidence: occlusion").click()
-    page.get_by_role("combobox", name="Evidence for").click()
-    page.get_by_role("option", name="for negative").click()
+    page.get_by_role("radio", name="Occlusion").click()
+    pick(page, "Evidence for", "for negative")
     both = [
         bundled(f"{key}-en").explain(text, method="occlusion", target="negative")
         for key in ("han", "sase")
     ]
     for key, seen in zip(("han", "sase"), both, strict=True):
-        expect(part(page, f"heatmap-{key}")).to_contain_text("Evidence for negative")
+        expect(part(page, f"heatmap-{key}")).to_contain_text(
+            "Evidence for negative, in log-odds, by occlusion"
+        )
         assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
 
     settle(page)
@@ -97,3 +99,36 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
     left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
     expect(right).to_have_count(len(both[1].tokens))
     assert left.evaluate_all(SIGNED) + right.evaluate_all(SIGNED) == scaled(*both)
+
+
+def test_the_switches_need_no_server_and_quick_clicks_all_count(visit, bundled):
+    page = visit()
+    explain(page, ENGLISH)
+    han, sase = (
+        bundled(f"{k}-en").explain(ENGLISH, method="contribution") for k in ("han", "sase")
+    )
+    page.evaluate(
+        "() => { window.send = WebSocket.prototype.send; WebSocket.prototype.send = () => {} }"
+    )
+    switch(page, "han", "For and against")
+    for key, seen in (("han", han), ("sase", sase)):
+        assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
+        expect(part(page, f"side-{key}").locator(".hv-step")).to_have_count(5)
+    expect(part(page, "heatmap-han").locator(".hv-reasons")).to_contain_text(
+        "Mostly positive because"
+    )
+    page.wait_for_function(
+        "p => p.data[0].zmin < 0", arg=plot(page, "matrix-sase").element_handle()
+    )
+    bars = plot(page, "bars-han").evaluate("p => p.data[0].y")
+    assert bars == pytest.approx([sentence.evidence for sentence in han.sentences], abs=1e-3)
+    switch(page, "sase", "Attention")
+    switch(page, "sase", "2")
+    expect(part(page, "heatmap-sase").locator(".hv-legend")).to_contain_text("Hop 2")
+    page.evaluate("() => { WebSocket.prototype.send = window.send }")
+
+    words = part(page, "heatmap-han").locator(".hv-word")
+    for index, pause in zip((1, 3, 5, 8, 10, 13), (0, 200, 250, 300, 400, 0), strict=True):
+        words.nth(index).click()
+        page.wait_for_timeout(pause)
+    expect(words.and_(page.locator(".hv-unread"))).to_have_count(6)

@@ -17,9 +17,11 @@ from tests.browser.actions import (
     download,
     explain,
     part,
+    pick,
     plot,
     settle,
     submit,
+    switch,
     wait_for,
 )
 from tests.browser.server import serving
@@ -59,13 +61,15 @@ def test_the_pictures_and_the_export_hold_the_librarys_numbers(
     assert bars == pytest.approx([sentence.attention for sentence in han.sentences], abs=1e-4)
     assert line == pytest.approx(1 / 3)
 
-    page.get_by_role("radio", name="Within sentence").click()
+    switch(page, "han", "Within sentence")
     expect(part(page, "heatmap-han")).to_contain_text("Weight within the sentence")
-    page.get_by_role("radio", name="3", exact=True).click()
+    switch(page, "sase", "3")
     expect(part(page, "heatmap-sase")).to_contain_text("Hop 3")
     settle(page)
     saved = download(page, "Highlighted HTML", tmp_path)
-    fields = json.loads(download(page, f"JSON of sase-{language}", tmp_path).read_bytes())
+    page.get_by_role("button", name="Figures and data").click()
+    expect(page.get_by_role("button", name="Heatmap as SVG").first).to_be_focused()
+    fields = json.loads(download(part(page, "figures-1"), "as JSON", tmp_path).read_bytes())
     np.testing.assert_allclose(fields["hops"], sase.hops, atol=1e-4)
     expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
 
@@ -79,7 +83,7 @@ def test_the_pictures_and_the_export_hold_the_librarys_numbers(
         assert_verdict(second, sase)
         for heatmap in (first, part(page, "heatmap-han")):
             assert_shaded(heatmap, han, [token.attention for token in han.tokens])
-            expect(heatmap.locator(".hv-bar")).to_have_text(
+            expect(heatmap.locator(".hv-bar:visible")).to_have_text(
                 [percent(sentence.attention) for sentence in han.sentences]
             )
         for heatmap in (second, part(page, "heatmap-sase")):
@@ -123,7 +127,7 @@ def test_the_keyboard_reaches_the_text_and_every_words_numbers(visit, bundled):
     page.keyboard.press("Control+Enter")
     wait_for(page, text)
     seen, heatmap = bundled("han-en").explain(text), part(page, "heatmap-han")
-    page.get_by_role("radio", name="Balanced").focus()
+    heatmap.get_by_role("button", name="Share of text").focus()
     for key, shown in [
         ("Tab", f"Read as it {percent(seen.tokens[0].attention)} of its sentence"),
         ("ArrowRight", "Read as 's"),
@@ -161,7 +165,7 @@ def test_files_examples_and_the_language_override(visit):
     page.locator("input[type=file]").set_input_files(file)
     wait_for(page, KOREAN)
     expect(part(page, "verdict-han")).to_contain_text("han-ko")
-    page.get_by_role("radio", name="English").click()
+    pick(page, "Language", "English")
     expect(part(page, "verdict-han")).to_contain_text("han-en")
     expect(page.get_by_text("looks Korean")).to_be_visible()
     page.get_by_role("radio", name="혹평").click()
@@ -178,6 +182,10 @@ def test_a_long_text_is_paged_to_its_last_word(visit, bundled):
     submit(page, text)
     for key in ("han", "sase"):
         last = str(len(pages(seen)))
+        part(page, f"next-{key}").get_by_role("button").click()
+        expect(part(page, f"section-{key}")).to_contain_text(
+            f"Sentences {pages(seen)[1].sentences.start + 1} to"
+        )
         part(page, f"section-{key}").get_by_role("button", name=re.compile(rf"\b{last}$")).click()
         expect(part(page, f"heatmap-{key}").locator(".hv-word").last).to_have_text("last")
         expect(part(page, f"heatmap-{key}").locator(".hv-number").last).to_have_text(
@@ -194,8 +202,21 @@ def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundl
     peaks = np.max(plot(page, "matrix-sase").evaluate(drawn), axis=0)
     np.testing.assert_allclose(np.sort(peaks), np.sort(np.max(seen.hops, axis=0))[-64:], atol=1e-4)
     page.get_by_text("Only the 64 most attended tokens").click()
-    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(40)
+    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(64)
+    frame = part(page, "matrix-sase").get_by_role("figure")
+    page.wait_for_function(
+        "p => p.data[0].x.length > 64", arg=plot(page, "matrix-sase").element_handle()
+    )
+    frame.press("End")
+    expect(part(page, "matrix-sase").locator(".xtick text").last).to_have_text(".")
+    assert (
+        plot(page, "matrix-sase").evaluate("p => p.layout.xaxis.range[1]") == len(seen.tokens) - 0.5
+    )
     np.testing.assert_allclose(plot(page, "matrix-sase").evaluate(drawn), seen.hops, atol=1e-4)
+
+
+FITTED = """p => p.layout.width === p.parentElement.clientWidth && p.querySelectorAll(
+  '.cartesianlayer .xtick').length === p.layout.xaxis.range[1] + 0.5"""
 
 
 def test_a_chart_follows_the_windows_width(visit):
@@ -203,6 +224,9 @@ def test_a_chart_follows_the_windows_width(visit):
     chart = plot(page, "matrix-sase").locator(".main-svg").first
     page.set_viewport_size({"width": 600, "height": 900})
     expect(chart).to_have_attribute("width", "568")
+    for width in (600, 820, 1024):  # every column in view has its word
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function(FITTED, arg=plot(page, "matrix-sase").element_handle())
 
 
 CONTRAST = """word => {
@@ -227,8 +251,8 @@ def test_a_phone_in_either_theme_is_legible_and_does_not_scroll_sideways(visit, 
         ratio = darkest.evaluate(CONTRAST)
         assert (ratio if scheme == "dark" else 1 / ratio) >= 4.5
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    links = part(page, "links").get_by_role("link").all()
-    assert len({link.bounding_box()["y"] for link in links}) == 1
+    page.get_by_role("button", name="Explain").click()
+    expect(part(page, "verdict-han")).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_command_serves_a_users_model_from_any_folder_and_stops_on_ctrl_c(visit, tmp_path):
@@ -253,5 +277,5 @@ def test_the_topic_task_has_its_own_examples_and_ranks_eleven_labels(visit, bund
     wait_for(page, examples["교통"])
     assert_verdict(part(page, "verdict-sase"), bundled("sase-ko-topic").explain(examples["교통"]))
     explain(page, KOREAN)
-    page.get_by_role("radio", name="Sentiment").click()  # a typed text stays
+    page.get_by_role("radio", name="Films").click()  # a typed text stays
     assert_verdict(part(page, "verdict-han"), bundled("han-ko").explain(KOREAN))

@@ -6,12 +6,10 @@ import pytest
 from scipy.stats import kendalltau
 
 import han_viz
-from han_viz import HanVizError
-from han_viz.explain.flipping import find_flip
 from han_viz.model import explainer_of
 from han_viz.render.summaries import finding, trust_summary
 from han_viz.results.explanation import shares
-from han_viz.results.measures import DeletionCurves, mismatches
+from han_viz.results.measures import DeletionCurves, is_flat, mismatches
 from han_viz.results.report import average_precision
 from tests.samples import even_explanation, write_rows
 
@@ -86,10 +84,11 @@ def test_average_precision():
     ("attention", "evidence", "words"),
     [
         (0.2, 0.1, "a good guide"),
-        (0.5, 0.1, "a partial guide to what decided: deleting the most attended words lowers the "
-         "verdict's probability by 40 points on average, those with most evidence lower it by 80"),
-        (0.95, 0.1, "a poor guide to what decided: deleting the most attended words raises"),
-        (0.9, 0.88, "No few words decide"),
+        (0.5, 0.1, "a partial guide to what decided. Deleting the most attended words moves the "
+         "verdict's probability by −40 points on average; those with most evidence, by −80"),
+        (0.95, 0.1, "a poor guide to what decided. Deleting the most attended words moves the "
+         "verdict's probability by +5"),
+        (0.9, 0.88, "does not rest on a few words"),
     ],
 )  # fmt: skip
 def test_the_plain_sentence_follows_the_curves(attention, evidence, words):
@@ -110,32 +109,6 @@ def test_mismatches_and_flat_attention_are_pointed_out():
     assert "Attention is nearly flat" in trust_summary(even, trust)
 
 
-@pytest.mark.parametrize("name", ["han-en", "sase-en"])
-def test_a_flip_changes_the_verdict_and_needs_each_of_its_words(bundled, name):
-    model = bundled(name)
-    explainer = explainer_of(model, TEXT)
-    everything = set(range(len(explainer.explanation.tokens)))
-    found = set(find_flip(explainer.prediction, [[index] for index in sorted(everything)]))
-    rest, struck = (
-        only(model, explainer.explanation, everything - found),
-        explainer.without(found).explanation,
-    )
-    assert (explainer.explanation.label, rest.label) == ("positive", "negative")
-    assert struck.probabilities == pytest.approx(rest.probabilities, abs=1e-5)
-    assert {index for index, token in enumerate(struck.tokens) if not token.read} == found
-    for back in found:
-        assert only(model, explainer.explanation, everything - found | {back}).label == "positive"
-
-
-def test_a_verdict_that_no_few_words_carry_is_not_flipped(bundled):
-    for text in ("Superb, wonderful, brilliant, excellent!", "Superb"):
-        explainer = explainer_of(bundled("han-en"), text.replace(",", "").replace("!", ""))
-        assert (
-            find_flip(
-                explainer.prediction,
-                [[index] for index in range(len(explainer.explanation.tokens))],
-            )
-            == []
-        )
-    with pytest.raises(HanVizError, match="no word left"):
-        explainer.without([0])
+@pytest.mark.parametrize(("bars", "is_so"), [([9, 17, 19, 21, 34], False), ([18, 20, 22], True)])
+def test_bars_are_called_flat_only_when_they_are(bars, is_so):
+    assert is_flat(bars) == is_so

@@ -8,33 +8,40 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from han_viz.i18n import N_, _
+from han_viz.limits import MAX_FLIPPED_WORDS
 from han_viz.render.export import file_bytes, rendered
 from han_viz.render.html_files import Section, to_page
 from han_viz.render.shading import View
 from han_viz.render.summaries import what_if
-from han_viz.results.explanation import Explanation
+from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.text.language import detect_language
 from han_viz.ui.models import all_names, find, names_for, task_of
-from han_viz.ui.readings import Reading, Readings, read, readings_of
+from han_viz.ui.place import link_button
+from han_viz.ui.readings import Edits, Reading, Readings, read, readings_of
 from han_viz.ui.uploads import uploads
-from han_viz.ui.views.evidence import MethodChoice, choose_method, trust_view
+from han_viz.ui.views.evidence import MethodChoice, choose_evidence, trust_view
 from han_viz.ui.views.pictures import model_view
 from han_viz.ui.views.text_input import choose_language, chosen_task, readable, show_text
 from han_viz.ui.views.verdicts import verdicts
+from han_viz.ui.views.wordings import pin_wording, wordings_view
 from han_viz.ui.what_if import act, flip
-from han_viz.ui.widgets import download, literal, picture
+from han_viz.ui.widgets import download, literal, progress_bar
 
 _FIGURES = {
-    "Heatmap as SVG": ("svg", "heatmap", "heatmap.svg"),
-    "Heatmap as LaTeX": ("latex", "heatmap", "heatmap.tex"),
-    "Matrix as SVG": ("svg", "matrix", "matrix.svg"),
-    "Tokens as CSV": ("csv", "heatmap", "tokens.csv"),
+    N_("Heatmap as SVG"): ("svg", "heatmap", "heatmap.svg"),
+    N_("Heatmap as LaTeX"): ("latex", "heatmap", "heatmap.tex"),
+    N_("Matrix as SVG"): ("svg", "matrix", "matrix.svg"),
+    N_("Tokens as CSV"): ("csv", "heatmap", "tokens.csv"),
 }
 
 
 def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
     with buttons:
         language, chosen = choose_language(), _choose_models()
+        st.toggle(
+            _("Edit and compare"), key="editing", on_change=pin_wording, persist_state="session"
+        )
     only_saved = chosen and all(isinstance(uploads().get(name), Explanation) for name in chosen)
     if (text := "" if only_saved else readable(typed)) is None:
         return
@@ -43,17 +50,18 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
     if not found:
         return
     keyed = dict(zip(_keys(found), found, strict=True))
+    with st.container(key="wordings"):
+        if st.session_state.editing:
+            wordings_view(text, found)
     verdicts(keyed)
-    choice, sections = choose_method(found), []
+    choice, sections = choose_evidence(found), []
     for key, reading in keyed.items():
         with st.container(key=f"section-{key}"):
             sections.append(_section(readings_of(text), reading, choice, key))
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
-        download("Highlighted HTML", partial(to_page, sections), "attention.html", "html")
-        for key, (explanation, *_) in zip(keyed, sections, strict=True):
-            name = explanation.model.name
-            download(f"JSON of {literal(name)}", explanation.to_json, f"{name}.json", f"json-{key}")
-        _figures(sections)
+        download(_("Highlighted HTML"), partial(to_page, sections), "attention.html", "html")
+        _more_downloads(sections)
+        link_button(text, [reading.original.model.name for reading in found])
     choice.finish()
 
 
@@ -65,17 +73,19 @@ def aim_at(text: str, names: Sequence[str]) -> None:
     st.session_state.inspected = [*names] if uploads() else []
 
 
-def _figures(sections: Sequence[Section]) -> None:
-    menu = st.popover("Figures", type="tertiary", key="figures", on_change="rerun")
-    for place, (explanation, view, *_) in enumerate(sections if menu.open else ()):
+def _more_downloads(sections: Sequence[Section]) -> None:
+    menu = st.popover(_("Figures and data"), type="tertiary", key="figures", on_change="rerun")
+    for place, section in enumerate(sections if menu.open else ()):
+        explanation, name = section.explanation, section.explanation.model.name
         with menu.container(gap=None, key=f"figures-{place}"):
-            st.markdown(f"**{literal(explanation.model.name)}**")
+            st.markdown(f"**{literal(name)}**")
             for title, (form, figure, suffix) in _FIGURES.items():
                 if figure == "heatmap" or explanation.hops:
-                    make = partial(_figure, explanation, form, figure, view)
-                    download(title, make, f"{explanation.model.name}-{suffix}", f"{suffix}-{place}")
+                    make = partial(_figure, explanation, form, figure, section.view)
+                    download(_(title), make, f"{name}-{suffix}", f"{suffix}-{place}")
+            download(_("Everything as JSON"), explanation.to_json, f"{name}.json", f"json-{place}")
     if menu.open:
-        menu.caption("For a PNG, point at a chart and press its camera.")
+        menu.caption(_("For a PNG, point at a chart and press its camera."))
 
 
 def _figure(explanation: Explanation, form: str, figure: str, view: View | None) -> bytes:
@@ -83,39 +93,45 @@ def _figure(explanation: Explanation, form: str, figure: str, view: View | None)
 
 
 def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: str) -> Section:
-    def draw(heatmap: Markup) -> None:
-        if reading.current is None:
-            picture(heatmap, f"heatmap-{key}")
-            return
-        can_undo, struck = len(readings.history) > 1, len(reading.struck)
-        line = what_if(
-            reading.explanation, "", reading.message, can_undo=can_undo, can_reset=bool(struck)
+    explanation, name, below = choice.view(reading, key), reading.original.model.name, Markup()
+    if reading.current:
+        whose, message = readings.message
+        below = what_if(
+            explanation,
+            readings.id,
+            _(message, most=MAX_FLIPPED_WORDS) if whose == name else "",
+            can_undo=len(readings.history) > 1,
+            can_reset=readings.history[-1] != Edits(),
         )
-        action = picture(heatmap + line, f"heatmap-{key}", partial(act, readings, reading))
-        if action == {"kind": "flip"}:
-            choice.later.insert(0, partial(search, st.empty()))
+    can_sign = bool(reading.current) or has_evidence(explanation)
+    view = model_view(
+        explanation, key, below, partial(act, readings, explanation), can_sign=can_sign
+    )
+    place = st.empty()
 
-    def search(place: DeltaGenerator) -> None:
-        with place:
-            flip(readings, reading)
+    def search() -> None:
+        readings.flipping = ""  # so that any other click ends it
+        title = _("Looking for words that flip the verdict")
+        with place, progress_bar(title, on_stop=lambda: None) as on_progress:
+            flip(readings, name, on_progress)
         st.rerun()
 
-    explanation = choice.view(reading, key)
-    view = model_view(explanation, key, draw, wants_evidence=choice.method != "attention")
+    if readings.flipping == name:
+        choice.later.insert(0, search)
     trust_view(reading, choice, key)
     return Section(
-        explanation, view, reading.description, reading.original if reading.struck else None
+        explanation if view == "evidence" else reading.explanation, view, reading.description
     )
 
 
 def _choose_models() -> list[str]:
-    if not uploads():
+    if not (uploads() or st.session_state.get("inspected")):
         return []
     return st.multiselect(
-        "Models",
+        _("Models"),
         all_names(),
         key="inspected",
-        placeholder="All models of the text's language",
+        placeholder=_("All models of the text's language"),
         label_visibility="collapsed",
         persist_state="session",
         width=360,

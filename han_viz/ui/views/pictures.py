@@ -1,95 +1,111 @@
-"""One model's pictures."""
+"""One model's pictures. Every view of them goes to the browser at once, and views.js switches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from uuid import uuid4
 
 import streamlit as st
 from markupsafe import Markup
 
+from han_viz.i18n import _
 from han_viz.render.charts import hop_matrix, sentence_bars
-from han_viz.render.heatmap import heatmap
+from han_viz.render.heatmap import live_heatmap
+from han_viz.render.markup import fill
 from han_viz.render.rows import Page
 from han_viz.render.shading import View, shade
-from han_viz.render.summaries import hop_table
+from han_viz.render.summaries import hop_table, reasons_line, waterfall
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.measures import peak_tokens
-from han_viz.ui.widgets import chart, choose_page, literal, picture
+from han_viz.ui.widgets import chart, choose_page, literal, next_page_button, picture
 
-_COLUMNS = (2, 1)
-_WINDOW, _PHONE_WINDOW = 40, 14  # tokens of the matrix in view; each label takes time to draw
-_FITS = 64  # a text this short is shown whole
+_PEAKS = 64  # the most columns of the matrix in view; each label takes time to draw
 _DENSE = 800  # past this, a peak is too thin to find in the strip below the matrix
-_HAN_VIEWS: dict[View, str] = {
-    "balanced": "Balanced",
-    "sentence": "Within sentence",
-    "text": "Share of text",
-}
+_SIDE = Markup('<div class="hv-when-attention">{}</div><div class="hv-when-signed">{}</div>')
 
 
 def model_view(
-    explanation: Explanation, key: str, draw: Callable[[Markup], None], *, wants_evidence: bool
+    explanation: Explanation,
+    key: str,
+    below: Markup,
+    on_action: Callable[[Mapping[str, object]], None],
+    *,
+    can_sign: bool,
 ) -> View:
-    """Draw the pictures, the heatmap through `draw`. Returns how they are shaded."""
-    view: View = "evidence"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if wants_evidence and has_evidence(explanation):
-            _title(
-                explanation,
-                f"Evidence for and against {literal(explanation.target or 'the verdict')}",
-            )
-        elif explanation.hops:
-            _title(explanation, "Hops over the whole text")
-            hops: dict[View, str] = {hop: str(hop + 1) for hop in range(len(explanation.hops))}
-            view = _choose_view({"text": "Mean of the hops", **hops}, key)
-        else:
-            _title(explanation, "Words within sentences")
-            view = _choose_view(_HAN_VIEWS, key)
-    page, shading = choose_page(explanation, key), shade(explanation, view)
-    shows_hops = explanation.hops and view != "evidence"
-    words, side = st.columns(_COLUMNS, gap="large")
+    """Draw the pictures, with `below` under the heatmap. Returns how they are shaded."""
+    title = _("Hops over the whole text") if explanation.hops else _("Words within sentences")
+    st.header(f"{literal(explanation.model.name)} {title}", anchor=False)
+    titles, page = _views(explanation), choose_page(explanation, key)
+    is_signed = has_evidence(explanation)
+    shadings = {str(each): shade(explanation, each) for each in titles}
+    if is_signed:
+        shadings["evidence"] = shade(explanation, "evidence")
+    heatmap, views = live_heatmap(explanation, shadings, page)
+    line = reasons_line(explanation) if is_signed else Markup()
+    controls = fill("controls", views=titles, can_sign=can_sign, line=line)
+    view = _current_view()
+    live = {"key": key, "names": [*map(str, titles)], "canSign": can_sign, "view": view}
+
+    def act(action: Mapping[str, object]) -> None:
+        (_note_view if action["kind"] == "view" else on_action)(action)
+
+    words, side = st.columns((2, 1), gap="large")
     with words:
-        draw(heatmap(explanation, shading, page))
+        picture(controls + heatmap + below, f"heatmap-{key}", act, live | {"views": views})
+        next_page_button(explanation, page, key)
     with side:
-        if shows_hops:
-            picture(hop_table(explanation, shading.hop), f"hops-{key}")
-        else:
-            chart(sentence_bars(explanation, [shading], page), f"bars-{key}", shading.bar_title)
-    if shows_hops:
+        if not explanation.hops:
+            plain = next(iter(shadings.values()))
+            signed = sentence_bars(explanation, [shadings["evidence"]], page) if is_signed else None
+            chart(sentence_bars(explanation, [plain], page), f"bars-{key}", plain.bar_title, signed)
+        hops = hop_table(explanation) if explanation.hops else ""
+        picture(_SIDE.format(hops, waterfall(explanation) or hops), f"side-{key}", live=live)
+    if explanation.hops:
         _matrix(explanation, page, key)
-    return view
+    if view["signed"] and is_signed:
+        return "evidence"
+    shading = st.session_state.shading.get(key)
+    return next((each for each in titles if str(each) == shading), next(iter(titles)))
+
+
+def _views(explanation: Explanation) -> dict[View, str]:
+    if explanation.hops:
+        hops: dict[View, str] = {hop: str(hop + 1) for hop in range(len(explanation.hops))}
+        return {"text": _("Mean of the hops"), **hops}
+    return {"balanced": _("Balanced"), "sentence": _("Within sentence"), "text": _("Share of text")}
+
+
+def _current_view() -> dict[str, object]:
+    state = st.session_state
+    return {
+        "revision": state.setdefault("view-revision", uuid4().hex),
+        "signed": state.get("method", "attention") != "attention",
+        "shading": state.setdefault("shading", {}),
+    }
+
+
+def _note_view(action: Mapping[str, object]) -> None:
+    state = st.session_state
+    state.method = state.get("evidence", "contribution") if action["signed"] else "attention"
+    if isinstance(shading := action["shading"], dict):
+        state.shading = {str(key): str(name) for key, name in shading.items()}
 
 
 def _matrix(explanation: Explanation, page: Page, key: str) -> None:
-    on_phone = "Mobi" in st.context.headers.get("User-Agent", "")
-    fits, window = (_PHONE_WINDOW, _PHONE_WINDOW) if on_phone else (_FITS, _WINDOW)
     columns: Sequence[int] = page.tokens
-    note, dense = "", len(columns) > _DENSE
-    if len(columns) <= fits:
-        window = fits
-    elif st.toggle(f"Only the {fits} most attended tokens", dense, key=f"peaks-{key}-{dense}"):
-        columns, window = peak_tokens(explanation.hops or (), page.tokens, fits), fits
-        note = f"These are {fits} of {len(page.tokens):,} columns, in the text's order."
-    else:
-        note = "Drag the matrix, or the strip below it, to move along the text."
-    chart(
-        hop_matrix(explanation, columns, window), f"matrix-{key}", "Each token's weight in each hop"
+    notes = [_("Each row is one hop, whose attention sums to 100% over the text.")]
+    if explanation.hop_evidence:
+        notes.append(_("Under For and against, a cell is what its token adds through that hop."))
+    is_dense, title = (
+        len(columns) > _DENSE,
+        _("Only the {count} most attended tokens", count=_PEAKS),
     )
-    st.caption(f"Each row is one hop, and sums to 100% over the text. {note}")
-
-
-def _title(explanation: Explanation, title: str) -> None:
-    st.header(f"{literal(explanation.model.name)} {title}", anchor=False)
-
-
-def _choose_view(views: dict[View, str], key: str) -> View:
-    st.container(key=f"shade-by-{key}", width="content").caption("Shade by", width="content")
-    return st.segmented_control(
-        "Shade by",
-        list(views),
-        default=next(iter(views)),
-        required=True,
-        format_func=views.__getitem__,
-        key=f"view-{key}-{len(views)}",
-        label_visibility="collapsed",
-        persist_state="session",
-        wrap=True,
-    )
+    if len(columns) > _PEAKS and st.toggle(title, is_dense, key=f"peaks-{key}-{is_dense}"):
+        columns = peak_tokens(explanation.hops or (), page.tokens, _PEAKS)
+        notes.append(
+            _("The columns are in the text's order, of {count:,}.", count=len(page.tokens))
+        )
+    notes.append(_("If it does not fit, drag it or use the arrow keys."))
+    plain = hop_matrix(replace(explanation, hop_evidence=None), columns, _PEAKS)
+    signed = hop_matrix(explanation, columns, _PEAKS) if explanation.hop_evidence else None
+    chart(plain, f"matrix-{key}", _("Each token's weight in each hop"), signed)
+    st.caption(" ".join(notes))

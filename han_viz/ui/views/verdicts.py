@@ -13,14 +13,11 @@ from han_viz.ui.widgets import literal, picture
 def verdicts(readings: Mapping[str, Reading], *, sides: bool = False) -> None:
     """By their keys, which in a comparison are the letters of the sides."""
     keyed = list(readings.items())
-    with st.container():
+    with st.container(key="verdicts"):
         for first in range(0, len(keyed), 2):
             for column, (key, reading) in zip(st.columns(2), keyed[first:], strict=False):
-                before = reading.original if reading.struck else None
                 with column:
-                    card = verdict(
-                        reading.explanation, reading.description, key if sides else "", before
-                    )
+                    card = verdict(reading.explanation, reading.description, key if sides else "")
                     picture(card, f"verdict-{key}")
         _warnings(readings.values())
 
@@ -33,4 +30,5 @@ def _warnings(readings: Collection[Reading]) -> None:
             names[notice].append(literal(reading.original.model.name))
     for notice, whose in names.items():
         prefix = "" if len(whose) == len(readings) else f"{', '.join(whose)}: "
-        st.warning(prefix + notice, icon=":material/warning:")
+        with st.container(key=f"refusal-notice-{hash(notice)}"):
+            st.warning(prefix + literal(notice), icon=":material/warning:")

@@ -1,0 +1,118 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from han_viz import HanVizError
+from han_viz.model import Model, StoredModel, encode
+from han_viz.render.charts import hop_matrix
+from han_viz.render.summaries import waterfall
+from han_viz.render.wording import reasons, signed
+from tests import bag_of_words, contract
+from tests.importing.families import state_dict, vocabulary
+from tests.networks import equations
+from tests.samples import Markup, even_explanation
+
+SENTENCES = [["we", "loved", "it"], ["not", "bad"], ["good"]]
+
+
+def literal_reference(weights, family, ids, log_odds):
+    """[hops, tokens], by 600 midpoints and with nothing of han_viz."""
+    if family == "han":
+        word, sentence = "word_attention.", "sentence_attention."
+        table, encoders = weights[word + "embedding.weight"], [(word + "encoder", 0)]
+        layers = word + "word_weight", word + "context_weight"
+    else:
+        ids, table = [[i for each in ids for i in each]], weights["embedder.embedding.weight"]
+        encoders = [("embedder.lstm", 0), ("embedder.lstm", 1)]
+        layers = "attention.att_score.0", "attention.att_score.2"
+    groups = []
+    for each in ids:
+        states = [table[i] for i in each]
+        for prefix, layer in encoders:
+            states = equations.bilstm(weights, prefix, states, layer)
+        groups.append((torch.stack(states), *equations.attend(weights, *layers, states)))
+
+    def above(pooled):
+        head, vector = ("fc.0", "fc.2"), pooled.flatten()
+        if family == "han":
+            states = equations.bilstm(weights, sentence + "encoder", [*pooled[:, 0]])
+            pair = sentence + "sentence_weight", sentence + "sentence_context_weight"
+            head, vector = ("mlp.0", "mlp.3"), equations.attend(weights, *pair, states)[1][0]
+        hidden = equations.linear(weights, head[0], vector).relu()
+        return log_odds(equations.linear(weights, head[1], hidden))
+
+    pooled = torch.stack([sums for *_, sums in groups])
+    points = ((torch.arange(600) + 0.5) / 600)[:, None, None, None] * pooled
+    slopes = torch.vmap(torch.func.grad(above))(points).mean(0)
+    parts = [alpha * (g @ states.T) for (states, alpha, _), g in zip(groups, slopes, strict=True)]
+    return torch.cat(parts, 1), float(above(0 * pooled))
+
+
+@pytest.mark.parametrize("family", ["han", "sase"])
+@pytest.mark.parametrize("against", [None, "class 0"])
+def test_contributions_are_their_definition(imported, family, against):
+    weights, words = state_dict(family), vocabulary(family)
+    found = imported(weights, words).explain_tokens(
+        SENTENCES, method="contribution", target="class 2", against=against
+    )
+    ids = [[*map(words.index, sentence)] for sentence in SENTENCES]
+    expected, base = literal_reference(
+        weights, family, ids, lambda s: s[2] - s[: 1 if against else 2].logsumexp(0)
+    )
+    close = {"abs": 0.03 * float(expected.abs().max())}
+    assert [t.evidence for t in found.tokens] == pytest.approx(expected.sum(0).tolist(), **close)
+    assert (found.base_log_odds, found.against) == (pytest.approx(base, abs=1e-5), against)
+    if family == "sase":
+        cells = [cell for hop in found.hop_evidence for cell in hop]
+        assert cells == pytest.approx(expected.flatten().tolist(), **close)
+        assert min(min(row) for row in hop_matrix(found, range(6), 64)["data"][0]["z"]) < 0
+
+
+def test_under_a_linear_head_they_are_exact():
+    model, text = bag_of_words.model, "good bad bad so"
+    found = model.explain(text, method="contribution", target="positive")
+    effects = bag_of_words.vectors[encode(model, text).ids] @ torch.tensor([1.0, -1, 0])
+    expected = [t.attention * float(e) for t, e in zip(found.tokens, effects, strict=True)]
+    assert [token.evidence for token in found.tokens] == pytest.approx(expected, abs=1e-6)
+    assert found.base_log_odds == 0
+
+
+def test_what_padding_adds_is_stated_and_the_waterfall_ends_at_the_log_odds(imported):
+    model = imported(
+        state_dict("uvipen"), vocabulary("uvipen"), "--max-sentences=4", "--max-words=6"
+    )
+    assert isinstance(model, StoredModel)
+    found = model.explain_tokens(SENTENCES, method="contribution")
+    drawn = Markup(waterfall(found)).all_text
+    assert f"Padding, special tokens{signed(found.outside_evidence)}" in drawn
+    total = float(drawn.split("In all")[1].replace("−", "-"))
+    assert total == pytest.approx(contract.log_odds(model, SENTENCES, found.label), abs=0.03)
+
+
+def test_a_model_that_does_not_pool_refuses_and_attention_warns_of_a_target():
+    class Plain:
+        encode, logits = bag_of_words.classifier.encode, bag_of_words.classifier.logits
+        outputs = bag_of_words.classifier.outputs
+
+    model = Model("plain", Plain(), ["negative", "positive"])
+    with pytest.raises(HanVizError, match=r"pools its states by attention.*Use occlusion"):
+        model.explain("good", method="contribution")
+    with pytest.warns(UserWarning, match="Attention has no target"):
+        assert model.explain("good", target="negative").target is None
+    with pytest.raises(HanVizError, match="same label"):
+        model.explain("good", method="occlusion", target="negative", against="Negative")
+
+
+@pytest.mark.parametrize(
+    ("target", "values", "line"),
+    [
+        ("yes", [3, -1, -2, 9], "Mostly yes because of “ace”. “cut” and “bad” speak against."),
+        ("no", [3, 0.1, -2, 0], "For no: “ace”. “cut” speaks against."),
+        ("yes", [0, 0, 0, 0], "No word speaks clearly for yes."),
+    ],
+)
+def test_the_plain_line_names_words_and_never_punctuation(target, values, line):
+    even = even_explanation([4])
+    tokens = tuple(replace(t, evidence=v) for t, v in zip(even.tokens, values, strict=True))
+    assert reasons(replace(even, text="ace bad cut ...", tokens=tokens, target=target)) == line
