@@ -76,6 +76,5 @@ def check_length(prediction: Prediction) -> None:
             tokens=len(text.ids),
             most=most,
         )
-    raise HanVizError(
-        f"{message} {_('Use gradients, whose time grows only in step with the text.')}"
-    )
+    remedy = _("Use gradients, whose time grows only in step with the text.")
+    raise HanVizError(f"{message} {remedy}")
