@@ -18,12 +18,12 @@ from pretrained.everyday.teacher import Teacher
 
 _SENTENCE_END = re.compile(r"(?<=[.!?~])\s+|<br />|(?<=니다|[어아네해에예]요) ")
 _SENTENCES = {  # the most that are drawn from each corpus
-    "amazon_en": 32_000, "imdb": 32_000, "cebab_en": 12_000, "apps_en": 8_000,
+    "amazon_en": 22_000, "imdb": 16_000, "cebab_en": 12_000, "apps_en": 8_000,
     "shopping_ko": 12_000, "delivery_ko": 6_000, "hotel_ko": 6_000, "restaurant_ko": 6_000,
     "apps_ko": 6_000, "steam_ko": 3_000, "kote_ko": 2_000,
 }  # fmt: skip
 _VARIANTS = {"dynasent_en": 4, "cebab_en": 0.3, "ours": 1.5, "ours_hard": 1.5}  # of each row
-_UNREAD = {"imdb", "nsmc", "amazon_en", "cebab_en", "neutral_en", "neutral_ko", *OURS}
+_UNREAD = {"imdb", "nsmc", "amazon_en", "cebab_en", "sst_en", "neutral_en", "neutral_ko", *OURS}
 """The teacher is spared these whole texts: they are long or easy, or it has learnt them."""
 _TRUSTED = 0.6  # the share of a row's own label, beside the teacher's
 _STRESS = {"dynasent_en": 2, "kote_ko": 1.5, "nsmc": 0.7}
