@@ -78,7 +78,7 @@ def main() -> None:
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
-        st.caption(_("See where HAN and SASE classifiers look, in Korean and English."))
+        st.caption(_("See where a text classifier looks."))
         with st.container(horizontal=True, width="content", gap="xsmall", key="links"):
             for page in pages:
                 st.page_link(page)

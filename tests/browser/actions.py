@@ -43,6 +43,13 @@ def pick(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def set_option(page, name):
+    settle(page)
+    page.get_by_role("button", name="Options").click()
+    page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True).click()
+    page.keyboard.press("Escape")
+
+
 def switch(page, key, name):
     part(page, f"heatmap-{key}").get_by_role("button", name=name, exact=True).click()
 

@@ -7,7 +7,7 @@ from tests.browser.chromium import launch
 from tests.browser.server import serving
 from tests.samples import ROOT
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -38,7 +38,7 @@ def visit(browser, address):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.goto(url)
-        expect(page.locator(".js-plotly-plot .hm image").first).to_be_attached()
+        expect(page.locator(".js-plotly-plot .hm image").first).to_be_attached(timeout=120_000)
         return page
 
     yield open_page

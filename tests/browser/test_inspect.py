@@ -17,8 +17,8 @@ from tests.browser.actions import (
     download,
     explain,
     part,
-    pick,
     plot,
+    set_option,
     settle,
     submit,
     switch,
@@ -165,7 +165,7 @@ def test_files_examples_and_the_language_override(visit):
     page.locator("input[type=file]").set_input_files(file)
     wait_for(page, KOREAN)
     expect(part(page, "verdict-han")).to_contain_text("han-ko")
-    pick(page, "Language", "English")
+    set_option(page, "English")
     expect(part(page, "verdict-han")).to_contain_text("han-en")
     expect(page.get_by_text("looks Korean")).to_be_visible()
     page.get_by_role("radio", name="혹평").click()

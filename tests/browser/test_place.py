@@ -4,7 +4,18 @@ import sys
 from playwright.sync_api import expect
 
 from han_viz.render.wording import percent
-from tests.browser.actions import drop, explain, go_to, part, pick, settle, submit, switch, wait_for
+from tests.browser.actions import (
+    drop,
+    explain,
+    go_to,
+    part,
+    pick,
+    set_option,
+    settle,
+    submit,
+    switch,
+    wait_for,
+)
 from tests.browser.server import serving
 from tests.samples import AWKWARD, FROZEN, ROOT
 
@@ -89,7 +100,7 @@ def test_two_wordings_stand_side_by_side_and_sentences_can_be_corrected(visit, b
     submit(page, "A fine start. and then\na dull end")
     rows = part(page, "heatmap-han").locator(".hv-text")
     expect(rows.last).to_contain_text("dull end")
-    pick(page, "Sentences", "One sentence on each line")
+    set_option(page, "One sentence on each line")
     expect(rows).to_have_text(["A fine start. and then", "a dull end"])
     switch(page, "han", "Fix sentences")
     rows.locator(".hv-word", has_text="and").click()

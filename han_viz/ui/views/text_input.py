@@ -84,7 +84,7 @@ def text_input() -> tuple[str, DeltaGenerator]:
 
 @st.cache_resource(show_spinner=False)
 def _hosts_examples() -> dict[str, str]:
-    path = getattr(page_settings(), "examples", None)
+    path = page_settings().examples
     return read_examples(path) if path else {}
 
 
@@ -145,20 +145,18 @@ def show_text(text: str, language: Language) -> None:
 
 def choose_language() -> Language | None:
     """None leaves it to be detected. How sentences are found is chosen beside it."""
+    menu = st.popover(_("Options"), type="tertiary", key="options")
     for key, title, options in (
         ("language", _("Language"), _LANGUAGES),
         ("breaks", _("Sentences"), _BREAKS),
     ):
         st.session_state.setdefault(key, "auto")
-        st.selectbox(
+        menu.radio(
             title,
             [*options],
             format_func={option: _(name) for option, name in options.items()}.__getitem__,
             key=key,
-            label_visibility="collapsed",
             persist_state="session",
-            filter_mode=None,
-            width=170 if key == "language" else 200,
         )
     return next((code for code in LANGUAGE_NAMES if code == st.session_state.language), None)
 
