@@ -96,6 +96,17 @@ def test_gradients_go_to_the_right_words_of_sorted_sentences():
     assert [token.evidence for token in by_length.tokens] == close(expected)
 
 
+def test_a_habit_of_writing_data_cuts_no_gradient():
+    module = Flat()
+
+    def call(ids, _):
+        states, weights = module.parts(ids)
+        return module.head((weights.data @ states)[:, 0]), weights.data.numpy()
+
+    plain, old = (wrapped(module, c).explain(TEXT, method="gradients") for c in (None, call))
+    assert [t.evidence for t in old.tokens] == pytest.approx([t.evidence for t in plain.tokens])
+
+
 @pytest.mark.parametrize(
     ("pool", "lacks"),
     [
@@ -105,8 +116,9 @@ def test_gradients_go_to_the_right_words_of_sorted_sentences():
             "contribution",
         ),
         (lambda states, weights: (weights @ states)[:, 0].detach(), "gradients"),
+        (lambda states, weights: (weights @ (states + states.detach()))[:, 0], "gradients"),
     ],
-    ids=["a path round the attention", "normalised", "detached"],
+    ids=["a path round the attention", "normalised", "detached", "half detached"],
 )
 def test_a_method_that_would_be_wrong_is_refused(pool, lacks):
     module = Flat()

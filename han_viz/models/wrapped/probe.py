@@ -298,10 +298,20 @@ def _is_square(readings: Sequence[Reading], site: Site, axis: int) -> bool:
     return all(shape.count(shape[axis]) > 1 for shape in shapes)
 
 
-def _has_gradient(function: Callable[[Tensor], Tensor], point: Tensor) -> bool:
+def _has_gradient(function: Callable[[Tensor], Tensor], end: Tensor) -> bool:
+    """One that adds up to the change over a short way. A detached branch would be missing."""
+
+    def margin(point: Tensor) -> Tensor:
+        return function(point).diff()[0]
+
+    parts = []
     try:
         with torch.enable_grad():
-            (slopes,) = torch.autograd.grad(function(point.requires_grad_())[-1], point)
-    except (HanVizError, RuntimeError):  # it detaches, or goes through NumPy
+            for scale in torch.linspace(0.905, 0.995, 10):
+                point = (scale * end).requires_grad_()
+                parts.append(0.01 * (torch.autograd.grad(margin(point), point)[0] * end).sum())
+    except (HanVizError, RuntimeError):  # all of it is detached
         return False
-    return bool(slopes.isfinite().all())
+    with torch.no_grad():
+        change, slopes = float(margin(end) - margin(0.9 * end)), torch.stack(parts)
+    return abs(float(slopes.sum()) - change) <= 0.05 * float(slopes.abs().sum()) + 2e-5

@@ -162,4 +162,4 @@ class Reading:
             numbers = self.weight_numbers[0].get((site, call))
             return result if numbers is None else result * flat[numbers].to(result)
 
-        return self.plan.scores.logits(self.plan.live.run(self.text, change))
+        return self.plan.scores.logits(self.plan.live.run(self.text, change, self.run))

@@ -28,6 +28,7 @@ Change = Callable[[Site, int, Tensor], Tensor]
 _TORCH = f"{Path(torch.__file__).parent}{os.sep}"
 _DIVISIONS = {"div", "div_", "divide", "true_divide", "__truediv__", "__itruediv__", "normalize"}
 _SHARES = {"softmax", "exp", "gumbel_softmax", *_DIVISIONS}  # exp may follow a log_softmax
+_RECURRENT, _DATA = {"lstm", "gru"}, vars(torch.Tensor.__base__)["data"].__get__
 _HEADS = "multi_head_attention_forward"
 _TURN = threading.RLock()  # a module may keep state while it runs, and be wrapped more than once
 
@@ -39,17 +40,26 @@ class Run(NamedTuple):
     tables: dict[Site, Tensor]
     shares: dict[Site, list[Tensor]]  # whatever may be attention
     sigmoids: list[tuple[Tensor, Tensor]]  # each one's input and result
+    states: list[Sequence[Tensor]]  # what each recurrent layer gave
 
 
 class _Watcher(TorchFunctionMode):
-    def __init__(self, change: Change | None) -> None:
+    def __init__(self, change: Change | None, same: Run | None) -> None:
         super().__init__()
-        self.change, self.run = change, Run([], {}, {}, {}, {}, [])
+        self.change, self.same, self.run = change, same, Run([], {}, {}, {}, {}, [], [])
 
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
-        result, name = func(*args, **(kwargs or {})), getattr(func, "__name__", "")
+        name = getattr(func, "__name__", "")
+        if name in _RECURRENT and self.same:
+            self.run.states.append(self.same.states[len(self.run.states)])
+            return tuple(each.clone() for each in self.run.states[-1])
+        if func == _DATA and args[0].grad_fn:  # a habit from old PyTorch, which cuts the gradient
+            return args[0]
+        result = func(*([args[0].detach()] if name == "numpy" else args), **(kwargs or {}))
+        if name in _RECURRENT and not self.change:
+            self.run.states.append([each.clone() for each in result])
         if name in _SHARES and isinstance(result, Tensor) and result.is_floating_point():
             return self._note(self.run.shares, _site(name), result)
         if name == _HEADS and result[1] is not None:
@@ -68,7 +78,10 @@ class _Watcher(TorchFunctionMode):
     def _note(self, notes: dict[Site, list[Tensor]], site: Site, result: Tensor) -> Tensor:
         earlier = notes.setdefault(site, [])
         earlier.append(result.detach().clone())
-        return self.change(site, len(earlier) - 1, result) if self.change else result
+        changed = self.change(site, len(earlier) - 1, result) if self.change else result
+        if changed is not result:
+            self.same = None
+        return changed
 
 
 def _ids_and_table(arguments: Sequence[Any]) -> tuple[Tensor, Tensor] | None:
@@ -109,17 +122,18 @@ class LiveModule:
     def grid(self, text: TokenIds) -> Tensor:
         return pad_sequence([*self.sentences(text)], True, self.padding_id)
 
-    def run(self, text: TokenIds, change: Change | None = None) -> Run:
+    def run(self, text: TokenIds, change: Change | None = None, same: Run | None = None) -> Run:
+        """Until the first change, recurrent layers give what they gave in the `same` text's run."""
         with self.borrowed():
-            return self.run_on(text, change)
+            return self.run_on(text, change, same)
 
-    def run_on(self, text: TokenIds, change: Change | None = None) -> Run:
+    def run_on(self, text: TokenIds, change: Change | None = None, same: Run | None = None) -> Run:
         """While it is borrowed, from whatever state the last run left."""
         ids, lengths = self.grid(text), torch.tensor([*map(len, self.sentences(text))])
         if self.hierarchical:
             ids, lengths = ids[None], lengths[None]
         device = next(self.module.parameters(), ids).device
-        watcher = _Watcher(change)
+        watcher = _Watcher(change, same)
         try:
             with watcher:
                 returned = self.call(ids.to(device), lengths)
