@@ -67,7 +67,7 @@ class _Recomputed(torch.autograd.Function):
     @torch.enable_grad()
     def backward(context: Any, *slopes: Tensor) -> tuple[None, Tensor]:
         point = context.point.requires_grad_()
-        return None, torch.autograd.grad(context.function(point), point, slopes)[0]
+        return None, torch.autograd.grad(context.function(point) @ slopes[0], point)[0]
 
 
 def _gates(hops: int, ids: int) -> Pooled:
