@@ -1,4 +1,4 @@
-"""The figures in the model cards: python -m benchmarks.models DATA [MODEL ...] [--steer]
+"""The film and topic models' figures: python -m benchmarks.models DATA [MODEL ...] [--steer]
 
 DATA is a folder with imdb/, nsmc/, bbc_news/, petitions/ and movie_rationales/, as
 pretrained/README.md describes. --steer measures on validation data, for choosing a recipe.
@@ -62,7 +62,9 @@ def measure(model: Model, data: Path, steer: bool) -> dict[str, str]:
     if model.architecture == "sase":
         figures["hop overlap"] = f"{pictures.mean_hop_overlap(explanations):.2f}"
     if is_sentiment:
-        figures["buried opinion"] = f"{pictures.buried_opinion(model, part):.0%}"
+        figures["buried opinion"] = (
+            f"{pictures.buried_opinion(model, pictures.SENTENCES[part]):.0%}"
+        )
         wrong, count = pictures.everyday_mistakes(model, part)
         figures["everyday sentences"] = f"{count - len(wrong)} of {count}"
         print(f"{model.name} gets wrong: {wrong}")
@@ -81,7 +83,9 @@ def measure(model: Model, data: Path, steer: bool) -> dict[str, str]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("models", nargs="*", default=[*bundled_models()])
+    parser.add_argument(
+        "models", nargs="*", default=[n for n in bundled_models() if "everyday" not in n]
+    )
     parser.add_argument("--steer", action="store_true")
     arguments = parser.parse_args()
     table = {

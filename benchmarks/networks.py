@@ -55,7 +55,7 @@ def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
         trainer = Trainer(network, examples, held, recipe, _QUIET)
         train = partial(trainer._train_epoch, 1, trainer._optimizers())
         predict = partial(batch_logits, model.network, texts[:_TEXTS_AT_ONCE])
-        for title, job, least in (("training", train, 3), ("prediction", predict, 1.7)):
+        for title, job, least in (("training", train, 3.5), ("prediction", predict, 2)):
             times = medians(job, packed()(job), rounds=7)
             yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times, least=least)
 

@@ -27,7 +27,7 @@ def document_of(model: han_viz.Model, tokens: int) -> Document:
     text = " ".join(
         text for text in EXAMPLES["Sentiment"].values() if detect_language(text) == "en"
     )
-    whole, sentences = model.tokenizer.read(f"{text} " * 10), []
+    whole, sentences = model.tokenizer.read(f"{text} " * 20), []
     for sentence in whole.sentences:
         if tokens > 1:
             sentences.append(sentence[:tokens])

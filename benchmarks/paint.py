@@ -17,17 +17,21 @@ from han_viz.ui.examples import EXAMPLES
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
-WORDS, WARM_UP, ROUNDS, TARGET = 300, 4, 21, 3
+WORDS, WARM_UP, ROUNDS = 300, 4, 15
 HERE = Path(__file__).parent
 
 # Timed in the browser: from the click's own time stamp to the end of the first frame in which the
 # condition holds.
-_STOPWATCH = """(() => { window.elapsed = new Promise(resolve =>
+_STOPWATCH = """(() => { (window.elapsed ??= []).push(new Promise(resolve =>
   addEventListener("click", click => {
     const look = () => requestAnimationFrame(() =>
       (CONDITION) ? setTimeout(() => resolve(performance.now() - click.timeStamp)) : look());
     look();
-  }, { once: true, capture: true })); })()"""
+  }, { once: true, capture: true }))); })()"""
+
+# The verdicts are sent before it, so they are up by then.
+_FIRST = """[...document.querySelectorAll(".st-key-heatmap-han *")]
+  .some(host => host.shadowRoot?.querySelector(".hv-word")?.textContent === "MARK")"""
 
 # Both heatmaps, the bars and the matrix's image must show the text that starts with MARK.
 _PAINTED = """document.querySelector(".st-key-matrix-sase .xtick text")?.textContent === "MARK"
@@ -49,15 +53,16 @@ def texts(language: Language) -> Iterator[tuple[str, str]]:
         yield mark, " ".join([mark, *islice(cycle(words), index, index + WORDS - 1)])
 
 
-def timed_click(page: Page, button: Locator, condition: str) -> float:
+def timed_click(page: Page, button: Locator, *conditions: str) -> list[float]:
     page.bring_to_front()
     page.wait_for_timeout(700)  # let the last click's work end
-    page.evaluate(_STOPWATCH.replace("CONDITION", condition))
+    for condition in conditions:
+        page.evaluate(_STOPWATCH.replace("CONDITION", condition))
     button.click()
-    return float(page.evaluate("window.elapsed"))
+    return [time / 1e3 for time in page.evaluate("Promise.all(window.elapsed.splice(0))")]
 
 
-def compare(ours: Page, plain: Page, language: Language) -> Pair:
+def compare(ours: Page, plain: Page, language: Language) -> list[Pair]:
     plain.reload()
     pairs = []
     for count, (mark, text) in enumerate(texts(language), 1):
@@ -65,9 +70,13 @@ def compare(ours: Page, plain: Page, language: Language) -> Pair:
         baseline = timed_click(plain, plain.get_by_role("button", name="Count"), counted)
         ours.get_by_role("textbox", name="Text").fill(text)
         explain = ours.get_by_role("button", name="Explain")
-        pairs.append((timed_click(ours, explain, _PAINTED.replace("MARK", mark)), baseline))
-    page, button = (median(times) for times in zip(*pairs[WARM_UP:], strict=True))
-    return Pair(f"click to pictures, {language}; one button", page / 1e3, button / 1e3, most=TARGET)
+        conditions = (condition.replace("MARK", mark) for condition in (_FIRST, _PAINTED))
+        pairs.append([*timed_click(ours, explain, *conditions), *baseline])
+    first, whole, button = (median(times) for times in zip(*pairs[WARM_UP:], strict=True))
+    return [
+        Pair(f"click to the first heatmap, {language}; one button", first, button, most=2),
+        Pair(f"click to all pictures, {language}; one button", whole, button, most=3),
+    ]
 
 
 def clicks() -> list[Pair]:
@@ -86,7 +95,7 @@ def clicks() -> list[Pair]:
         plain.goto(url)
         ours.locator(".hm image").first.wait_for(state="attached")
         ours.wait_for_timeout(15_000)  # the Korean analysers start in the background
-        return [compare(ours, plain, "en"), compare(ours, plain, "ko")]
+        return [*compare(ours, plain, "en"), *compare(ours, plain, "ko")]
 
 
 if __name__ == "__main__":

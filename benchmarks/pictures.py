@@ -1,7 +1,7 @@
 """How good a model's attention is to look at. pretrained/README.md defines each figure."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -21,8 +21,8 @@ SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("
 _PUNCTUATION = regex.compile(r"\p{P}+")
 
 
-def buried_opinion(model: Model, part: str) -> float:
-    written = SENTENCES[part][model.language]
+def buried_opinion(model: Model, by_language: Mapping[str, Mapping[str, list[str]]]) -> float:
+    written = by_language[model.language]
     neutral, hits = written["neutral"], []
     for number, opinion in enumerate(written["positive"] + written["negative"]):
         for place in range(4):

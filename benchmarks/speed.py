@@ -55,7 +55,7 @@ def pairs(path: str) -> Iterator[Pair]:
     model = load_checkpoint("han-en", "cpu")
     whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
     times = medians(whole, partial(batch_logits, model.network, encoded), rounds=3)
-    yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.5)
+    yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.3)
 
     yield from paint.clicks()
     yield start_up()
