@@ -36,7 +36,11 @@ def install() -> None:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
         packages = ["chromium", "fonts-noto-cjk"]
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, env=quiet)
+        subprocess.run(
+            ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages],
+            check=True,
+            env=quiet,
+        )
     else:
         with_libraries = ["--with-deps"] if _IS_ROOT else []
         command = [sys.executable, "-m", "playwright", "install", *with_libraries, "chromium"]

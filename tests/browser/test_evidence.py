@@ -95,7 +95,7 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
         expect(section.locator(".hv-legend:visible")).to_contain_text("Word attention")
 
     go_to(page, "Compare")
-    expect(part(page, "pairs")).to_contain_text("sase-en, for negative")
+    expect(part(page, "pairs")).to_contain_text("Occlusion, for negative")
     left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
     expect(right).to_have_count(len(both[1].tokens))
     assert left.evaluate_all(SIGNED) + right.evaluate_all(SIGNED) == scaled(*both)
