@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from plotly import graph_objects
 
 _FITS, _WINDOW = 64, 40  # a matrix with more columns than fit shows a window of them
-_TITLE_HEIGHT = 56
+_TITLE_HEIGHT = 68
 
 
 def figure(

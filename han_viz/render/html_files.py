@@ -36,7 +36,6 @@ class Section(NamedTuple):
     explanation: Explanation
     view: View | None = None
     description: str = ""
-    before: object = None
 
 
 def to_html(seen: Result) -> str:

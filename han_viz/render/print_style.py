@@ -176,7 +176,8 @@ def scale_ends(darkest: float, *, is_signed: bool) -> tuple[str, str]:
 
 def reservations(explanation: Explanation) -> list[str]:
     """What must stay with its numbers wherever they go."""
-    return [*filter(None, [outside_note(explanation), _(explanation.model.caution or "")])]
+    caution = explanation.model.caution
+    return [*filter(None, [outside_note(explanation), caution and _(caution)])]
 
 
 def sentences(*parts: str) -> str:
