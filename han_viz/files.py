@@ -1,6 +1,7 @@
 """Reading files, and finding those that come with the package."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,9 +10,11 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS, MAX_TEXT_BYTES
 
 PathLike = str | os.PathLike[str]
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def bundled(name: str) -> Path:
@@ -40,20 +43,28 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
         yield stream
 
 
-def encoding_of(data: bytes, name: str) -> str:
+def encoding_of(data: bytes) -> str:
     """Among those that editors and spreadsheets save these languages in."""
     fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0)
     # UTF-8 hardly ever fits by chance, yet the library may rank it below CP949 for Läsä.
-    match = next((fit for fit in fits if "utf_8" in fit.could_be_from_charset), fits.best())
-    if match is None or "\x00" in str(match):
+    best = None if any("utf_8" in fit.could_be_from_charset for fit in fits) else fits.best()
+    return best.encoding.replace("_", "-") if best else "utf-8"
+
+
+def check_text(text: str, name: str) -> str:
+    """A stray control character is let through. One in fifty is not."""
+    if len(_CONTROLS.findall(start := text[:50_000])) > 1 + len(start) // 50:
         raise HanVizError(
-            f"{name} is not a text file: it holds binary data. Save it as plain text in UTF-8."
+            _(
+                "{name} is not a text file: it holds binary data. Save it as plain text in UTF-8.",
+                name=name,
+            )
         )
-    return "utf_8" if "utf_8" in match.could_be_from_charset else match.encoding
+    return text
 
 
 def decode(data: bytes, name: str) -> str:
-    return data.decode(encoding_of(data, name)).removeprefix("\ufeff")
+    return check_text(data.decode(encoding_of(data), "replace").removeprefix("\ufeff"), name)
 
 
 def read_text(stream: BinaryIO, name: str) -> str:
@@ -61,7 +72,11 @@ def read_text(stream: BinaryIO, name: str) -> str:
     data = stream.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise HanVizError(
-            f"{name} is too long: the limit is {MAX_CHARACTERS:,} characters. "
-            "Shorten it, or split it into parts."
+            _(
+                "{name} is too long: the limit is {limit:,} characters. "
+                "Shorten it, or split it into parts.",
+                name=name,
+                limit=MAX_CHARACTERS,
+            )
         )
     return decode(data, name)

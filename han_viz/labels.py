@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _HIDDEN = re.compile(f"[{_INVISIBLE}]")
@@ -15,30 +15,79 @@ def tidy(label: str) -> str:
     return _WHOLE_NUMBER.sub(r"\1", _MARGIN.sub("", label))
 
 
+def caseless(text: str) -> str:
+    """What is left without case, width, stray spaces and zero-width characters."""
+    return " ".join(_HIDDEN.sub("", unicodedata.normalize("NFKC", text)).split()).casefold()
+
+
 def fold(name: str) -> str:
-    """What is left of a name without case, width, stray spaces and zero-width characters."""
-    return tidy(" ".join(_HIDDEN.sub("", unicodedata.normalize("NFKC", name)).split())).casefold()
-
-
-_SYNONYMS = {
-    "negative": ("-1", "0", "0.0", "neg", "bad", "부정", "부정적"),
-    "positive": ("1", "+1", "1.0", "pos", "good", "긍정", "긍정적"),
-}
-
-
-def match_labels(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str | None]:
-    """By name. Other spellings of negative and positive count only if they explain every label."""
-    known = {fold(label): label for label in ours}
-    by_name = {label: known.get(fold(label)) for label in theirs}
-    for name, synonyms in _SYNONYMS.items():
-        if name in known:
-            known = dict.fromkeys(synonyms, known[name]) | known
-    guessed = {label: known.get(fold(label)) for label in theirs}
-    is_three_way = {"-1", "0"} <= {*map(fold, theirs)}
-    return guessed if all(guessed.values()) and not is_three_way else by_name
+    """Two names are the same if this is."""
+    return _WHOLE_NUMBER.sub(r"\1", caseless(name))
 
 
 def same_label(name: str | None, labels: Sequence[str]) -> str | None:
     """The one of `labels` that is this name, however it is spelt."""
     alike = (label for label in labels if name is not None and fold(label) == fold(name))
     return name if name in labels else next(alike, None)
+
+
+_SENTIMENTS = {
+    word: words.split()[0]
+    for words in (
+        "negative neg bad 부정 부정적",
+        "neutral neu neut 중립 중립적 보통",
+        "positive pos good 긍정 긍정적",
+    )
+    for word in words.split()
+}
+_RATING = re.compile(r"([+-]?[0-9](?:\.[0-9])?) ?(?:stars?|점)?")
+_SCALES: Sequence[tuple[float, float, set[float]]] = (
+    # the lowest value, the highest, and those that a file must have to be on the scale
+    (0, 1, set()),
+    (-1, 1, {-1}),
+    (0, 2, {0, 2}),
+    (0, 4, {0, 4}),
+    (0.5, 5, {5}),
+)
+
+
+def sentiment(label: str) -> str | None:
+    """negative, neutral or positive, if the label is a word for one of them."""
+    return _SENTIMENTS.get(fold(label))
+
+
+def match_labels(
+    theirs: Collection[str], ours: Sequence[str], given: Mapping[str, str | None] | None = None
+) -> dict[str, str | None]:
+    """A model's label for each of a file's, or None where the model has no such label.
+
+    What the user has `given` comes first, then the same name, then the same sentiment.
+    """
+    by_sentiment = {sentiment(label) or "": label for label in reversed(ours)}
+    is_named = any(same_label(label, ours) for label in theirs if _RATING.fullmatch(fold(label)))
+    rated = {} if is_named else _rated(theirs)
+    chosen = {fold(str(label)): meaning for label, meaning in (given or {}).items()}
+
+    def match(label: str) -> str | None:
+        name = chosen.get(fold(label), rated.get(label, label))
+        if name is None:
+            return None
+        return same_label(str(name), ours) or by_sentiment.get(sentiment(str(name)) or "none")
+
+    return {label: match(label) for label in theirs}
+
+
+def _rated(labels: Collection[str]) -> dict[str, str]:
+    """The sentiments of numbers, if they are all on one usual scale."""
+    numbers = [label for label in labels if re.match(r"[+-]?[0-9]", fold(label))]
+    values = {
+        label: float(found[1]) for label in numbers if (found := _RATING.fullmatch(fold(label)))
+    }
+    for low, high, needed in _SCALES if len(values) == len(numbers) else ():
+        if all(low <= v <= high for v in values.values()) and needed <= {*values.values()}:
+            middle = 3 if high == 5 else (low + high) / 2
+            return {
+                label: "neutral" if v == middle else "positive" if v > middle else "negative"
+                for label, v in values.items()
+            }
+    return {}

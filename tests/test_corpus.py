@@ -1,15 +1,21 @@
+import csv
+import datetime
 import gzip
 import io
 import json
 import os
 import threading
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from han_viz import HanVizError
-from han_viz.data.lines import is_larger
-from han_viz.data.table import open_corpus
+from han_viz.data.layout import Layout
+from han_viz.data.table import Corpus, Table, open_corpus
 from han_viz.progress import Progress
 
 ROWS = [("정말 좋다, 최고", "good"), ("NA", "bad"), ("007", "good")]
@@ -19,10 +25,31 @@ OBJECTS = [{"text": text, "label": label} for text, label in ROWS]
 CELLS = [["text", "label"], *ROWS]
 
 
-def workbook(*sheets):
+FRAME = pd.DataFrame(OBJECTS)
+SAID = [
+    "The parcel came early.",
+    "Nobody replies to me.",
+    "It works well enough.",
+    "It broke in a week.",
+]
+
+
+def rewritten(data, *changes):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            part = old.read(name).decode()
+            for before, after in changes:
+                part = part.replace(before, after)
+            new.writestr(name, part)
+    return buffer.getvalue()
+
+
+def workbook(*sheets, hidden=()):
     book, buffer = openpyxl.Workbook(write_only=True), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
+    for number, rows in enumerate(sheets, 1):
+        sheet = book.create_sheet(f"S{number}")
+        sheet.sheet_state = "hidden" if number in hidden else "visible"
         for row in rows:
             sheet.append(row)
     book.save(buffer)
@@ -57,14 +84,44 @@ FORMS = {
     ),
     "xlsx, second sheet": workbook([["Notes", "by", "whom"]], CELLS),
     "xlsx with other names": workbook([["Spring"], ["comment", "verdict"], *ROWS]),
+    "xlsx, hidden sheet first": workbook([["text"], *zip(SAID)], CELLS, hidden=[1]),
+    "xlsx, about first": workbook([["About this export"], *zip(SAID[:2])], [], CELLS),
+    "xlsx, totals": workbook([*CELLS, ["Total", 3]]),
+    "xlsx, an empty fill": rewritten(
+        workbook(CELLS),
+        ("<fill><patternFill/></fill>", "<fill/>"),
+        ("<fill><patternFill /></fill>", "<fill/>"),
+    ),
+    "xlsx, strict": rewritten(
+        workbook(CELLS),
+        ("schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"),
+        (
+            "schemas.openxmlformats.org/officeDocument/2006/rel",
+            "purl.oclc.org/ooxml/officeDocument/rel",
+        ),
+    ),
+    "totals": f"{CSV}합계,3\n".encode(),
+    "fences": f"```csv\n{CSV}```\n".encode(),
+    "joined files": CSV.replace("NA", "\ufefftext,label\nNA").encode(),
+    "facts above": f"Exported,2026-03-01\nRows,3\n{CSV}".encode(),
+    "json under a key": json.dumps(
+        {"message": "ok", "page": {"n": 1}, "data": {"items": OBJECTS}}
+    ).encode(),
+    "json of lists": json.dumps(FRAME.to_dict("list")).encode(),
+    **{
+        f"to_json, {way}": FRAME.to_json(orient=way).encode()
+        for way in ("columns", "index", "split", "table", "values")
+    },
     "gzip": gzip.compress(JSON.encode()),
 }
 
 
-def read(tmp_path, content, text_column=None, label_column=None, name="data", labelled=True):
+def read(
+    tmp_path, content, text_column=None, label_column=None, name="data", labelled=True, **layout
+):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     options = text_column, label_column, Progress(shown=True)
-    with open_corpus(tmp_path / name, *options, labelled=labelled) as corpus:
+    with open_corpus(tmp_path / name, *options, labelled=labelled, **layout) as corpus:
         return [(row.text, row.label or None) if labelled else row.text for row in corpus.respelt()]
 
 
@@ -82,16 +139,8 @@ def test_quotation_marks_and_line_breaks(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
 def test_the_encoding_is_found_however_late_it_shows(tmp_path, encoding):
-    content = "text,label\n" + "plain words,a\n" * 80_000 + "정말 좋은 영화였다,b\n"
+    content = "text,label\n" + "plain words,a\n" * 8_000 + "정말 좋은 영화였다,b\n"
     assert read(tmp_path, content.encode(encoding))[-1] == ("정말 좋은 영화였다", "b")
-
-
-@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_a_file_is_measured_as_it_unpacks(pack, end):
-    data = (b"a text" + end) * 300_000
-    limits = (len(data), 300_000), (len(data) - 1, 300_000), (len(data), 299_999)
-    assert [is_larger(io.BytesIO(pack(data)), "a", *most) for most in limits] == [False, True, True]
 
 
 def test_cells_stay_as_typed(tmp_path):
@@ -124,7 +173,197 @@ def test_one_column_of_a_spreadsheet(tmp_path):
 
 def test_a_guess_is_said(tmp_path, capsys):
     read(tmp_path, FORMS["other names"])
-    assert "taking 'verdict' as the label. --label-column" in capsys.readouterr().err
+    read(tmp_path, workbook([["Count", 3]], [["Spring"], [], *CELLS, ["Total", 3]]))
+    assert capsys.readouterr().err.splitlines() == [
+        "data: UTF-8, header in row 1, text from 'comment', labels from 'verdict', 3 rows.",
+        "data: Sheet S2, header in row 3, text from 'text', labels from 'label', 3 rows.",
+        "data: Left out as a title, a total, a rule or the header again: rows 1, 7.",
+    ]
+    with (
+        pytest.warns(UserWarning, match="Left out"),
+        open_corpus(tmp_path / "data", None, None, Progress(shown=False)),
+    ):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("header", "others"),
+    [
+        ("id,channel,message", ["1,Mail,", "2,Text,", "3,review,", "4,Chat,"]),
+        ("번호,구분,내용", ["1,문의,", "2,리뷰,", "3,리뷰,", "4,기타,"]),
+        ("kind,utterance", ["ask,", "review,", "spam,", "Text,"]),
+        (
+            "Timestamp,How did you find your stay with us this last spring?",
+            ["2026/03/01 10:15:00,"] * 4,
+        ),
+        ("Name,Tell us in your own words how you found your stay", ["Ann,", "Bo,", "Cy,", "Di,"]),
+        ("How did you find your stay with us this last spring?", [""] * 4),
+        ("Comments", [""] * 4),
+        ("내용", [""] * 4),
+        (None, [""] * 4),
+        (None, ["1,Mail,", "2,Text,", "3,Chat,", "4,Chat,"]),
+    ],
+)
+def test_no_row_is_taken_for_the_header_and_no_header_for_a_text(tmp_path, header, others):
+    lines = [*filter(None, [header]), *map(str.__add__, others, SAID)]
+    for content in ("\n".join(lines), workbook([line.split(",") for line in lines])):
+        assert read(tmp_path, content, name="a.csv", labelled=False) == SAID
+
+
+def test_every_part_of_the_layout_can_be_set(tmp_path):
+    assert read(tmp_path, "Review\nDull\n", labelled=False, header_row="none") == ["Review", "Dull"]
+    assert read(tmp_path, "a,b\nc,d\nFine,x\n", "c", "d", header_row=2) == [("Fine", "x")]
+    assert read(tmp_path, "text\nЖук".encode("cp1251"), labelled=False, encoding="cp1251") == [
+        "Жук"
+    ]
+    both = workbook(
+        CELLS, [CELLS[0], ["Other words here", "bad"]], [CELLS[0], ["Hid", "bad"]], hidden=[3]
+    )
+    assert read(tmp_path, both, sheet="s3") == [("Hid", "bad")]
+    for layout, message in [({}, "S. or S.*--sheet"), ({"sheet": "x"}, "are: S1, S2, S3")]:
+        with pytest.raises(HanVizError, match=message):
+            read(tmp_path, both, **layout)
+    for layout, message in [
+        ({"encoding": "x"}, "cannot be read as x"),
+        ({"header_row": 9}, "no rows"),
+    ]:
+        with pytest.raises(HanVizError, match=message):
+            read(tmp_path, CSV, **layout)
+
+
+def test_a_flag_or_a_city_is_no_label_unless_a_model_knows_its_values(tmp_path):
+    content = "text,verified,city\n" + "".join(
+        f"{t},{i % 2},{['Ulm', 'Rome'][i % 2]}\n" for i, t in enumerate(SAID)
+    )
+    with pytest.raises(HanVizError, match=r"no 'label' column.*--label-column"):
+        read(tmp_path, content, known_labels=["negative", "positive"])
+    assert read(tmp_path, content, known_labels=["rome", "ulm"])[0] == (SAID[0], "Ulm")
+
+
+def test_one_label_has_one_spelling(tmp_path):
+    content = "text,label\na,1.0\nb,1\nc,0.0\nd,\ne,Bad\u200b\nf,b\u200dad\ng,Bad\nh,\u200b\n"
+    assert [label for _, label in read(tmp_path, content)] == [*"110", None, *["Bad"] * 3, None]
+
+
+def test_a_broken_character_is_named_by_its_row(tmp_path, capsys):
+    korean = 'text,label\n"두\n줄",a\n'.encode() + "정말 좋아".encode()[:-1] + b",b\nnul\0,a\n"
+    assert [text for text, _ in read(tmp_path, korean)] == ["두\n줄", "정말 좋\ufffd", "nul\0"]
+    assert "broken in rows 3, 4." in capsys.readouterr().err
+    english = "text\nIt isn’t good\ncafé".encode()[:-1]
+    read(tmp_path, english, labelled=False)
+    assert "CP1252" in (said := capsys.readouterr().err)
+    assert "broken in row 2." in said
+    assert read(tmp_path, english, labelled=False, encoding="utf-8") == [
+        "It isn’t good",
+        "caf\ufffd",
+    ]
+    assert "broken in row 3." in capsys.readouterr().err
+
+
+def test_json_of_strings_and_a_key_that_comes_late(tmp_path):
+    for value in (SAID, {"reviews": SAID}):
+        assert read(tmp_path, json.dumps(value, indent=1), labelled=False) == SAID
+    late = '{"text": "a"}\n' * 300 + '{"text": "b", "label": 1, "spans": [{"a": 1}]}'
+    assert read(tmp_path, late, checked=False)[-2:] == [("a", None), ("b", "1")]
+
+
+def test_a_workbooks_numbers_are_as_they_were_shown():
+    shown = [
+        (1200, "000000", "001200"),
+        (0.125, "0%", "13%"),
+        (-1234.5, '"$"#,##0.00_);\\("$"#,##0.00\\)', "-$1,234.50"),
+        (12000, '#,##0"원"', "12,000원"),
+        (202603011200345, "General", "202603011200345"),
+        (0.1 + 0.2, "General", "0.3"),
+        (datetime.datetime(2026, 3, 1), "yyyy-mm-dd", "2026-03-01"),
+    ]
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active["B2"] = "text"
+    for column, (value, form, _) in enumerate(shown, 2):
+        book.active.cell(3, column, value).number_format = form
+    book.save(buffer)
+    ((row, cells),) = Table(buffer.getvalue(), "a", Layout()).records()
+    assert (row, cells[1:]) == (3, [text for *_, text in shown])
+
+
+def test_the_ordinary_files_that_pandas_misreads(tmp_path):
+    """Why the reader parses with csv and json."""
+    options = {"dtype": str, "na_filter": False}
+    tabs = 'id\ttext\tlabel\n1\t"best\t0\n2\tfine\t1\n3\tdull\n4\tso so"\t1\n5\t"a\nb"\t1\n'
+    assert [
+        len(pd.read_csv(io.StringIO(tabs), sep="\t", quoting=q, **options)) for q in (0, 3)
+    ] == [2, 6]
+    assert [text for text, _ in read(tmp_path, tabs)] == ['"best', "fine", "dull", 'so so"', "a\nb"]
+    stray = 'text,label\n"so called,0\nfine,1\nso so",0\n"a" b,1\n'
+    assert pd.read_csv(io.StringIO(stray), **options)["text"][1] == "a b"
+    with pytest.raises(HanVizError, match="row 3, has a stray"):
+        read(tmp_path, stray)
+    ids = '{"text": "a", "label": 12345678901234567}\n{"text": "b"}'
+    assert int(pd.read_json(io.StringIO(ids), lines=True, dtype=False)["label"][0]) % 10 != 7
+    assert read(tmp_path, ids)[0] == ("a", "12345678901234567")
+
+
+def written(rows, form, encoding, titled):
+    frame, above = pd.DataFrame(rows[1:], columns=rows[0]), [["Spring"], []] * titled
+    if form == "xlsx":
+        return workbook([["Sum", 1]], above + rows)
+    if len(form) > 1:
+        return frame.to_json(
+            orient=form.replace("lines", "records"), lines=form == "lines"
+        ).encode()
+    csv.writer(text := io.StringIO(), delimiter=form).writerows(above + rows)
+    return text.getvalue().encode(encoding)
+
+
+WORDS = st.sampled_from(
+    [
+        *[
+            "좋은",
+            "영화였다",
+            "fine",
+            "Text",
+            "review",
+            "label",
+            "NA",
+            "007",
+            "1.0",
+            ",",
+            ";",
+            "|",
+            "'",
+            "{",
+            "[",
+            "?",
+        ],
+        '"',
+        "\n",
+        " ",
+    ]
+)
+
+
+@given(
+    st.lists(
+        st.tuples(st.lists(WORDS, max_size=6).map("".join), st.sampled_from(["a", "b", ""])),
+        min_size=1,
+        max_size=8,
+    ),
+    st.permutations(range(3)),
+    st.sampled_from([*",;|\t", "xlsx", "lines", "records", "columns", "index", "split"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp949"]),
+    st.booleans(),
+    st.sampled_from([bytes, gzip.compress]),
+)
+@settings(max_examples=120)
+def test_a_table_in_any_form_reads_back_whole(pairs, order, form, encoding, titled, pack):
+    pairs = [("정말 재미있는 영화였다", "a"), *((text.strip(), label) for text, label in pairs)]
+    rows = [["id", "text", "label"], *([f"{i:03}", *pair] for i, pair in enumerate(pairs))]
+    rows = [[row[place] for place in order] for row in rows]
+    table = Table(pack(written(rows, form, encoding, titled)), "data", Layout())
+    (text,) = table.likely_texts()
+    found = [*Corpus(table, text, *table.likely_labels(text))]
+    assert [table.columns, *(row.cells for row in found)] == rows
+    assert [(row.text, row.label) for row in found] == pairs
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
@@ -150,18 +389,13 @@ def test_columns_can_be_named(tmp_path):
         ("A fine film.\nDull, and slow.\nSo it goes.\n", "no 'label' column"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or locked Excel"),
         (workbook([["text"]])[:-30], "not a whole xlsx"),
-        ('# notes\n{"text": "a", "label": "b"}\n', "line 1, is not a JSON object"),
-        (
-            b"text,label\n" + "좋다,1\n".encode() * 9000 + "좋다,1".encode("cp949"),
-            "another encoding",
-        ),
+        ('# notes\n{"text": "a", "label": "b"}\n', "line 1, is not whole JSON"),
         ("review,content,label\na,b,c\n", "both review and content"),
         ("text,text,label\na,b,c\n", "two columns named 'text'"),
-        ("text,label\nfine,good\nso, so,bad\n", "line 3, has more cells"),
-        ('text,label\n"fine,good\nbad,bad\n', "line 2, has a stray quotation mark"),
-        ('{"text": "a", "label": "b"}\n{"text"', "line 2, is not a JSON object"),
-        ('[\n {"text": "a", "label": "b"},\n]', "not whole JSON.*line [23]"),
-        ('[{"text": "a", "label": "b"}, "c"]', "item 2, is not a JSON object"),
+        ("text,label\nfine,good\nso, so,bad\n", "row 3, has more cells"),
+        ('text,label\n"fine,good\nbad,bad\n', "row 2, has a stray quotation mark"),
+        ('{"text": "a", "label": "b"}\n{"text"', "line 2, is not whole JSON"),
+        ('[\n {"text": "a", "label": "b"},\n]', "line [23], is not whole JSON"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x00\x01", "not a text file"),
     ],

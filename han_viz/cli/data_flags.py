@@ -1,7 +1,11 @@
-"""The flags of whatever reads a data file."""
+"""The flags of whatever reads a data file, and a table on standard output."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
 from typing import Any
+
+from han_viz.progress import printable
 
 
 def add_data(parser: ArgumentParser) -> None:
@@ -26,3 +30,10 @@ def _row(value: str) -> int | str:
     if not value.isdecimal() or int(value) < 1:
         raise ArgumentTypeError("give a row's number, counted from 1, or none")
     return int(value)
+
+
+def print_table(rows: Iterable[Iterable[object]]) -> None:
+    from han_viz.render.sheets import csv_lines
+
+    lines = (f"{line[:-2]}\n" for line in csv_lines(rows))  # the system gives its own line ends
+    sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)

@@ -1,18 +1,17 @@
 """han-viz predict"""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 
 import han_viz
 from han_viz.checkpoints.catalogue import find_model
-from han_viz.cli.data_flags import add_data
+from han_viz.cli.data_flags import add_data, layout_of, print_table
 from han_viz.cli.flags import add_device
 from han_viz.cli.streams import remark
-from han_viz.limits import UNREADABLE
 from han_viz.outputs import check_output, writing
-from han_viz.progress import Progress, printable, some_lines
-from han_viz.render.sheets import csv_lines, prediction_rows, table_format, write_table
+from han_viz.progress import Progress
+from han_viz.render.remarks import unscored
+from han_viz.render.sheets import prediction_rows, table_format, write_table
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -36,9 +35,8 @@ def run(arguments: Namespace) -> None:
         check_output(arguments.output, table_format(arguments.output), inputs)
     model, progress = han_viz.load(arguments.model, arguments.device), Progress(shown=True)
     unread: list[int] = []
-    with open_corpus(
-        arguments.data, arguments.text_column, arguments.label_column, progress, labelled=False
-    ) as corpus:
+    layout = layout_of(arguments)
+    with open_corpus(arguments.data, progress=progress, labelled=False, **layout) as corpus:
 
         def rows() -> Iterator[tuple[Sequence[str], Mapping[str, float] | None]]:
             for row, found in predictions(model, progress.track(corpus, "Predicting")):
@@ -51,9 +49,6 @@ def run(arguments: Namespace) -> None:
             with writing(arguments.output) as stream:
                 write_table(table, stream, arguments.output)
         else:
-            lines = (
-                f"{line[:-2]}\n" for line in csv_lines(table)
-            )  # the system gives its own line ends
-            sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
-    if unread:
-        remark(f"No prediction for texts that are {UNREADABLE}, on {some_lines(unread)}.")
+            print_table(table)
+    for sentence in unscored(model.name, {}, [], unread):
+        remark(sentence)

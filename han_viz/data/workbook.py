@@ -1,84 +1,102 @@
-"""Excel's xlsx."""
+"""Excel's xlsx. calamine reads the values, whatever program wrote them, but not their formats."""
 
+import datetime as dt
+import decimal
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, repeat
 from typing import Any, BinaryIO
 
-from han_viz.data.grid import (
-    SAMPLE_ROWS,
-    TITLE_LINES,
-    Grid,
-    Record,
-    header_merit,
-    is_data,
-    named,
-)
+from babel.numbers import format_decimal
+from openpyxl import load_workbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from han_viz.data.layout import HEAD_ROWS, Record
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.limits import MAX_UNPACKED_BYTES
-
-
-def read_workbook(stream: BinaryIO, name: str, asked: Sequence[str]) -> Grid:
-    """The first sheet of those that name most of the wanted columns."""
-    from openpyxl import load_workbook
-
-    with _errors(name):
-        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
-            raise HanVizError(
-                f"{name} would unpack to more than {MAX_UNPACKED_BYTES // 10**6} MB, which is the "
-                "limit for a workbook. Save it as CSV."
-            )
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            sheets = load_workbook(stream, read_only=True, data_only=True).worksheets
-    starts = [[*islice(_records(sheet, name), SAMPLE_ROWS)] for sheet in sheets]
-    tops = [
-        (sheet, start, index)
-        for sheet, start in zip(sheets, starts, strict=True)
-        for index in range(min(TITLE_LINES, len(start)))
-    ]
-    if not tops:
-        return Grid([], lambda: iter(()))
-
-    def merit(top: tuple[Any, list[Record], int]) -> tuple[int, bool]:
-        cells = top[1][top[2]][1]
-        return header_merit(cells, asked), sum(map(bool, cells)) > 1
-
-    sheet, start, index = best = max(tops, key=merit)
-    width = max(len(cells) for _, cells in _records(sheet, name))
-    first, *below = (cells for _, cells in start[index:])
-    has_header = bool(merit(best)[0]) or (width > 1 and not is_data(first, below))
-
-    def records() -> Iterator[Record]:
-        for number, cells in islice(_records(sheet, name), index + has_header, None):
-            yield number, (cells + [""] * width)[:width]
-
-    columns = named((first * has_header + [""] * width)[:width])
-    note = f"Read the sheet '{sheet.title}', one of several." if sum(map(bool, starts)) > 1 else ""
-    return Grid(["text"] if width == 1 and not has_header else columns, records, note)
-
-
-def _records(sheet: Any, name: str) -> Iterator[Record]:
-    from openpyxl.utils.escape import unescape
-
-    with _errors(name):
-        sheet.reset_dimensions()  # some programs write wrong ones
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            cells = ["" if value is None else unescape(str(value)) for value in values]
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells:
-                yield number, cells
+from han_viz.render.sheets import Shown
 
 
 @contextmanager
-def _errors(name: str) -> Iterator[None]:
+def _book(stream: BinaryIO, name: str) -> Iterator[CalamineWorkbook]:
     try:
-        yield
-    except HanVizError:
+        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+            raise HanVizError(
+                _(
+                    "{name} would unpack to more than {limit} MB, which is the limit for a "
+                    "workbook. Save it as CSV.",
+                    name=name,
+                    limit=MAX_UNPACKED_BYTES // 10**6,
+                )
+            )
+        stream.seek(0)
+        yield CalamineWorkbook.from_filelike(stream)
+    except (HanVizError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl raises many kinds
+    except BaseException as error:  # a panic in Rust is no Exception
         raise HanVizError(
-            f"{name} is an archive, but not a whole xlsx workbook. Save it as xlsx or CSV."
+            _(
+                "{name} is an archive, but not a whole xlsx workbook. Save it as xlsx or CSV.",
+                name=name,
+            )
         ) from error
+
+
+def sheet_heads(stream: BinaryIO, name: str) -> dict[str, list[Record]]:
+    """The first rows of every sheet; none of a hidden one, so that it is read only if asked for."""
+    with _book(stream, name) as book:
+        return {
+            sheet.name: [
+                *enumerate(
+                    (
+                        [*map(_shown, row)]
+                        for row in book.get_sheet_by_name(sheet.name).to_python(False, HEAD_ROWS)
+                    ),
+                    1,
+                )
+            ]
+            if sheet.visible == SheetVisibleEnum.Visible
+            else []
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+        }
+
+
+def sheet_records(stream: BinaryIO, name: str, title: str) -> list[Record]:
+    with _book(stream, name) as book, warnings.catch_warnings(action="ignore"):
+        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        formats = chain(_formats(stream, title), repeat([]))
+        return [
+            (number, [*map(_shown, row, chain(next(formats), repeat("General")))])
+            for number, row in enumerate(rows, 1)
+        ]
+
+
+def _formats(stream: BinaryIO, title: str) -> Iterator[list[str]]:
+    with suppress(Exception):  # openpyxl fails on some programs' files, whose numbers stay plain
+        sheet: Any = load_workbook(stream, read_only=True)[title]
+        sheet.reset_dimensions()  # some programs write wrong ones
+        yield from ([cell.number_format or "General" for cell in row] for row in sheet.iter_rows())
+
+
+def _shown(value: object, form: str = "General") -> str:
+    """A number as Excel shows it, where Babel knows the pattern; a date in ISO 8601."""
+    if isinstance(value, str):
+        return value
+    text = str(value).upper() if isinstance(value, bool) else str(value)
+    if isinstance(value, float):
+        text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
+        pattern = re.sub(r"\[\$?([^\]\w-]*)[^\]]*\]|[_*].|\\", r"\1", form.split(";")[0]).replace(
+            '"', "'"
+        )
+        if re.fullmatch(r"[^#0?]*[#,]*0[0,]*(?<!,)(?:\.[0#]+)?[^#0?,]*", pattern):
+            with (
+                suppress(ArithmeticError, ValueError),
+                decimal.localcontext(rounding=decimal.ROUND_HALF_UP),
+            ):
+                text = format_decimal(decimal.Decimal(text), pattern, "en")
+    return Shown(text.removesuffix(" 00:00:00" * isinstance(value, dt.datetime)), value, form)

@@ -1,7 +1,9 @@
 """Plotly figures of a whole file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from han_viz.errors import HanVizError
+from han_viz.i18n import _, label_title
 from han_viz.render.charts import (
     AMBER,
     GREY,
@@ -14,7 +16,57 @@ from han_viz.render.charts import (
     value_axis,
 )
 from han_viz.render.wording import label_width, shorten
-from han_viz.results.report import Tally
+from han_viz.results.report import Report, Tally
+
+REPORT_KINDS = ("confusion", "calibration", "distribution")
+
+
+def report_figure(report: Report, kind: str) -> Figure:
+    labels, tally = report.details.labels, report.details.tally
+    if kind == "calibration":
+        return calibration_plot({report.model: tally})
+    if kind == "distribution":
+        pairs = tally.pairs
+        return distribution({top: sum(pairs[true, top] for true in labels) for top in labels})
+    if kind == "confusion":
+        return _confusion_plot(labels, tally)
+    raise HanVizError(f"A Report has no figure {kind!r}. Choose from: {', '.join(REPORT_KINDS)}.")
+
+
+def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
+    """Each cell is shaded by its share of the row."""
+    pairs, names = tally.pairs, [shorten(label_title(label), 24) for label in labels]
+    counts = [[pairs[true, top] for top in labels] for true in labels]
+    cells = {
+        "type": "heatmap",
+        "z": [[count / max(1, sum(row)) for count in row] for row in counts],
+        "text": [[f"{count:,}" for count in row] for row in counts],
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#12151c"},
+        "colorscale": [[0, "#eef4fc"], [1, "#62a8ec"]],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "showscale": False,
+        "hovertemplate": "%{text} (%{z:.1%})<extra></extra>",
+    }
+    axis = {
+        "tickvals": [*range(len(labels))],
+        "ticktext": [*map(literal, names)],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    widest = max(map(label_width, names))
+    layout = {
+        "height": 200 + 44 * len(labels),
+        "margin": margins(
+            left=48 + widest, right=20, top=28, bottom=56 + widest * (len(labels) > 4)
+        ),
+        "xaxis": axis | {"title": {"text": _("Predicted")}},
+        "yaxis": axis | {"title": {"text": _("True label")}, "autorange": "reversed"},
+    }
+    return figure([cells], layout)
 
 
 def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
@@ -34,7 +86,13 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
             "line": {"color": colour, "width": 1},
             "marker": {"symbol": symbol, "size": [5 + 13 * (b.texts / most) ** 0.5 for b in each]},
             "cliponaxis": False,
-            "hovertemplate": "%{customdata:,} texts at %{x:.0%}: %{y:.0%} right<extra></extra>",
+            "hovertemplate": _(
+                "{texts} texts at {confidence}: {right} right",
+                texts="%{customdata:,}",
+                confidence="%{x:.0%}",
+                right="%{y:.0%}",
+            )
+            + "<extra></extra>",
         }
         for (name, each), colour, symbol in zip(
             bins.items(), (AMBER, PURPLE), ("circle", "diamond"), strict=False
@@ -45,8 +103,8 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
         "height": 280,
         "margin": margins(left=58, right=20, top=36, bottom=48),
         "xaxis": value_axis(".0%", low, 1)
-        | {"title": {"text": "Confidence (dashed: perfect calibration)"}},
-        "yaxis": value_axis(".0%", 0, 1.02) | {"title": {"text": "Right"}},
+        | {"title": {"text": _("Confidence (dashed: perfect calibration)")}},
+        "yaxis": value_axis(".0%", 0, 1.02) | {"title": {"text": _("Share that is right")}},
         "shapes": [{"type": "line", "x0": low, "y0": low, "x1": 1, "y1": 1, "line": perfect}],
         "showlegend": True,
         "legend": {"orientation": "h", "y": 1.04, "yanchor": "bottom", "x": 0},
@@ -56,7 +114,7 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
 
 def distribution(counts: Mapping[str, int]) -> Figure:
     """Of the predicted labels. They are placed by number, since Plotly would parse them."""
-    names = [shorten(label, 24) for label in counts]
+    names = [shorten(label_title(label), 24) for label in counts]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -71,7 +129,7 @@ def distribution(counts: Mapping[str, int]) -> Figure:
     layout = {
         "height": 76 + 30 * len(counts),
         "margin": margins(left=16 + max(map(label_width, names)), right=96, top=28, bottom=48),
-        "xaxis": {"title": {"text": "Texts"}, "gridcolor": GRID, "fixedrange": True},
+        "xaxis": {"title": {"text": _("Texts")}, "gridcolor": GRID, "fixedrange": True},
         "yaxis": {
             "tickvals": bars["y"],
             "ticktext": [f"{literal(name)} " for name in names],

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
@@ -17,8 +17,21 @@ ENCODING = "utf-8-sig"  # without the mark, Excel reads Hangul in the system's o
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_AMOUNT = re.compile(r"-[$€£₩]?[0-9,.]+[%원]?")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
+
+
+class Shown(str):
+    """A workbook's number or date as it was shown. Written to a workbook, it is that again."""
+
+    value: Any
+    number_format: str
+
+    def __new__(cls, text: str, value: object = None, number_format: str = "") -> "Shown":
+        shown = super().__new__(cls, text)
+        shown.value, shown.number_format = value, number_format
+        return shown
 
 
 def table_format(path: PathLike) -> str:
@@ -61,6 +74,13 @@ def _write_workbook(rows: Iterator[Sequence[object]], stream: BinaryIO) -> None:
     sheet = book.create_sheet("Predictions")
 
     def as_text(value: str) -> object:
+        if isinstance(value, Shown):
+            cell = WriteOnlyCell(sheet, value.value)
+            if value.number_format != "General":
+                cell.number_format = value.number_format
+            elif len(value) > 11 and isinstance(value.value, float) and value.isdigit():
+                cell.number_format = "0"  # or Excel would show a long id as 1.2E+11
+            return cell
         cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value))
         cell.data_type = "s"  # never a formula
         return cell
@@ -87,10 +107,16 @@ def csv_lines(rows: Iterable[Iterable[object]], delimiter: str = ",") -> Iterato
 
 
 def _inert(cell: object) -> object:
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or (isinstance(cell, Shown) and _AMOUNT.fullmatch(cell)):
         return cell
     cell = cell.encode(errors="replace").decode()  # JSON may hold a lone surrogate
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def prediction_header(columns: Iterable[object], labels: Sequence[str]) -> list[object]:
+    added = ["prediction", *(f"probability_{label}" for label in labels)]
+    taken = {*map(fold, added)}
+    return [*(f"{name} (input)" if fold(str(name)) in taken else name for name in columns), *added]
 
 
 def prediction_rows(
@@ -99,12 +125,10 @@ def prediction_rows(
     rows: Iterable[tuple[Sequence[str], Mapping[str, float] | None]],
 ) -> Iterator[Sequence[object]]:
     """The input's cells, then the prediction and each label's probability: empty if unread."""
-    added = ["prediction", *(f"probability_{label}" for label in labels)]
-    taken = {*map(fold, added)}
-    yield [*(f"{name} (input)" if fold(name) in taken else name for name in columns), *added]
+    yield prediction_header(columns, labels)
     for cells, found in rows:
         if found is None:
-            yield [*cells, *[""] * len(added)]
+            yield [*cells, *[""] * (1 + len(labels))]
         else:
             yield [
                 *cells,

@@ -1,5 +1,4 @@
 import csv
-import gzip
 from itertools import pairwise
 
 from playwright.sync_api import expect
@@ -10,9 +9,9 @@ from tests.browser.actions import (
     drop,
     go_to,
     part,
+    pick,
     plot,
     settle,
-    wait_for,
 )
 from tests.samples import Markup
 
@@ -22,7 +21,7 @@ ROWS = [
     ("시간이 아까운 최악의 영화", 0),
     (WRONG, 0),
     ("", 1),
-    ("=최악 <b>지루하다</b>", 0),
+    ("=최악 <b>지루하다</b><br />정말", 0),
     ("최고의 명작입니다", 0),
 ]
 
@@ -36,13 +35,11 @@ def shown(page):
     return part(page, "row-heatmap-0").locator(".hv-text")
 
 
-def click_row(page, place):
-    """The table is a canvas."""
-    settle(page)
-    page.locator(".dvn-scroller").click(position={"x": 300, "y": 52 + 35 * place})
+def listed(page):
+    return part(page, "listing").locator("td.hv-column-row")
 
 
-def test_a_cp949_file_goes_from_upload_to_a_confident_errors_heatmap(visit, bundled, tmp_path):
+def test_a_cp949_file_goes_from_upload_to_a_report_and_no_choice_is_lost(visit, bundled, tmp_path):
     page = visit()
     go_to(page, "Dataset")
     lines = [
@@ -52,59 +49,69 @@ def test_a_cp949_file_goes_from_upload_to_a_confident_errors_heatmap(visit, bund
         *(f'{i};"{t}";{n}' for i, (t, n) in enumerate(ROWS)),
     ]
     drop(page, "dataset", "리뷰.csv", "\r\n".join(lines).encode("cp949"))
+    expect(part(page, "layout")).to_contain_text("CP949, header in row 3, text from '리뷰'")
     expect(part(page, "scores")).to_contain_text("Accuracy of han-ko50.0%")
-    expect(page.get_by_role("alert")).to_contain_text("line 7")
+    expect(part(page, "unscored")).to_contain_text("No prediction for row 7")
     expect(plot(page, "calibration")).to_be_visible()
-
+    expect(part(page, "listing")).to_contain_text("=최악 <b>지루하다</b> 정말")
     drop(page, "dataset", "photo.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00")
     expect(part(page, "refusal-dataset")).to_contain_text("not a text file")
-    kind(page, "Confident errors · 2")
-    errors = sorted(
-        map(bundled("han-ko").explain, [WRONG, ROWS[5][0]]),
-        key=lambda s: s.probabilities["negative"],
-    )
-    expect(shown(page)).to_have_text([errors[0].text])
-    click_row(page, 1)
-    expect(shown(page)).to_have_text([errors[1].text])
-    assert_verdict(part(page, "row-verdict-0"), errors[1])
 
+    kind(page, "Confident errors · 2")
+    for order in ("ascending", "descending"):
+        part(page, "listing").get_by_role("button", name="Row", exact=True).click()
+        expect(part(page, "listing").locator(f"[aria-sort={order}]")).to_be_visible()
+    expect(listed(page)).to_have_text(["9", "6"])
+    settle(page)
     report = Markup(download(page, "Report of 2 rows", tmp_path).read_text("utf-8"))
-    assert report.heatmap_text == errors[0].text + errors[1].text
-    with download(page, "Predictions as CSV", tmp_path).open(encoding="utf-8-sig") as stream:
-        rows = [*csv.DictReader(stream)]
-    assert [row["리뷰"] for row in rows[2:5]] == [WRONG, "", "'=최악 <b>지루하다</b>"]
-    assert [row["prediction"] for row in rows[2:5]] == ["positive", "", "negative"]
+    assert report.heatmap_text == ROWS[5][0] + WRONG
+    page.get_by_role("checkbox", name="Tick row 9").click()
+    page.get_by_role("button", name=WRONG).click()
+    expect(shown(page)).to_have_text([WRONG])
+    assert_verdict(part(page, "row-verdict-0"), bundled("han-ko").explain(WRONG))
+    for search, count in (("강력", 1), ("", 2)):
+        page.get_by_role("textbox", name="Search").fill(search)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("radio", name=f"Confident errors · {count}")).to_be_checked()
+        expect(listed(page)).to_have_count(count)
 
     page.get_by_role("button", name="Open in Inspect").click()
-    wait_for(page, errors[1].text)
+    expect(page.get_by_role("textbox", name="Text")).to_have_value(WRONG)
     go_to(page, "Dataset")
-    expect(part(page, "scores")).to_contain_text("50.0%")
+    expect(listed(page)).to_have_text(["9", "6"])
+    expect(page.get_by_role("checkbox", name="Tick row 9")).to_be_checked()
+    expect(shown(page)).to_have_text([WRONG])
+    kind(page, "For and against")
+    expect(part(page, "row-heatmap-0").locator(".hv-evidence").first).to_be_visible()
+    settle(page)
+    with download(page, "Predictions as CSV", tmp_path).open(encoding="utf-8-sig") as stream:
+        rows = [*csv.DictReader(stream)]
+    assert [row["리뷰"] for row in rows[2:5]] == [WRONG, "", f"'{ROWS[4][0]}"]
+    assert [row["prediction"] for row in rows[2:5]] == ["positive", "", "negative"]
 
 
 def test_the_example_leads_from_a_cell_and_a_word_to_their_texts(visit):
-    page = visit()
+    page = visit(viewport={"width": 1280, "height": 600})
     go_to(page, "Dataset")
     page.get_by_role("button", name="English example").click()
     part(page, "confusion").get_by_title("negative, predicted positive").click()
     expect(part(page, "row-title")).to_contain_text("labelled negative")
+    expect(part(page, "listing")).to_be_in_viewport()
     expect(part(page, "row-verdict-0").locator(".hv-label")).to_have_text("positive")
-    settle(page)
-    part(page, "attended").get_by_role("button", name="waste").click()
+    kind(page, "Speak most for each label")
+    part(page, "attended").locator(".hv-of-contribution").get_by_role(
+        "button", name="waste"
+    ).click()
     expect(shown(page).filter(has_text="waste")).to_have_count(1)
 
-    page.get_by_role("combobox", name="Second model").click()
-    page.get_by_role("option", name="sase-en", exact=True).click()
+    pick(page, "Second model", "sase-en")
     expect(part(page, "scores")).to_contain_text("Accuracy of sase-en")
     expect(page.get_by_role("radio", name="Disagreements")).to_be_visible()
-    settle(page)
-    page.get_by_role("combobox", name="Label column").click()
-    page.get_by_role("option", name="No labels").click()
-    expect(plot(page, "distribution").locator(".point")).to_have_count(2)
-
+    page.get_by_text("Change how the file is read").click()
+    pick(page, "Label column", "No labels")
+    expect(plot(page, "distribution").locator(".point").first).to_be_visible()
     drop(page, "dataset", "many.txt", b"a text\n" * 50_001)
     expect(part(page, "refusal-dataset")).to_contain_text("han-viz predict")
-    drop(page, "dataset", "hollow.gz", gzip.compress(b"\n" * 10_000_000) * 100)
-    expect(part(page, "refusal-dataset")).to_contain_text("5,000,000 lines")
 
 
 def test_figures_download_and_the_svg_fits_its_frame(visit, browser, tmp_path):

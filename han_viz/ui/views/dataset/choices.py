@@ -1,107 +1,113 @@
-"""Choosing the columns, the models, and what the file's labels mean."""
+"""Choosing the models, and what the file's labels mean to them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
 
 import streamlit as st
 
-from han_viz.data.table import Row
-from han_viz.labels import fold, match_labels
+from han_viz.i18n import _, label_title
+from han_viz.labels import match_labels
 from han_viz.limits import MAX_MATCHED_LABELS
-from han_viz.text.language import Language, commonest_language
-from han_viz.ui.models import labels_of, model_names, names_for
+from han_viz.model import Model
+from han_viz.render.remarks import match_line
+from han_viz.ui.models import labels_of, model_names, names_for, task_of
+from han_viz.ui.views.dataset.controls import bound, notes
 from han_viz.ui.views.dataset.sheet import Sheet
 from han_viz.ui.widgets import literal
 
-if TYPE_CHECKING:
-    from han_viz.model import Model
+Meanings = dict[str, str | None]
+_LEFT_OUT = ""
+_MOST_LABELS = 1_000  # more are ids, and not worth matching to every model
 
 
-class Choices(NamedTuple):
-    text: int
-    label: int | None
-    language: Language
-    names: tuple[str, ...]  # of one model or two
-
-
-def choose(sheet: Sheet) -> Choices:
-    table, places = sheet.table, st.columns(4)
-    columns, texts = range(len(table.columns)), table.suggest_text().columns or [0]
-
-    def column(place: int, title: str, key: str, default: int | None) -> int | None:
-        options = [*columns] if place == 0 else [None, *columns]
-        return places[place].selectbox(
-            title,
-            options,
-            options.index(default),
-            lambda index: "No labels" if index is None else _column_name(table.columns, index),
-            key=f"{key}-{sheet.key}",
-            persist_state="session",
+def choose_models(sheet: Sheet) -> list[str]:
+    names = model_names()
+    first = sheet.first if sheet.first in names else _usual_model(sheet)
+    others = [name for name in names if name != first]
+    second = sheet.second if sheet.second in others else None
+    with st.container(horizontal=True):
+        st.selectbox(
+            _("Model"),
+            names,
+            width=260,
+            **bound("first-model", first, partial(setattr, sheet, "first")),
         )
-
-    text = column(0, "Text column", "text-column", texts[0]) or 0
-    labels = table.suggest_label(text).columns
-    label = column(1, "Label column", "label-column", labels[0] if labels else None)
-    for role, found in (("text", texts), ("label", labels)):
-        if len(found) > 1:
-            named = " or ".join(literal(table.columns[index]) for index in found[:4])
-            st.caption(f"The {role} could be in {named}. Check the choice above.")
-
-    language = commonest_language(row[text] for row in table.sample)
-    names, usual = model_names(), _usual_model(sheet, language, label)
-    first = places[2].selectbox(
-        "Model", names, names.index(usual), key=f"first-{sheet.key}", persist_state="session"
-    )
-    second = places[3].selectbox(
-        "Second model",
-        [name for name in names if name != first],
-        None,
-        placeholder="None",
-        key=f"second-{sheet.key}",
-        persist_state="session",
-    )
-    return Choices(text, label, language, (first, second) if second else (first,))
-
-
-def _column_name(columns: Sequence[str], index: int) -> str:
-    name = columns[index]
-    return f"{name} (column {index + 1})" if columns.count(name) > 1 else name
-
-
-def _usual_model(sheet: Sheet, language: Language, label: int | None) -> str:
-    """The first of the file's language that has the file's labels."""
-    sample = sheet.table.sample
-    found = [] if label is None else [row[label] for row in sample if row[label].strip()]
-    return max(
-        names_for(language),
-        key=lambda name: sum(map(bool, match_labels(found, labels_of(name)).values())),
-    )
-
-
-def choose_meanings(sheet: Sheet, rows: Sequence[Row], model: "Model") -> dict[str, str | None]:
-    """The model's label for each of the file's. Those that differ in name can be changed."""
-    meanings = match_labels(sorted({row.label for row in rows} - {""}), model.labels)
-    others = [theirs for theirs, ours in meanings.items() if fold(ours or "") != fold(theirs)]
-    if len(others) > MAX_MATCHED_LABELS:
-        st.warning(
-            f"The label column has {len(others):,} values that {literal(model.name)} does not "
-            "know, so their rows are not scored. Check the column and the model."
+        st.selectbox(
+            _("Second model"),
+            others,
+            None,
+            placeholder=_("To compare with"),
+            width=260,
+            **bound("second-model", second, partial(setattr, sheet, "second")),
         )
-    elif others:
-        is_complete = all(meanings.values())
-        found = ", ".join(f"{theirs} = {meanings[theirs]}" for theirs in others)
-        title = f"Labels for {literal(model.name)}: "
-        title += f"taken as {literal(found)}" if is_complete else "say what they mean, to score it"
-        with st.expander(title, expanded=not is_complete), st.container(horizontal=True):
-            for theirs in others:
-                options = [None, *model.labels]
-                meanings[theirs] = st.selectbox(
-                    f"{literal(theirs[:60])} means",
-                    options,
-                    options.index(meanings[theirs]),
-                    lambda label: "Not scored" if label is None else label,
-                    key=f"meaning-{sheet.key}-{hash((model.name, model.labels, theirs))}",
-                    persist_state="session",
-                    width=200,
+    return [name for name in (first, second) if name]
+
+
+def _usual_model(sheet: Sheet) -> str:
+    """Of the file's language: the one that scores most rows, with the fewest labels to spare."""
+    counts = sheet.content.labels if len(sheet.content.labels) <= _MOST_LABELS else {}
+
+    def fit(name: str) -> tuple[int, int, bool, bool]:
+        meanings = match_labels(counts, labels_of(name))
+        scored = sum(counts[theirs] for theirs, ours in meanings.items() if ours)
+        spare = len({*labels_of(name)} - {*meanings.values()}) if scored else 0
+        return scored, -spare, task_of(name) is None, task_of(name) == "Everyday"
+
+    return max(names_for(sheet.content.language) or model_names(), key=fit)
+
+
+def choose_meanings(sheet: Sheet, models: Sequence[Model]) -> list[Meanings]:
+    """Each model's label for each of the file's. A correction holds for every model."""
+    theirs = sheet.content.labels
+    if len(theirs) > MAX_MATCHED_LABELS + max(len(model.labels) for model in models):
+        notes(
+            "meanings",
+            [],
+            [
+                _(
+                    "The label column has {count:,} different values, so nothing is scored. Check "
+                    "the column.",
+                    count=len(theirs),
                 )
-    return meanings
+            ],
+        )
+        return [{} for _model in models]
+    found = {model.labels: _meanings(sheet, model.labels) for model in models}
+    notes("meanings", [*dict.fromkeys(map(match_line, found.values()))], [])
+    if theirs:
+        is_open = not all(any(meanings.values()) for meanings in found.values())
+        with st.expander(_("Change what the labels mean"), is_open, key=f"meanings-{sheet.key}"):
+            for place, (labels, meanings) in enumerate(found.items()):
+                if len(found) > 1:
+                    st.caption(literal(models[place].name))
+                _correct(sheet, place, labels, meanings)
+    return [found[model.labels] for model in models]
+
+
+def _meanings(sheet: Sheet, labels: Sequence[str]) -> Meanings:
+    def fitting(theirs: str, said: Sequence[str | None]) -> str | None:
+        fits = (
+            ours
+            for ours in said
+            if ours is None or match_labels([theirs], labels, {theirs: ours})[theirs]
+        )
+        return next(fits, None)
+
+    given = {theirs: fitting(theirs, said) for theirs, said in sheet.corrections.items()}
+    return match_labels(sorted(sheet.content.labels), labels, given)
+
+
+def _correct(sheet: Sheet, place: int, labels: Sequence[str], meanings: Meanings) -> None:
+    def say(theirs: str, ours: str) -> None:
+        sheet.corrections.setdefault(theirs, []).insert(0, ours or None)
+
+    titles = {label: label_title(label) for label in labels} | {_LEFT_OUT: _("Leave out")}
+    with st.container(horizontal=True):
+        for number, (theirs, ours) in enumerate(meanings.items()):
+            st.selectbox(
+                _("{label} means", label=literal(theirs[:60])),
+                [*titles],
+                format_func=titles.__getitem__,
+                width=180,
+                **bound(f"meaning-{place}-{number}", ours or _LEFT_OUT, partial(say, theirs)),
+            )

@@ -1,190 +1,280 @@
-"""The table of texts, the heatmap of the chosen one, and the downloads."""
+"""The list of texts, the heatmap of the chosen one, and the downloads."""
 
-from collections.abc import Callable, Sequence
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
+from uuid import uuid4
 
-import pandas as pd
 import streamlit as st
 
-from han_viz.data.findings import CONFIDENT, Filter, Findings, Kind
+from han_viz.data.findings import CONFIDENT, Findings, Kind, Scored
 from han_viz.data.predictions import UNREAD
-from han_viz.errors import HanVizError
+from han_viz.explain.explainer import Explainer
+from han_viz.i18n import N_, _, label_title, ngettext
 from han_viz.limits import MAX_REPORT_ROWS
 from han_viz.render.heatmap import heatmap
-from han_viz.render.scores import Entry, report_page
+from han_viz.render.html_files import html_page
+from han_viz.render.scores import Entry, Listed, entry_section, entry_title, listing
 from han_viz.render.shading import shade
-from han_viz.render.sheets import ENCODING, csv_lines, prediction_rows
-from han_viz.render.summaries import verdict
-from han_viz.render.wording import shorten
+from han_viz.render.sheets import prediction_rows, write_table
+from han_viz.render.summaries import reasons_line, verdict
 from han_viz.results.explanation import Explanation
 from han_viz.text.cleaning import composed
+from han_viz.ui.views.dataset.controls import bound
 from han_viz.ui.views.dataset.sheet import Sheet
 from han_viz.ui.widgets import choose_page, download, literal, picture, refusal
 
 _KINDS: dict[Kind, str] = {
-    "all": "All",
-    "errors": "Errors",
-    "confident": "Confident errors",
-    "disagreements": "Disagreements",
-    "unread": "Not read",
+    "all": N_("All"),
+    "errors": N_("Errors"),
+    "confident": N_("Confident errors"),
+    "disagreements": N_("Disagreements"),
+    "pictured": N_("Attention least alike"),
+    "unscored": N_("Not scored"),
+    "unread": N_("No prediction"),
 }
-_SHOWN_CHARACTERS = 160
+_PAGE_ROWS = 10
+_SCROLL = """
+export default function ({ data, parentElement }) {
+  const behavior = matchMedia("(prefers-reduced-motion)").matches ? "auto" : "smooth";
+  if (data.turn) parentElement.closest(".st-key-section-texts").scrollIntoView({ behavior });
+}
+"""
+_SCROLL_STYLE = """
+.st-key-section-texts { scroll-margin-top: 3.5rem; }
+.st-key-scroll-to-texts { display: none; }
+"""
 
 Opener = Callable[[str, Sequence[str]], None]
 """Goes to Inspect with a text and the names of models."""
 
 
 def texts_view(sheet: Sheet, findings: Findings, open_in_inspect: Opener) -> None:
-    chosen = _choose_filter(sheet, findings)
-    kept = findings.kept(chosen)
-    if not kept:
-        st.info("No text passes these filters.")
-        _downloads(sheet, findings, [], ticked=False)
-        return
-    confidence = st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100)
-    selection = st.dataframe(
-        _frame(findings, kept),
-        height=min(350, 38 + 35 * len(kept)),
-        hide_index=True,
-        column_config={
-            "Line": st.column_config.NumberColumn(width=60, alignment="left"),
-            "Text": st.column_config.TextColumn(width=440 if findings.second else 680),
-            "Confidence": confidence,
-            "Its confidence": confidence,
-        },
-        key=f"texts-{sheet.key}-{hash(tuple(kept))}",
-        on_select="rerun",
-        selection_mode=["multi-row", "single-cell"],
-        placeholder="",
-        alt="The texts with their predictions",
-    ).selection
-    ticked = [kept[place] for place in selection.rows]
-    _downloads(sheet, findings, ticked or kept, ticked=bool(ticked))
-    shown = [*(kept[place] for place, _ in selection.cells), *reversed(ticked), kept[0]][0]
-    with st.container(key="section-row"):
-        _row(findings, shown, open_in_inspect)
-
-
-def _choose_filter(sheet: Sheet, findings: Findings) -> Filter:
-    key, labels = f"kind-{sheet.key}", findings.first.run.model.labels
-    if st.session_state.get(key) not in findings.kinds:
-        st.session_state[key] = "all"
+    _choose_filter(sheet, findings)
+    kept = findings.kept(sheet.filter)
+    pages = max(1, -(-len(kept) // _PAGE_ROWS))
+    sheet.page = min(sheet.page, pages)
+    shown = kept[(sheet.page - 1) * _PAGE_ROWS :][:_PAGE_ROWS].tolist()
+    chosen = next(iter(shown), None) if sheet.chosen is None else sheet.chosen
+    with st.container():
+        if shown:
+            table = listing(
+                [_listed(findings, place) for place in shown],
+                [marked.run.model.name for marked in findings.models],
+                is_labelled=bool(sheet.content.labels),
+                sort=(sheet.filter.sort, sheet.filter.descending),
+                ticked=sheet.ticked,
+                chosen=chosen,
+            )
+            picture(table, "listing", partial(_act, sheet))
+        else:
+            st.info(_("No text passes these filters."))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.header("Texts", anchor=False, width="content")
-        kind = st.segmented_control(
-            "Rows",
-            [*findings.kinds],
+        hints = [_("Click a text for its heatmap, a heading to sort, or tick rows for the report.")]
+        if sheet.filter.kind == "confident":
+            hints.append(_("Confident is {share:.0%} or more.", share=CONFIDENT))
+        st.caption(" ".join(hints))
+        if pages > 1:
+            st.pagination(pages, **bound("texts-page", sheet.page, partial(setattr, sheet, "page")))
+    _downloads(sheet, findings, kept[:MAX_REPORT_ROWS].tolist(), len(kept))
+    with st.container(key="section-row"):
+        if chosen is not None:
+            _row(sheet, findings, chosen, open_in_inspect)
+    scroll = st.components.v2.component(
+        "scroll", js=_SCROLL, css=_SCROLL_STYLE, isolate_styles=False
+    )
+    scroll(key="scroll-to-texts", data={"turn": sheet.scrolls and uuid4().hex})
+    sheet.scrolls = False
+
+
+def _choose_filter(sheet: Sheet, findings: Findings) -> None:
+    if sheet.filter.kind not in findings.kinds:
+        sheet.narrow(kind="all")
+    chosen, labels = (
+        sheet.filter,
+        [literal(label_title(label)) for label in findings.first.run.model.labels],
+    )
+    titles = {
+        kind: f"{_(_KINDS[kind])} · {count:,}" for kind, count in findings.counts(chosen).items()
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(_("Texts"), anchor=False, width="content")
+        st.segmented_control(
+            _("Texts"),
+            [*titles],
             required=True,
-            format_func=lambda kind: f"{_KINDS[kind]} · {findings.kinds[kind].sum():,}",
-            key=key,
+            format_func=titles.__getitem__,
             label_visibility="collapsed",
-            persist_state="session",
             wrap=True,
+            **bound("texts-kind", chosen.kind, lambda kind: sheet.narrow(kind=kind or "all")),
         )
-        search = st.text_input(
-            "Search",
-            placeholder="Search the texts",
+        st.text_input(
+            _("Search the texts"),
+            placeholder=_("Search the texts"),
             icon=":material/search:",
-            key=f"search-{sheet.key}",
             label_visibility="collapsed",
-            persist_state="session",
+            **bound("texts-search", chosen.search, lambda search: sheet.narrow(search=search)),
         )
     with st.container():
-        if sheet.cell or sheet.word:
-            label, other = sheet.cell or sheet.word or (0, "")
-            title = (
-                f"Only {literal(labels[label])} predicted as {literal(labels[other])}"
-                if isinstance(other, int)
-                else f"Only texts with {literal(other)}, predicted as {literal(labels[label])}"
+        if chosen.cell:
+            title = _(
+                "Only {label} predicted as {prediction}",
+                label=labels[chosen.cell[0]],
+                prediction=labels[chosen.cell[1]],
             )
-            st.button(title, icon=":material/close:", key="narrowed", on_click=_widen, args=[sheet])
-    return Filter(kind or "all", search, sheet.cell, sheet.word)
-
-
-def _widen(sheet: Sheet) -> None:
-    sheet.cell = sheet.word = None
-
-
-def _frame(findings: Findings, kept: list[int]) -> pd.DataFrame:
-    rows = [findings.first.rows[index] for index in kept]
-    columns: dict[str, list[object]] = {
-        "Line": [row.line for row in rows],
-        "Text": [
-            shorten(composed(r.text[: 4 * _SHOWN_CHARACTERS]), _SHOWN_CHARACTERS) for r in rows
-        ],
-    }
-    if meanings := findings.first.meanings:
-        columns["Label"] = [composed(meanings.get(row.label) or row.label) for row in rows]
-    titles = ("Prediction", "Confidence"), ("Second model", "Its confidence")
-    for marked, (label, confidence) in zip(findings.models, titles, strict=False):
-        run = marked.run
-        predicted, percents = run.predicted[kept].tolist(), (100 * run.confidence[kept]).tolist()
-        columns[label] = [None if top == UNREAD else run.model.labels[top] for top in predicted]
-        columns[confidence] = [percent or None for percent in percents]
-    return pd.DataFrame(columns)
-
-
-def _downloads(sheet: Sheet, findings: Findings, chosen: Sequence[int], *, ticked: bool) -> None:
-    stem, count = PurePath(sheet.table.name).stem, min(len(chosen), MAX_REPORT_ROWS)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            "Click a text for its heatmap, a heading to sort, or tick rows for the report."
-            + f" Confident is {CONFIDENT:.0%} or more." * ("confident" in findings.kinds)
+        elif chosen.word:
+            title = _(
+                "Only texts with {word}, predicted as {prediction}",
+                word=literal(chosen.word[1]),
+                prediction=labels[chosen.word[0]],
+            )
+        else:
+            return
+        st.button(
+            title,
+            icon=":material/close:",
+            key="narrowed",
+            on_click=partial(sheet.narrow, cell=None, word=None),
         )
+
+
+def _act(sheet: Sheet, action: Mapping[str, object]) -> None:
+    value, before = str(action["value"]), sheet.filter
+    if action["kind"] == "sort":
+        sheet.narrow(sort=value, descending=before.sort == value and not before.descending)
+    elif 0 <= int(value) < len(sheet.content.rows):
+        if action["kind"] == "tick":
+            sheet.ticked ^= {int(value)}
+        else:
+            sheet.chosen = int(value)
+
+
+def _label(findings: Findings, place: int) -> str:
+    label = findings.first.rows[place].label
+    return findings.first.meanings.get(label) or label
+
+
+def _listed(findings: Findings, place: int) -> Listed:
+    def call(marked: Scored) -> tuple[str | None, float, bool]:
+        run, truth = marked.run, marked.truth[place]
+        label = None if (top := run.predicted[place]) == UNREAD else run.model.labels[top]
+        return label, float(run.probabilities[place].max()), bool(0 <= truth != top)
+
+    row = findings.first.rows[place]
+    return Listed(place, row.line, row.text, _label(findings, place), [*map(call, findings.models)])
+
+
+def _downloads(sheet: Sheet, findings: Findings, listed: Sequence[int], count: int) -> None:
+    stem, table = PurePath(sheet.name).stem, sheet.content.corpus.table
+    with st.container(horizontal=True, vertical_alignment="center"):
         for place, marked in enumerate(findings.models):
-            name = marked.run.model.name
-            make = partial(_predictions, sheet, findings, place)
-            title = f"Predictions of {literal(name)}" if findings.second else "Predictions"
-            download(f"{title} as CSV", make, f"{stem}-{name}.csv", f"predictions-{place}")
-        if chosen:
-            which = f"{'the first ' * (count < len(chosen))}{count}{' ticked' * ticked}"
-            make = partial(_report, sheet, findings, chosen)
-            title = f"Report of {which} row{'s' * (count > 1)}"
-            download(title, make, f"{stem}-report.html", "report")
+            for suffix, form in [("xlsx", "Excel")] * bool(table.sheets) + [("csv", "CSV")]:
+                name = f"{stem}-{marked.run.model.name}.{suffix}"
+                title = (
+                    _(
+                        "Predictions of {model} as {format}",
+                        model=literal(marked.run.model.name),
+                        format=form,
+                    )
+                    if findings.second
+                    else _("Predictions as {format}", format=form)
+                )
+                download(
+                    title,
+                    partial(_predictions, table.columns, marked, name),
+                    name,
+                    f"predictions-{place}-{suffix}",
+                )
+        if sheet.ticked:
+            listed, count = (), len(sheet.ticked)
+            title = ngettext(
+                "Report of {count:,} ticked row", "Report of {count:,} ticked rows", count
+            )
+        else:
+            title = ngettext("Report of {count:,} row", "Report of {count:,} rows", count)
+        if count > MAX_REPORT_ROWS:
+            title = _(
+                "Report of the first {most} of {count:,} rows", most=MAX_REPORT_ROWS, count=count
+            )
+        if count:
+            download(
+                title,
+                partial(_report, sheet, findings, listed, title),
+                f"{stem}-report.html",
+                "report",
+            )
+        if sheet.ticked:
+            st.button(
+                _("Clear the ticks"),
+                key="clear-ticks",
+                type="tertiary",
+                icon=":material/close:",
+                on_click=sheet.ticked.clear,
+            )
 
 
-def _predictions(sheet: Sheet, findings: Findings, place: int) -> bytes:
-    run = findings.models[place].run
-    rows = ((row.cells, run.of(index)) for index, row in enumerate(findings.first.rows))
-    lines = csv_lines(prediction_rows(sheet.table.columns, run.model.labels, rows))
-    return "".join(lines).encode(ENCODING)
+def _predictions(columns: Sequence[str], marked: Scored, name: str) -> bytes:
+    rows = ((row.cells, marked.run.of(place)) for place, row in enumerate(marked.rows))
+    write_table(
+        prediction_rows(columns, marked.run.model.labels, rows), stream := io.BytesIO(), name
+    )
+    return stream.getvalue()
 
 
-def _report(sheet: Sheet, findings: Findings, chosen: Sequence[int]) -> bytes:
-    entries = [_entry(findings, index) for index in chosen[:MAX_REPORT_ROWS]]
-    part = f"the first {len(entries)} of " * (len(entries) < len(chosen))
-    title = f"{composed(sheet.table.name)}: {part}{len(chosen):,} chosen rows"
-    return report_page(title, entries).encode()
+def _report(sheet: Sheet, findings: Findings, listed: Sequence[int], title: str) -> bytes:
+    """Of the listed rows, or else of the ticked ones, which a filter may hide, as sorted."""
+    own = Findings(findings.first, findings.second)  # this is another thread
+    if not listed:
+        everything = own.kept(replace(sheet.filter, kind="all", search="", cell=None, word=None))
+        listed = [place for place in everything.tolist() if place in sheet.ticked][:MAX_REPORT_ROWS]
+    sections = [entry_section(_entry(sheet, own, place)) for place in listed]
+    return html_page(f"{composed(sheet.name)}: {title}", sections).encode()
 
 
-def _entry(findings: Findings, index: int) -> Entry:
-    row, found = findings.first.rows[index], list[Explanation | str]()
-    for marked in findings.models:
-        try:
-            found.append(marked.run.model.explain(row.text))
-        except HanVizError as error:
-            found.append(str(error))
-    return Entry(row.line, composed(findings.first.meanings.get(row.label) or row.label), found)
+def _entry(sheet: Sheet, findings: Findings, place: int) -> Entry:
+    def explained(explainer: Explainer | str) -> Explanation | str:
+        if isinstance(explainer, str):
+            return explainer
+        is_signed = sheet.is_signed and explainer.offers("contribution")
+        return explainer.explain("contribution" if is_signed else "attention")
+
+    label = composed(label_title(_label(findings, place)))
+    return Entry(
+        findings.first.rows[place].line, label, [*map(explained, findings.explainers(place))]
+    )
 
 
-def _row(findings: Findings, index: int, open_in_inspect: Opener) -> None:
-    entry = _entry(findings, index)
-    read = [
-        explanation.model.name
-        for explanation in entry.found
-        if isinstance(explanation, Explanation)
-    ]
+def _row(sheet: Sheet, findings: Findings, place: int, open_in_inspect: Opener) -> None:
+    entry = _entry(sheet, findings, place)
+    read = [each.model.name for each in entry.found if isinstance(each, Explanation)]
     with st.container(horizontal=True, vertical_alignment="center", key="row-title"):
-        labelled = f", labelled {literal(entry.label)}" if entry.label else ""
-        st.header(f"Line {entry.line:,}{labelled}", anchor=False)
-        if read and st.button("Open in Inspect", icon=":material/ink_highlighter:"):
-            open_in_inspect(findings.first.rows[index].text, read)
-    for place, column in enumerate(st.columns(len(entry.found), gap="large")):
+        st.header(entry_title(entry.line, entry.label and literal(entry.label)), anchor=False)
+        if read and any(marked.run.has_contributions for marked in findings.models):
+            views = {False: _("Attention"), True: _("For and against")}
+            st.segmented_control(
+                _("Shading"),
+                [*views],
+                required=True,
+                format_func=views.__getitem__,
+                label_visibility="collapsed",
+                **bound("row-view", sheet.is_signed, partial(setattr, sheet, "is_signed")),
+            )
+        if read and st.button(
+            _("Open in Inspect"), key="open-row", icon=":material/ink_highlighter:"
+        ):
+            sheet.chosen = place
+            open_in_inspect(findings.first.rows[place].text, read)
+    for side, column in enumerate(st.columns(len(entry.found), gap="large")):
         with column:
-            if isinstance(explanation := entry.found[place], str):
-                refusal(explanation, f"row-{place}")
+            if isinstance(explanation := entry.found[side], str):
+                refusal(explanation, f"row-{side}")
                 continue
-            picture(verdict(explanation), f"row-verdict-{place}")
-            page = choose_page(explanation, f"row-{place}")
-            picture(heatmap(explanation, shade(explanation), page), f"row-heatmap-{place}")
+            picture(verdict(explanation), f"row-verdict-{side}")
+            page = choose_page(explanation, f"row-{side}")
+            words = heatmap(explanation, shade(explanation), page)
+            is_signed = explanation.method == "contribution"
+            picture(
+                reasons_line(explanation) + words if is_signed else words, f"row-heatmap-{side}"
+            )
