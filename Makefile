@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 LISTS := requirements.txt constraints.txt pyproject.toml
 
+# With it, every process of the tests would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test
 
 run: .venv/.run

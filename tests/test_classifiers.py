@@ -41,3 +41,9 @@ def test_the_guide_shows_that_same_code():
     source = (ROOT / "tests/bag_of_words.py").read_text("utf-8")
     assert len(source.splitlines()) < 60
     assert source in (ROOT / "docs/adding-a-model.md").read_text("utf-8")
+
+
+def test_a_bert_too_reads_scraped_text_as_it_was_meant():
+    model = han_viz.load(FROZEN / "checkpoint-2-bert.safetensors", "cpu")
+    scraped, clean = model.predict(["We don&#39;t love it.", "We don't love it."])
+    assert scraped == pytest.approx(clean)

@@ -11,6 +11,7 @@ from han_viz.errors import HanVizError
 from han_viz.models.base import Encoded, sentence_indices
 from han_viz.models.bert import import_transformers
 from han_viz.text.document import Document
+from han_viz.text.scraped import as_meant
 from han_viz.text.words import Word
 
 
@@ -39,8 +40,18 @@ class WordPieces:
         self.tokenizer.encode_special_tokens = True  # a typed [SEP] is text
 
     def look_up(self, document: Document) -> Encoded:
-        """Each sentence is cut alone."""
-        cuts = [self._cut(document.text, s[0].start, s[-1].end) for s in document.sentences]
+        """Each sentence is cut alone, as it was meant: `&#39;` is an apostrophe."""
+        cuts = []
+        for words in document.sentences:
+            start = words[0].start
+            text, starts, ends = as_meant(document.text[start : words[-1].end])
+            cuts.append(
+                [
+                    _Piece(piece, start + starts[first], start + ends[max(first, last - 1)])
+                    for piece, first, last in self._cut(text, 0, len(text))
+                    if first < len(text)
+                ]
+            )
         return self._encoded(document, cuts)
 
     def look_up_whole(self, document: Document) -> Encoded:

@@ -14,7 +14,8 @@ TERMS = {
 SHOWN = """root => {
   const words = node => {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
-    if (node.matches?.("style, script, textarea, code, table[role=grid], [data-testid=stIconMaterial]")) return "";
+    const hidden = "style, script, textarea, code, table[role=grid], [data-testid=stIconMaterial]";
+    if (node.matches?.(hidden)) return "";
     const style = node.nodeType === Node.ELEMENT_NODE && getComputedStyle(node);
     if (style && (style.display === "none" || style.fontSize === "0px")) return "";
     const own = node.getAttribute?.("placeholder") ?? "";

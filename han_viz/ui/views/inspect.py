@@ -68,7 +68,8 @@ def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
 def aim_at(text: str, names: Sequence[str]) -> None:
     """For another page, before it switches to this one."""
     model = find(names[0])
-    show_text(text, detect_language(text) if isinstance(model, Explanation) else model.language)
+    languages = [] if isinstance(model, Explanation) else model.languages
+    show_text(text, languages[0] if len(languages) == 1 else detect_language(text))
     st.session_state.task = task_of(names[0]) or chosen_task()
     st.session_state.inspected = [*names] if uploads() else []
 
