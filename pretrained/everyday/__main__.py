@@ -11,8 +11,13 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from han_viz.text.cleaning import clean
-from han_viz.text.document import DEFAULT_TOKENIZERS, TOKENIZERS
+from han_viz.progress import Progress
+from han_viz.text.document import DEFAULT_TOKENIZERS
+from han_viz.text.language import Language
+from han_viz.training.dataset import read_dataset
+from han_viz.training.recipe import Recipe
+from han_viz.training.tokens import tokenize
+from han_viz.training.workspace import Workspace
 from pretrained.everyday.corpora import FILMS, LABELS, TRIAL, Row, divided
 from pretrained.everyday.labelling import Taught, is_for_teacher, sources, taught
 from pretrained.everyday.teacher import Teacher, tune
@@ -46,14 +51,22 @@ def main() -> None:
             )
 
     if not (out / "vectors.bin").exists():
-        words = TOKENIZERS[DEFAULT_TOKENIZERS[language]].words
-        forms = [[word.forms[0] for word in words(clean(row.text))] for row in training]
-        wanted = Counter(form for text in forms for form in text)
+        texts = _forms(out, language)
+        wanted = Counter(form for forms in texts.values() for form in forms)
         wanted.update(row.text for row, _ in found * 3 if row.corpus == "words")
-        texts = [
-            text for text, r in zip(forms, training, strict=True) if r.corpus != TRIAL[language]
-        ]
-        write_vectors(texts, wanted, teacher, language, out / "vectors.bin")
+        whole = dict.fromkeys(row.text for row in training if row.corpus != TRIAL[language])
+        learnt = [texts[text] for text in whole if text in texts]
+        write_vectors(learnt, wanted, teacher, language, out / "vectors.bin")
+
+
+def _forms(out: Path, language: Language) -> dict[str, list[str]]:
+    """Of each text to learn from. `han-viz train --work-dir OUT/work` finds them tokenized."""
+    files, progress = (out / "train.jsonl", out / "validation.jsonl"), Progress(shown=True)
+    dataset = read_dataset(files[0], (), None, (None, None), Recipe(), progress, files[1])
+    texts, name = [row.text for row in dataset.rows], DEFAULT_TOKENIZERS[language]
+    corpus = tokenize(texts, name, Workspace(out / "work"), progress, sentences=True)
+    words = corpus.words.split(corpus.words_a_text)
+    return {texts[i]: [corpus.kinds[k][0] for k in words[i].tolist()] for i in dataset.training}
 
 
 def _logits(teacher: Teacher, texts: Sequence[str], out: Path) -> dict[str, Tensor]:
