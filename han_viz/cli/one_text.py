@@ -12,10 +12,9 @@ from han_viz.files import opened
 from han_viz.labels import same_label
 from han_viz.progress import Progress
 from han_viz.render.export import FORMATS, SHADINGS
-from han_viz.render.html_files import Section
+from han_viz.render.html_files import Section, all_notices
 from han_viz.render.print_style import named_notes
 from han_viz.results.explanation import Explanation, has_evidence
-from han_viz.results.notices import gradients_notice, notices
 from han_viz.results.saved import is_json, read_explanation
 from han_viz.text.cleaning import clean
 from han_viz.text.language import detect_language
@@ -114,8 +113,7 @@ def _saved(name: str) -> Explanation | None:
 
 def warn(sections: Sequence[Section]) -> None:
     def notes(section: Section) -> Iterable[str]:
-        seen = section.explanation
-        return filter(None, [section.description, *notices(seen), gradients_notice(seen)])
+        return filter(None, [section.description, *all_notices(section.explanation)])
 
     names = [section.explanation.model.name for section in sections]
     for note in named_notes(names, map(notes, sections)):

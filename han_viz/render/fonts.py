@@ -1,10 +1,13 @@
 """How wide text is, for a figure that must be laid out without a font at hand."""
 
 import unicodedata
+from functools import lru_cache
 
 import regex
 
 FONTS = "Arial, Helvetica, 'Liberation Sans', 'Apple SD Gothic Neo', 'Malgun Gothic', 'Noto Sans CJK KR', sans-serif"  # noqa: E501
+
+_LETTER = regex.compile(r"\X")
 
 # In thousandths of an em. The three Latin fonts above share their widths.
 _WIDTHS = {
@@ -29,13 +32,14 @@ _WIDTHS = {
 
 def letters(text: str) -> list[str]:
     """What a reader takes for single characters. A line never breaks inside one."""
-    return regex.findall(r"\X", text)
+    return _LETTER.findall(text)
 
 
 def ems(text: str) -> float:
     return sum(map(_width, letters(text))) / 1000
 
 
+@lru_cache(maxsize=4_096)
 def _width(letter: str) -> int:
     if regex.search(r"\p{Emoji_Presentation}|\ufe0f", letter):
         return 1250

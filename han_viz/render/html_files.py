@@ -24,7 +24,7 @@ from han_viz.results.aims import aim_title
 from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.many import MultiComparison
-from han_viz.results.notices import notices
+from han_viz.results.notices import gradients_notice, notices
 
 Result = Explanation | Comparison | MultiComparison
 _NO_SCRIPT = Markup()
@@ -102,6 +102,11 @@ def html_page(title: str, sections: Sequence[Markup], more_script: Markup = _NO_
     )
 
 
+def all_notices(explanation: Explanation) -> list[str]:
+    """For a picture of several models, whose legend has no room for each one's."""
+    return [*notices(explanation), *filter(None, [gradients_notice(explanation)])]
+
+
 def _switched(
     explanation: Explanation, view: View | None, pictures: Callable[[bool], list[Markup]]
 ) -> list[Markup]:
@@ -154,7 +159,7 @@ def _comparison(
     return fill(
         "comparison",
         verdicts=[*map(verdict, both, descriptions, SIDES)],
-        notices=named_notes(SIDES, map(notices, both)),
+        notices=named_notes(SIDES, map(all_notices, both)),
         parts=[agreement(comparison), *_switched(comparison.aligned[0], view, pictures)],
     )
 
@@ -167,6 +172,6 @@ def _many(many: MultiComparison, view: View | None = None) -> Markup:
     return fill(
         "section",
         verdict="",
-        notices=named_notes(many.names, map(notices, many.explanations)),
+        notices=named_notes(many.names, map(all_notices, many.explanations)),
         parts=_switched(many.aligned[0], view, pictures),
     )

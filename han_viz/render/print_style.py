@@ -19,10 +19,11 @@ from han_viz.results.aims import aim_title, conflict
 from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation
 from han_viz.results.many import MultiComparison, leader
+from han_viz.results.notices import gradients_notice
 
 AMBER, BLUE, FOR, AGAINST = "F7A51F", "66A8F7", "62A8EC", "F2806F"  # as pictures.css, light
 TEAL, PURPLE = "3CC2AE", "B195F5"
-MAX_DRAWN_WORDS = 100_000
+MAX_DRAWN_WORDS = 20_000
 """In a figure of many models: the words times the models."""
 
 
@@ -102,7 +103,7 @@ def two_heatmaps(comparison: Comparison, *, evidence: bool, difference: bool) ->
             _("A bar stands for its whole sentence."),
             joined_note(),
             *_marks(panels),
-            *named_notes(SIDES, map(reservations, given)),
+            *named_notes(SIDES, map(_with_roughness, given)),
         ),
         language=comparison.first.model.language,
         hue=AMBER if difference else FOR if is_signed else TEAL,
@@ -113,15 +114,7 @@ def two_heatmaps(comparison: Comparison, *, evidence: bool, difference: bool) ->
 
 
 def small_multiples(many: MultiComparison, *, evidence: bool) -> Drawing:
-    if (words := len(many.names) * len(many.units)) > MAX_DRAWN_WORDS:
-        raise HanVizError(
-            _(
-                "The figure would hold {words:,} words, and the limit is {most:,}. "
-                "Use a shorter text or fewer models, or export HTML.",
-                words=words,
-                most=MAX_DRAWN_WORDS,
-            )
-        )
+    check_size(many)
     measure = measure_of(many, evidence=evidence)
     is_signed = measure is many.evidence
     darkest = max(abs(value) for row in measure.values for value in row)
@@ -144,7 +137,7 @@ def small_multiples(many: MultiComparison, *, evidence: bool) -> Drawing:
             else conflict(many.explanations, lead) * evidence,
             *([] if many.ordered else summary_lines(many)),
             *_marks(panels),
-            *named_notes(many.names, map(reservations, many.explanations)),
+            *named_notes(many.names, map(_with_roughness, many.explanations)),
         ),
         language=many.aligned[0].model.language,
         hue=FOR if is_signed else TEAL,
@@ -153,6 +146,18 @@ def small_multiples(many: MultiComparison, *, evidence: bool) -> Drawing:
         number=signed if is_signed else percent,
         is_compact=True,
     )
+
+
+def check_size(many: MultiComparison) -> None:
+    if (words := len(many.names) * len(many.units)) > MAX_DRAWN_WORDS:
+        raise HanVizError(
+            _(
+                "The figure would hold {words:,} words, and the limit is {most:,}. "
+                "Use a shorter text or fewer models, or export HTML.",
+                words=words,
+                most=MAX_DRAWN_WORDS,
+            )
+        )
 
 
 def pair_title(comparison: Comparison) -> str:
@@ -194,6 +199,11 @@ def named_notes(names: Sequence[str], notes: Iterable[Iterable[str]]) -> list[st
         note if len(found) == len(names) else f"{', '.join(found)}: {note}"
         for note, found in whose.items()
     ]
+
+
+def _with_roughness(explanation: Explanation) -> list[str]:
+    """One model's figure has this in its shading's note."""
+    return [*reservations(explanation), *filter(None, [gradients_notice(explanation)])]
 
 
 def _panel(

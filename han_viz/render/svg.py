@@ -106,13 +106,14 @@ def _wrapped(spans: Iterable[Span], room: float) -> list[list[_Box]]:
     left = 0.0
     for word in _words(spans):
         parts = [part for span in word for part in _fitting(span, room)]
-        breaks = left + sum(ems(part.text) for part in parts) > room
-        for part in parts:
-            if lines[-1] and (breaks or left + ems(part.text) > room):
+        widths = [ems(part.text) for part in parts]
+        breaks = left + sum(widths) > room
+        for part, width in zip(parts, widths, strict=True):
+            if lines[-1] and (breaks or left + width > room):
                 lines.append([])
                 left = 0
-            lines[-1].append(_Box(left, ems(part.text), part))
-            left, breaks = left + ems(part.text), False
+            lines[-1].append(_Box(left, width, part))
+            left, breaks = left + width, False
         left += 0.33
     return lines
 
@@ -132,6 +133,9 @@ def _words(spans: Iterable[Span]) -> Iterator[list[Span]]:
 
 
 def _fitting(span: Span, room: float) -> Iterator[Span]:
+    if ems(span.text) <= room:
+        yield span
+        return
     text, width = "", 0.0
     for letter in letters(span.text):
         if width + ems(letter) > room:

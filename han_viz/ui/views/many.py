@@ -15,7 +15,7 @@ from han_viz.labels import same_label
 from han_viz.render.html_files import to_html
 from han_viz.render.many import many_pictures
 from han_viz.render.markup import static, styles
-from han_viz.render.print_style import MAX_DRAWN_WORDS, named_notes
+from han_viz.render.print_style import named_notes
 from han_viz.results.explanation import Explanation
 from han_viz.results.many import (
     MAX_MODELS,
@@ -67,8 +67,7 @@ def many_page(typed: str, buttons: DeltaGenerator) -> None:
     with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
         download(_("All as HTML"), partial(to_html, many), "models.html", "many-html")
         download(_("All as JSON"), many.to_json, "models.json", "many-json")
-        if len(many.names) * len(many.units) <= MAX_DRAWN_WORDS:
-            together.figure_menu(many, "models", evidence=evidence)
+        together.figure_menu(many, "models", evidence=evidence)
 
 
 def _choose_models(typed: str) -> list[str]:

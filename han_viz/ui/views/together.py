@@ -7,12 +7,15 @@ from typing import get_args
 
 import streamlit as st
 
+from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.render.export import file_bytes, rendered
 from han_viz.render.html_files import Result
+from han_viz.render.print_style import check_size
 from han_viz.render.shading import View
 from han_viz.results.aims import aim_title
 from han_viz.results.explanation import Explanation, Method, has_evidence
+from han_viz.results.many import MultiComparison
 from han_viz.text.cleaning import clean
 from han_viz.ui.examples import is_example
 from han_viz.ui.readings import Reading
@@ -128,6 +131,12 @@ def figure_menu(result: Result, stem: str, figure: str = "heatmap", *, evidence:
 
     menu = st.popover(_("Figures"), type="tertiary", key=f"{stem}-figures", on_change="rerun")
     forms: Mapping[str, str] = _FIGURES if menu.open else {}
+    try:
+        if forms and isinstance(result, MultiComparison):
+            check_size(result)
+    except HanVizError as error:
+        menu.info(str(error))
+        forms = {"CSV": "csv"}
     with menu.container(gap=None):
         for kind, suffix in forms.items():
             title = _("Words as CSV") if suffix == "csv" else _("Heatmap as {kind}", kind=kind)
