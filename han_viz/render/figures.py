@@ -13,6 +13,7 @@ from han_viz.render.many_charts import pairwise, probability_curve, words_by_mod
 from han_viz.render.pairs import SIDES, shadings
 from han_viz.render.print_style import many_title, pair_title
 from han_viz.render.rows import whole
+from han_viz.render.score_charts import REPORT_KINDS, report_figure
 from han_viz.render.shading import View, shade
 from han_viz.render.wording import headline
 from han_viz.results.aims import aim_title
@@ -38,11 +39,16 @@ def figure(
     """A `plotly.graph_objects.Figure`. The first kind of each result is its default.
 
     An Explanation has "sentences" and, from SASE, "matrix". A Comparison has "sentences".
-    A MultiComparison has "matrix", "probability" and "agreement". A Report has kinds of its own.
-    `shading` and `hop` are as in `export`.
+    A MultiComparison has "matrix", "probability" and "agreement". A Report has "confusion",
+    "calibration" and "distribution". `shading` and `hop` are as in `export`.
     """
     from plotly import graph_objects
 
+    if isinstance(result, Report):
+        if (shading, hop) != (None, None):
+            raise HanVizError("A Report's figures have no shading and no hop. Leave them out.")
+        scores = report_figure(result, kind or REPORT_KINDS[0])
+        return graph_objects.Figure(scores).update_layout(template="none")
     if not isinstance(result, Result):
         raise HanVizError(
             "figure takes an Explanation, a Comparison, a MultiComparison or a Report."

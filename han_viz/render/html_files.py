@@ -25,6 +25,7 @@ from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.many import MultiComparison
 from han_viz.results.notices import gradients_notice, notices
+from han_viz.results.report import Report
 
 Result = Explanation | Comparison | MultiComparison
 _NO_SCRIPT = Markup()
@@ -74,9 +75,13 @@ def comparison_page(
     return html_page(pair_title(comparison), [_comparison(comparison, descriptions, view)])
 
 
-def to_fragment(result: Result) -> str:
+def to_fragment(result: Result | Report) -> str:
     """For a notebook: no script, and no style that reaches outside it."""
-    if isinstance(result, Comparison):
+    if isinstance(result, Report):
+        from han_viz.render.scores import report_fragment  # it imports this module
+
+        section = report_fragment(result)
+    elif isinstance(result, Comparison):
         section = _comparison(result)
     elif isinstance(result, MultiComparison):
         section = _many(result)

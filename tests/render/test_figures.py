@@ -3,6 +3,7 @@ import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import plotly.graph_objects
 import pytest
 import typst
@@ -188,6 +189,14 @@ def test_a_figure_past_a_limit_is_refused(monkeypatch, tmp_path):
         han_viz.export(letters(1), tmp_path / "out.png")
     with pytest.raises(HanVizError, match="would hold 2 words"):
         han_viz.export(compare_many([letters(1)] * 2), tmp_path / "out.svg")
+
+
+def test_a_report_has_figures_too(bundled):
+    rows = {"text": ["A wonderful film.", "An awful mess."], "label": ["negative", "negative"]}
+    report = han_viz.evaluate(pd.DataFrame(rows), bundled("han-en"))
+    assert han_viz.figure(report).data[0].text[0] == ["1", "1"]
+    assert han_viz.figure(report, "distribution").data[0].x == (1, 1)
+    assert han_viz.figure(report, "calibration").data[0].name == "han-en"
 
 
 def test_plotly_figures_hold_the_results_numbers(bundled):
