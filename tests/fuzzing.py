@@ -14,6 +14,7 @@ from openpyxl import Workbook
 import han_viz
 from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.data.table import Corpus, Table
+from han_viz.importing.examples import read_examples
 from han_viz.importing.word_lists import read_word_list
 from han_viz.model import StoredModel
 from han_viz.render.export import file_bytes, rendered
@@ -90,6 +91,12 @@ def _vocabulary(chance: random.Random) -> None:
     read_word_list(io.BytesIO(options[chance.random() < 0.2]), "fuzzed")
 
 
+def _examples(chance: random.Random) -> None:
+    sound = '[{"sentences": [["a", "b"], ["c"]], "probabilities": [0.1234, 0.8766]}]'
+    for example in read_examples(chance.choice([sound, _damaged_json(sound, chance)]), "fuzzed"):
+        assert example.errors(example.values) >= 0
+
+
 def _workbook() -> bytes:
     book, stream = Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet()
@@ -117,6 +124,7 @@ READERS: dict[str, Callable[[random.Random], None]] = {
     "checkpoint metadata": _checkpoint,
     "explanation JSON": _explanation,
     "vocabulary": _vocabulary,
+    "examples": _examples,
     "table": _table,
 }
 

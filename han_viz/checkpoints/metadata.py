@@ -6,6 +6,7 @@ from typing import Annotated, BinaryIO, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from han_viz.errors import HanVizError, describe
+from han_viz.i18n import _
 from han_viz.limits import (
     MAX_BERT_LAYERS,
     MAX_BERT_WINDOW,
@@ -14,10 +15,11 @@ from han_viz.limits import (
     MAX_LAYERS,
     MAX_PARAMETERS,
 )
+from han_viz.models.layout import Layout
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
 
-FORMAT_VERSION = 2  # the defaults of the keys that version 2 added are version 1's networks
+FORMAT_VERSION = 3  # the defaults of the keys that each version added are the networks before it
 METADATA_KEY = "han_viz"  # one key: with several, the file's bytes differ from run to run
 _LONGEST_HEADER = 100_000_000  # the safetensors format's own limit
 
@@ -62,7 +64,7 @@ class Encoder(BaseModel):
 class Metadata(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 2  # 3 only with a layout, so that earlier releases open the rest
     architecture: Architecture
     sizes: Sizes
     cell: Literal["lstm", "gru"] = "lstm"
@@ -83,6 +85,7 @@ class Metadata(BaseModel):
     unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out
     vocabulary: list[str]
     encoder: Encoder | None = None
+    layout: Layout | None = None  # of a network imported by its shapes; `sizes` is then a summary
 
     @property
     def grid(self) -> tuple[int, int] | None:
@@ -98,6 +101,8 @@ class Metadata(BaseModel):
             raise ValueError(
                 f"it pads every text, so its sentences times its words must be 1 to {MAX_GRID:,}"
             )
+        if self.layout:
+            self._check_layout(self.layout)
         if bert := self.encoder:
             if self.architecture != "han" or self.padded:
                 raise ValueError("only a HAN that masks its padding can have a BERT")
@@ -107,11 +112,36 @@ class Metadata(BaseModel):
                 raise ValueError("a special token is not in the vocabulary")
         return self
 
+    def _check_layout(self, layout: Layout) -> None:
+        parts, padding = layout.parts, layout.padding
+        if self.encoder or self.padded or bool(parts.sentences) != (self.architecture == "han"):
+            raise ValueError("the layout does not suit the architecture")
+        if parts.sentences and (
+            padding.keeps_end or {parts.words.hops, parts.sentences.hops} - {1, None}
+        ):
+            raise ValueError("a HAN has one hop, and reads from the start")
+        if any(
+            not level.hops and level.projection not in (None, level.width) for level in parts.levels
+        ):
+            raise ValueError("a state that is the query needs keys of its own width")
+        if padding.id >= len(self.vocabulary):
+            raise ValueError("the padding's id is not in the vocabulary")
+        if not parts.sentences and (self.max_sentences or padding.to_max_sentences):
+            raise ValueError("it does not read by sentences")
+        height = (self.max_sentences or 1) if padding.to_max_sentences else 1
+        width = (self.max_words or 1) if padding.to_max_words else 1
+        if height * width > MAX_GRID:
+            raise ValueError(f"it pads every text, and may do so to at most {MAX_GRID:,} words")
+
 
 def damaged(name: str, cause: object) -> HanVizError:
     return HanVizError(
-        f"{name} is not a usable han-viz checkpoint ({cause}). Use a whole file written by "
-        "han-viz train or han-viz import, which converts the checkpoints of other code."
+        _(
+            "{name} is not a usable han-viz checkpoint ({cause}). Use a whole file written by "
+            "han-viz train or han-viz import, which converts the checkpoints of other code.",
+            name=name,
+            cause=cause,
+        )
     )
 
 
@@ -131,7 +161,7 @@ def _stored_metadata(stream: BinaryIO, name: str) -> str | None:
         header = json.loads(stream.read(int.from_bytes(start[:8], "little")))
         stored = (header.get("__metadata__") or {}).get(METADATA_KEY)
     except (ValueError, RecursionError, AttributeError) as error:
-        raise damaged(name, "it is cut short or damaged") from error
+        raise damaged(name, _("it is cut short or damaged")) from error
     return stored if isinstance(stored, str) else None
 
 
@@ -149,8 +179,13 @@ def read_metadata(stream: BinaryIO, name: str) -> Metadata:
         version = fields.get("format_version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise HanVizError(
-                f"{name} has checkpoint format {version}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade han-viz."
+                _(
+                    "{name} has checkpoint format {version}, and this release reads up to "
+                    "{newest}. Upgrade han-viz.",
+                    name=name,
+                    version=version,
+                    newest=FORMAT_VERSION,
+                )
             )
         metadata = Metadata.model_validate(fields)
         metadata.model_dump_json()  # a lone surrogate could not be written anywhere

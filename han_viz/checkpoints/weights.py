@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar, cast
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
-from torch import Tensor
+from torch import Tensor, nn
 
 from han_viz.checkpoints.metadata import METADATA_KEY, Metadata, damaged, read_metadata
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.limits import MAX_PARAMETERS
+from han_viz.models.assembled import Assembled, Extent
+from han_viz.models.assembled_classifier import AssembledClassifier
 from han_viz.models.base import Classifier, Encoded, look_up
 from han_viz.models.batches import Network, new_network
 from han_viz.models.classifiers import network_classifier
@@ -19,6 +22,8 @@ from han_viz.models.layers import BertSizes, NetworkConfig
 from han_viz.models.pieces import WordPieces
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
+
+_Module = TypeVar("_Module", bound=nn.Module)
 
 
 def network_config(metadata: Metadata) -> NetworkConfig:
@@ -35,14 +40,29 @@ def network_config(metadata: Metadata) -> NetworkConfig:
 
 
 def empty_network(architecture: str, config: NetworkConfig) -> Network:
-    """The network's shapes, with no memory behind them. Refuses one that is too large."""
+    return without_memory(partial(new_network, architecture, config))
+
+
+def network_for(metadata: Metadata) -> Network:
+    """Empty. Only `classifier_of` may run one that has a layout."""
+    if not metadata.layout:
+        return empty_network(metadata.architecture, network_config(metadata))
+    sizes = metadata.layout.parts, len(metadata.vocabulary), len(metadata.labels)
+    return cast(Network, without_memory(partial(Assembled, *sizes)))
+
+
+def without_memory(build: Callable[[], _Module]) -> _Module:
+    """The network's shapes alone. Refuses one that is too large."""
     too_large = HanVizError(
-        f"The network would have more than {MAX_PARAMETERS:,} parameters, which is the limit. "
-        "Use smaller sizes."
+        _(
+            "The network would have more than {limit:,} parameters, which is the limit. "
+            "Use smaller sizes.",
+            limit=MAX_PARAMETERS,
+        )
     )
     try:
         with torch.device("meta"):
-            network = new_network(architecture, config)
+            network = build()
     except (RuntimeError, TypeError) as error:  # a size overflowed
         raise too_large from error
     if sum(parameter.numel() for parameter in network.parameters()) > MAX_PARAMETERS:
@@ -50,24 +70,26 @@ def empty_network(architecture: str, config: NetworkConfig) -> Network:
     return network
 
 
-def first_mismatch(network: Network, weights: Mapping[str, Tensor]) -> tuple[str, str] | None:
+def first_mismatch(network: nn.Module, weights: Mapping[str, Tensor]) -> tuple[str, str] | None:
     """The first tensor that does not suit the network, and what is wrong with it."""
     expected = network.state_dict()
     for key in sorted(expected.keys() ^ weights.keys()):
-        return key, "is missing" if key in expected else "is no part of this network"
+        return key, _("is missing") if key in expected else _("is no part of this network")
     for key, tensor in weights.items():
         if tensor.shape != expected[key].shape:
             have, want = list(tensor.shape), list(expected[key].shape)
-            return key, f"is {have}, and the network's sizes call for {want}"
+            return key, _(
+                "is {have}, and the network's sizes call for {want}", have=have, want=want
+            )
     for key, tensor in weights.items():
         if not tensor.is_floating_point():
-            return key, f"holds {tensor.dtype}, not floating-point numbers"
+            return key, _("holds {kind}, not floating-point numbers", kind=tensor.dtype)
         if not tensor.float().isfinite().all():
-            return key, "holds values that are not finite"
+            return key, _("holds values that are not finite")
     return None
 
 
-def with_weights(network: Network, weights: Mapping[str, Tensor]) -> Network:
+def with_weights(network: _Module, weights: Mapping[str, Tensor]) -> _Module:
     """The empty network with its own float32 copy of weights that fit it, ready to predict."""
     copies = {
         key: tensor.detach().to(torch.float32, copy=True, memory_format=torch.contiguous_format)
@@ -87,13 +109,13 @@ def read_tensors(stream: BinaryIO, name: str) -> dict[str, Tensor]:
     try:
         return load(stream.read())
     except (SafetensorError, RuntimeError, ValueError, KeyError) as error:
-        raise damaged(name, f"it is cut short or damaged: {error}") from error
+        raise damaged(name, _("it is cut short or damaged") + f": {error}") from error
 
 
 def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, Network]:
     """The network is on the CPU."""
     metadata = read_metadata(stream, name)
-    network = empty_network(metadata.architecture, network_config(metadata))
+    network = network_for(metadata)
     weights = read_tensors(stream, name)
     if fault := first_mismatch(network, weights):
         raise damaged(name, " ".join(fault))
@@ -109,4 +131,9 @@ def classifier_of(metadata: Metadata, network: Network, vocabulary: Vocabulary) 
     if bert := metadata.encoder:
         find_ids = WordPieces(bert.tokenizer, len(vocabulary), metadata.unknown_id).look_up
     lengths = metadata.max_sentences, metadata.max_words
+    if layout := metadata.layout:
+        extent, assembled = Extent(*lengths, layout.padding), cast(Assembled, network)
+        return AssembledClassifier(
+            assembled, find_ids, layout.choices, extent, metadata.temperature
+        )
     return network_classifier(network, find_ids, *lengths, metadata.temperature)

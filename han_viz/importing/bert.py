@@ -8,8 +8,9 @@ import torch
 
 from han_viz.checkpoints.metadata import Encoder
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
+from han_viz.importing.code_bases import BERT
 from han_viz.importing.contents import Weights
-from han_viz.importing.families.reference_bert import BERT
 from han_viz.models.layers import BertSizes
 
 _HEAD_SIZE = 64  # in Google's BERTs of every size; the shapes do not tell
@@ -36,7 +37,10 @@ def encoder_of(sizes: BertSizes, pieces: Sequence[str], heads: int | None) -> En
     rows = {piece: row for row, piece in enumerate(pieces)}
     if not all(piece in rows for piece in _SPECIAL):
         raise HanVizError(
-            f"The vocabulary lacks one of {', '.join(_SPECIAL)}. Give the BERT's own vocab.txt."
+            _(
+                "The vocabulary lacks one of {pieces}. Give the BERT's own vocab.txt.",
+                pieces=", ".join(_SPECIAL),
+            )
         )
     is_cased = any(re.match("[A-Z]", piece) for piece in pieces)
     known = {

@@ -6,23 +6,34 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from han_viz.checkpoints.metadata import is_our_checkpoint
+from han_viz.checkpoints.metadata import Metadata, is_our_checkpoint
 from han_viz.checkpoints.weights import checkpoint_bytes, read_checkpoint
 from han_viz.errors import HanVizError
-from han_viz.files import opened
-from han_viz.importing.conversion import Answers, convert, parse_labels, suggest
-from han_viz.importing.fitting import fit_words
+from han_viz.files import decode, opened
+from han_viz.importing.conversion import convert, parse_labels, suggest
+from han_viz.importing.examples import (
+    MAX_EXAMPLE_BYTES,
+    lines_to_run,
+    read_examples,
+    texts_to_run,
+)
+from han_viz.importing.fitting import Fitted, fit_words
+from han_viz.importing.readings import Lengths, Reading, assumed_reading, known_reading
 from han_viz.importing.recognition import Recognised, recognise
+from han_viz.importing.search import Unsettled, settle
 from han_viz.importing.summary import network_facts, vocabulary_fact
 from han_viz.importing.word_lists import WordList, read_word_list
 from han_viz.results.saved import is_json
 from han_viz.text.document import STAND_INS
 from han_viz.text.language import LANGUAGE_NAMES
 
-_FLAGS = ("labels", "language", "tokenizer", "max_sentences", "max_words", "heads")
+_ANSWERS = ("labels", "language", "tokenizer", "heads")
+_FLAGS = (*_ANSWERS, "max_sentences", "max_words")
+
+Say = Callable[[str], None]
 
 
-def imported(path: Path, arguments: Namespace, say: Callable[[str], None]) -> bytes:
+def imported(path: Path, arguments: Namespace, say: Say) -> bytes:
     with opened(path) as stream:
         if is_json(stream):
             raise HanVizError(
@@ -36,7 +47,7 @@ def imported(path: Path, arguments: Namespace, say: Callable[[str], None]) -> by
 
 def _copied(stream: BinaryIO, name: str, arguments: Namespace) -> bytes:
     read_checkpoint(stream, name)
-    if any(getattr(arguments, flag) is not None for flag in ("vocab", *_FLAGS)):
+    if any(getattr(arguments, f) is not None for f in ("vocab", "example", "assume", *_FLAGS)):
         raise HanVizError(
             f"{name} is already a han-viz checkpoint, with settings of its own. Use it as it is, "
             "or import the original file again."
@@ -45,27 +56,69 @@ def _copied(stream: BinaryIO, name: str, arguments: Namespace) -> bytes:
     return stream.read()
 
 
-def _converted(
-    stream: BinaryIO, name: str, arguments: Namespace, say: Callable[[str], None]
-) -> bytes:
+def _converted(stream: BinaryIO, name: str, arguments: Namespace, say: Say) -> bytes:
     found = recognise(stream, name)
     listed = _word_list(found, arguments.vocab)
     words = fit_words(listed, found)
-    given = {flag: value for flag in _FLAGS if (value := getattr(arguments, flag)) is not None}
+    given = {flag: value for flag in _ANSWERS if (value := getattr(arguments, flag)) is not None}
     if "labels" in given:
         given["labels"] = parse_labels(given["labels"])
     if given.get("tokenizer") == "english":
         given["tokenizer"] = "treebank"
-    answers = replace(suggest(found, words, arguments.language), **given)
-    data = checkpoint_bytes(*convert(found, words, answers))
+    try:
+        reading = _reading(found, words, arguments, len(given.get("labels", ())))
+    except Unsettled as unsettled:
+        say(f"{_table(network_facts(found))}\n\n{lines_to_run(unsettled.texts)}\n")
+        raise
+    classes = reading.wiring.classes if reading.wiring else None
+    answers = replace(suggest(found, words, arguments.language, classes), **given)
+    metadata, network = convert(found, words, answers, reading)
 
-    facts = network_facts(found) | {"Vocabulary": vocabulary_fact(words, listed.source)}
-    stored = {"labels": found.labels, "max_sentences": found.lengths, "max_words": found.lengths}
-    for flag, (title, value) in _settings(found, answers).items():
-        assumed = flag not in given and not stored.get(flag)
+    facts = network_facts(found, reading) | {"Vocabulary": vocabulary_fact(words, listed.source)}
+    padding, is_checked = reading.extent.padding, reading.basis == "examples"
+    known = {
+        "labels": found.labels,
+        "max_sentences": found.lengths or (is_checked and padding.to_max_sentences),
+        "max_words": found.lengths or (is_checked and padding.to_max_words),
+    }
+    for flag, (title, value) in _settings(metadata).items():
+        assumed = getattr(arguments, flag) is None and not known.get(flag)
         facts[title] = value + (f" (assumed; --{flag.replace('_', '-')} sets it)" * assumed)
-    say("\n".join(f"{title + ':':<16}{fact}" for title, fact in facts.items()))
-    return data
+    if is_checked:
+        facts["Checked"] = "It gives the numbers of your examples."
+    elif metadata.caution:
+        facts["Caution"] = f"{metadata.caution} --example checks it."
+    say(_table(facts))
+    return checkpoint_bytes(metadata, network)
+
+
+def _table(facts: dict[str, str]) -> str:
+    return "\n".join(f"{title + ':':<15} {fact}" for title, fact in facts.items())
+
+
+def _reading(found: Recognised, words: Fitted, arguments: Namespace, labels: int) -> Reading:
+    lengths = Lengths(arguments.max_sentences, arguments.max_words)
+    if arguments.example:
+        name = Path(arguments.example).name
+        with opened(arguments.example) as stream:
+            examples = read_examples(decode(stream.read(4 * MAX_EXAMPLE_BYTES), name), name)
+        return settle(found, words, lengths, examples, heads=arguments.heads)
+    if arguments.assume is not None:
+        pairs = (pair.partition("=") for pair in arguments.assume.replace(" ", "").split(","))
+        answers = {name: value for name, _, value in pairs if name not in ("", "usual")}
+        fitting = [wiring for wiring in found.wirings if wiring.classes == labels] or found.wirings
+        if not fitting:
+            raise HanVizError(f"{found.file_name} has no choices to assume. Leave --assume out.")
+        return assumed_reading(fitting[0], words, lengths, answers)
+    if found.is_known:
+        return known_reading(found, words, lengths)
+    raise Unsettled(
+        f"{found.doubt or found.file_name + ' is from a code base that we do not know.'} Its "
+        "shapes do not show its activations or its padding. Run the lines above with your own "
+        "code, save what they print, and give it as --example FILE. Or go unchecked, with "
+        "--assume usual.",
+        texts_to_run(words, found.architecture == "han"),
+    )
 
 
 def _word_list(found: Recognised, path: str | None) -> WordList:
@@ -74,23 +127,23 @@ def _word_list(found: Recognised, path: str | None) -> WordList:
             return read_word_list(stream, Path(path).name)
     if found.words is None:
         raise HanVizError(
-            f"{found.file_name} is {found.family.title}, and holds no vocabulary. "
+            f"{found.file_name} holds no vocabulary. "
             "Give the one that it was trained with, as --vocab FILE."
         )
     return found.words
 
 
-def _settings(found: Recognised, answers: Answers) -> dict[str, tuple[str, str]]:
+def _settings(metadata: Metadata) -> dict[str, tuple[str, str]]:
     settings = {
-        "labels": ("Labels", ", ".join(answers.labels)),
-        "language": ("Language", LANGUAGE_NAMES[answers.language]),
-        "tokenizer": ("Tokenizer", STAND_INS[answers.tokenizer]),
-        "max_sentences": ("Sentences read", str(answers.max_sentences or "all")),
-        "max_words": ("Words read", str(answers.max_words or "all")),
+        "labels": ("Labels", ", ".join(metadata.labels)),
+        "language": ("Language", LANGUAGE_NAMES[metadata.language]),
+        "tokenizer": ("Tokenizer", STAND_INS.get(metadata.tokenizer, "")),
+        "max_sentences": ("Sentences read", str(metadata.max_sentences or "all")),
+        "max_words": ("Words read", str(metadata.max_words or "all")),
     }
-    if found.family.architecture == "sase":
+    if metadata.architecture == "sase":
         del settings["max_sentences"]
-    if found.family.has_bert:
+    if metadata.encoder:
         del settings["tokenizer"]
-        settings["heads"] = "BERT's heads", str(answers.heads)
+        settings["heads"] = "BERT's heads", str(metadata.encoder.heads)
     return settings

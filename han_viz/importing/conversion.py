@@ -1,64 +1,54 @@
-"""From a recognised network and the user's answers to a checkpoint of ours."""
+"""From a reading of a file and the user's answers to a checkpoint of ours."""
 
 import csv
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from pydantic import ValidationError
 
-from han_viz.checkpoints.metadata import Metadata, Sizes
-from han_viz.checkpoints.weights import empty_network, network_config, with_weights
+from han_viz.checkpoints.metadata import FORMAT_VERSION, Metadata, Sizes
+from han_viz.checkpoints.weights import network_for, with_weights
 from han_viz.errors import HanVizError, describe
+from han_viz.i18n import _
 from han_viz.importing.bert import encoder_of
 from han_viz.importing.fitting import Fitted
-from han_viz.importing.recognition import Recognised
+from han_viz.importing.proposal import propose_tokenizer
+from han_viz.importing.readings import Lengths, Reading, check_lengths
+from han_viz.importing.recognition import Recognised, check_values
 from han_viz.models.batches import Network
+from han_viz.models.layout import Layout, Parts
 from han_viz.text.cleaning import composed
 from han_viz.text.document import STAND_INS, TokenizerName
 from han_viz.text.language import Language, detect_language
 
-# Forms that only one way of cutting Korean makes, and that any Korean text has.
-_KOREAN_SIGNS: dict[TokenizerName, str] = {
-    "kiwi": r"[ᆫᆯ]|.+/(?:NNG|VV|JKS)",
-    "okt": r"(?:있는|없는|하는|좋은)(?:/\w+)?",
-    "okt-stems": r"(?:있다|없다|하다|좋다)(?:/\w+)?",
-}
-
 
 @dataclass(frozen=True)
 class Answers:
-    """What a file may lack."""
+    """What a file may lack, and no example can show."""
 
     labels: Sequence[str]
     language: Language
     tokenizer: TokenizerName
-    max_sentences: int | None  # None or 0: no limit
-    max_words: int | None
     heads: int | None = None  # of a BERT
 
 
-def suggest(found: Recognised, words: Fitted, language: Language | None = None) -> Answers:
+def suggest(
+    found: Recognised, words: Fitted, language: Language | None = None, classes: int | None = None
+) -> Answers:
     """The file's own values, then what its vocabulary shows, then its family's defaults."""
-    family, classes = found.family, found.config.classes
-    usual = family.labels if len(family.labels) == classes else None
+    classes = classes or found.classes
+    named = [names for names in (found.labels or (), found.family.labels) if len(names) == classes]
     language = language or detect_language(
         " ".join(form.partition("/")[0] for form in words.forms[:: len(words.forms) // 2000 + 1])
     )
+    bert = found.native.config.bert if found.native else None
     return Answers(
-        found.labels or usual or [f"class {index}" for index in range(classes)],
+        named[0] if named else [f"class {index}" for index in range(classes)],
         language,
-        "treebank" if language == "en" else _korean_tokenizer(words.forms),
-        *(found.lengths or (family.max_sentences, family.max_words)),
-        found.config.bert.heads if found.config.bert else None,
+        propose_tokenizer(words.forms, language),
+        bert.heads if bert else None,
     )
-
-
-def _korean_tokenizer(forms: Sequence[str]) -> TokenizerName:
-    for name, sign in _KOREAN_SIGNS.items():
-        if any(map(re.compile(sign).fullmatch, forms)):
-            return name
-    return "okt"
 
 
 def parse_labels(typed: str) -> list[str]:
@@ -70,45 +60,161 @@ def parse_labels(typed: str) -> list[str]:
     return [label.strip() for label in labels if label.strip()]
 
 
-def convert(found: Recognised, words: Fitted, answers: Answers) -> tuple[Metadata, Network]:
-    family, config, name = found.family, found.config, composed(found.file_name)
-    if len(answers.labels) != config.classes:
-        raise HanVizError(
-            f"{name} has {config.classes:,} classes, and the labels name {len(answers.labels):,}. "
-            "Give one label for each class, in the order of training."
-        )
-    if answers.max_sentences and family.architecture == "sase":
-        raise HanVizError("SASE does not read by sentences. Limit its words instead.")
-    if answers.heads is not None and not config.bert:
+def unused_tensors(found: Recognised, reading: Reading | None) -> list[str]:
+    if wiring := reading.wiring if reading else found.wiring:
+        return wiring.unused(found.theirs)
+    return found.native.unused if found.native else []
+
+
+def convert(
+    found: Recognised, words: Fitted, answers: Answers, reading: Reading
+) -> tuple[Metadata, Network]:
+    name, wiring = composed(found.file_name), reading.wiring
+    _check_labels(name, answers.labels, wiring.classes if wiring else found.classes)
+    if answers.heads is not None and not found.family.has_bert:
         raise HanVizError(f"{name} has no BERT, and so no heads. Leave that setting out.")
-    stand_in = (
-        "Our sentence splitter stands in for its own."
-        if config.bert
-        else f"Our tokenizer ({STAND_INS[answers.tokenizer]}) stands in for its own, and may cut "
-        "some words and sentences differently."
-    )
+    fields: dict[str, Any] = {
+        "max_sentences": reading.extent.max_sentences,
+        "max_words": reading.extent.max_words,
+        "language": answers.language,
+        "tokenizer": "words" if found.family.has_bert else answers.tokenizer,
+        "stands_in": True,
+        "labels": [*map(composed, answers.labels)],
+        "caution": _caution(found, reading),
+        "training": {
+            "imported_from": name,
+            "settled_by": reading.basis,
+            "unused_tensors": unused_tensors(found, reading),
+        },
+        "unknown_id": words.unknown_id,
+        "vocabulary": words.forms,
+    }
+    fields["description"] = _description(name, fields["tokenizer"])
     try:
-        metadata = Metadata(
-            architecture=family.architecture,
-            sizes=Sizes.model_validate(asdict(config)),
-            cell=config.cell,
-            activation=config.activation,
-            max_sentences=answers.max_sentences or None,
-            max_words=answers.max_words or None,
-            padded=family.padded,
-            language=answers.language,
-            tokenizer="words" if config.bert else answers.tokenizer,
-            stands_in=True,
-            labels=[*map(composed, answers.labels)],
-            description=f"Imported from {name}, as {family.title}. {stand_in}",
-            unknown_id=words.unknown_id,
-            vocabulary=words.forms,
-            encoder=encoder_of(config.bert, words.forms, answers.heads) if config.bert else None,
-        )
+        if wiring:
+            check_values(found.theirs, wiring, name)
+            weights = wiring.network(found.theirs).state_dict()
+            fields |= {
+                "format_version": FORMAT_VERSION,
+                "architecture": "han" if wiring.parts.sentences else "sase",
+                "sizes": _summary(wiring.parts),
+                "layout": Layout(
+                    parts=wiring.parts, choices=reading.choices, padding=reading.extent.padding
+                ),
+            }
+        else:
+            assert found.native
+            config, weights = found.native.config, found.native.weights
+            fields |= {
+                "architecture": found.architecture,
+                "sizes": asdict(config),
+                "cell": config.cell,
+                "activation": config.activation,
+                "padded": found.family.padded,
+                "encoder": config.bert and encoder_of(config.bert, words.forms, answers.heads),
+            }
+        metadata = Metadata.model_validate(fields)
     except ValidationError as error:
+        raise _unusable(name, error) from error
+    return metadata, with_weights(network_for(metadata), weights)
+
+
+def revised(
+    name: str, metadata: Metadata, network: Network, answers: Answers, lengths: Lengths
+) -> tuple[Metadata, Network]:
+    """The same weights under other settings."""
+    _check_labels(name, answers.labels, len(metadata.labels))
+    check_lengths(lengths, metadata.architecture == "han", metadata.padded)
+    fields: dict[str, Any] = metadata.model_dump()
+    fields |= {
+        "labels": [*map(composed, answers.labels)],
+        "language": answers.language,
+        "tokenizer": answers.tokenizer,
+        "max_sentences": lengths.sentences or None,
+        "max_words": lengths.words or None,
+    }
+    if metadata.encoder:
+        fields["encoder"]["heads"] = answers.heads
+    if source := metadata.training.get("imported_from"):
+        fields["description"] = _description(str(source), answers.tokenizer)
+    try:
+        new = Metadata.model_validate(fields)
+    except ValidationError as error:
+        raise _unusable(name, error) from error
+    if metadata.training.get("settled_by") == "examples" and _shaping(new) != _shaping(metadata):
+        training = metadata.training | {"settled_by": "form"}
+        new = new.model_copy(update={"caution": _unchecked(), "training": training})
+    return new, with_weights(network_for(new), network.state_dict())
+
+
+def _shaping(metadata: Metadata) -> tuple[object, ...]:
+    """The settings that change the numbers of even a short text."""
+    padding = metadata.layout.padding if metadata.layout else None
+    return (
+        metadata.grid,
+        metadata.encoder,
+        padding and padding.to_max_words and metadata.max_words,
+        padding and padding.to_max_sentences and metadata.max_sentences,
+    )
+
+
+def _check_labels(name: str, labels: Sequence[str], classes: int) -> None:
+    if len(labels) != classes:
         raise HanVizError(
-            f"{name} cannot be converted with these settings ({describe(error)}). Correct them."
-        ) from error
-    return metadata, with_weights(
-        empty_network(family.architecture, network_config(metadata)), found.weights
+            _(
+                "{name} has {classes:,} classes, and the labels name {labels:,}. "
+                "Give one label for each class, in the order of training.",
+                name=name,
+                classes=classes,
+                labels=len(labels),
+            )
+        )
+
+
+def _unusable(name: str, error: ValidationError) -> HanVizError:
+    return HanVizError(
+        _(
+            "{name} cannot be converted with these settings ({cause}). Correct them.",
+            name=name,
+            cause=describe(error),
+        )
+    )
+
+
+def _unchecked() -> str:
+    return _(
+        "This model was not checked against its own code: its settings were assumed, and its "
+        "numbers may not be the original's."
+    )
+
+
+def _caution(found: Recognised, reading: Reading) -> str:
+    if reading.basis == "keys" and found.family.is_generic:
+        return _(
+            "This model was not checked against its own code. It was taken for {family}, by keys "
+            "that a network without attention could have too.",
+            family=_(found.family.title),
+        )
+    return _unchecked() if reading.basis == "form" else ""
+
+
+def _description(name: str, tokenizer: TokenizerName) -> str:
+    if tokenizer not in STAND_INS:
+        return _("Imported from {name}. Our sentence splitter stands in for its own.", name=name)
+    return _(
+        "Imported from {name}. Our tokenizer ({tokenizer}) stands in for its own, and may cut "
+        "some words and sentences differently.",
+        name=name,
+        tokenizer=_(STAND_INS[tokenizer]),
+    )
+
+
+def _summary(parts: Parts) -> Sizes:
+    return Sizes(
+        embedding=parts.embedding,
+        hidden=parts.words.hidden,
+        attention=parts.words.projection or parts.words.width,
+        classifier=parts.head[0] if parts.head else 0,
+        hops=parts.words.hops or 1,
+        layers=parts.words.layers,
     )

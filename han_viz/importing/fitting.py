@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.importing.recognition import Recognised
 from han_viz.importing.word_lists import WordList
 from han_viz.text.cleaning import composed
@@ -23,12 +24,12 @@ class Fitted(NamedTuple):
 
 
 def fit_words(given: WordList, found: Recognised) -> Fitted:
-    family, rows = found.family, found.config.words
+    family, rows = found.family, len(found.embedding)
     listed = [*map(composed, given.words)]
     if family.has_bert:  # its tokenizer may want Hangul decomposed
         listed = [word.encode(errors="replace").decode() for word in given.words]
     for words in (listed, [*filter(None, listed)]):  # a blank line is an entry, or an empty row
-        forms = family.edit_words(words, rows) if family.edit_words else words
+        forms = _as_it_reads_glove(words, rows, family.never_read) if family.never_read else words
         if len(forms) == rows and not family.padded:
             return Fitted(forms, _unknown_id(forms, family.unknown))
         if len(forms) == rows and (_UNKNOWN.fullmatch(forms[0]) or _PADDING.fullmatch(forms[0])):
@@ -38,12 +39,36 @@ def fit_words(given: WordList, found: Recognised) -> Fitted:
     if may_have_extra and (first := _first_row(given, found.embedding)) is not None:
         forms = [""] * first + listed + [""] * (extra - first)
         return Fitted(forms, _extra_unknown(forms, found.embedding))
-    hint = " If the other rows are padding and unknown words, add <pad> and <unk> in their places."
-    raise HanVizError(
-        f"{given.source} has {len(listed):,} words, but the weights of {found.file_name} expect "
-        f"{rows - family.padded:,}. Use the vocabulary of the same training run."
-        f"{hint if may_have_extra else ''}"
+    fault = _(
+        "{source} has {words:,} words, but the weights of {name} expect {rows:,}. "
+        "Use the vocabulary of the same training run.",
+        source=given.source,
+        words=len(listed),
+        name=found.file_name,
+        rows=rows - family.padded,
     )
+    hint = _(
+        "If the other rows are padding and unknown words, add <pad> and <unk> in their places."
+    )
+    raise HanVizError(f"{fault} {hint}" if may_have_extra else fault)
+
+
+def padding_ids(words: Fitted, usual: int = 0) -> list[int]:
+    """The rows that a network may pad with, the likeliest first."""
+    named = [row for row, form in enumerate(words.forms) if form and _PADDING.fullmatch(form)]
+    empty = [row for row, form in enumerate(words.forms) if not form]
+    rows = [*named[:1], usual, *([] if named else empty[:1] + empty[-1:])]
+    return [row for row in dict.fromkeys(rows) if row < len(words.forms)] or [0]
+
+
+def _as_it_reads_glove(words: list[str], rows: int, never_read: tuple[str, ...]) -> list[str]:
+    """Ids count from 1, and 0 is both padding and unknown. It reads text in lower case."""
+    listed = set(words)
+    reached = [
+        "" if word in never_read or (word != word.lower() and word.lower() in listed) else word
+        for word in words
+    ]
+    return ["<unk>", *reached] if len(words) == rows - 1 else reached
 
 
 def _unknown_id(forms: list[str], default: str) -> int | None:

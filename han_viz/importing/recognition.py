@@ -1,189 +1,212 @@
-"""The family from the keys, and the sizes from the shapes."""
+"""The code base from the keys, if we know it, and the sizes from the shapes."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
-from typing import Any, BinaryIO
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import BinaryIO
 
-import torch
-from pydantic import ValidationError
+from torch import Tensor
 
-from han_viz.checkpoints.metadata import Encoder, Sizes
-from han_viz.checkpoints.weights import empty_network, first_mismatch
-from han_viz.errors import HanVizError, describe
-from han_viz.importing.bert import bert_sizes
-from han_viz.importing.contents import Contents, Weights, read_contents
-from han_viz.importing.families import FAMILIES
-from han_viz.importing.families.reference_bert import BERT
+from han_viz.checkpoints.metadata import Architecture
+from han_viz.errors import HanVizError
+from han_viz.i18n import _
+from han_viz.importing.code_bases import BERT, FAMILIES, UNKNOWN
+from han_viz.importing.contents import LABEL_KEYS, Contents, Weights, no_model, read_contents
+from han_viz.importing.encoders import find_encoders
 from han_viz.importing.family import Family
+from han_viz.importing.native import Native, Unfit, as_native
+from han_viz.importing.wiring import Wiring, find_wirings
 from han_viz.importing.word_lists import WordList, stored_words
-from han_viz.models.layers import Cell, NetworkConfig
 
 _USUAL_ENTRIES = ("model", "state_dict", "model_state_dict")
-_CELLS: dict[float, Cell] = {3: "gru", 4: "lstm"}  # by their count of gates
-_OTHER_ROUTES = "docs/importing.md shows how to rename keys, or to give an explanation as JSON."
-_NOT_CONVERTED = {
-    "encoder.encoder.weight": "ExplorerFreda's mean- or max-pooling model, which has no attention",
-    "linear_first.weight": "kaushalshetty's SASE, which is not converted",
-}
-
-# Our layers whose first axis gives each size, and the encoders.
-_WIDTHS = {
-    "han": {
-        "words": "word_attention.embedding",
-        "attention": "word_attention.word_weight",
-        "sentence_attention": "sentence_attention.sentence_weight",
-        "classifier": "mlp.0",
-        "classes": "mlp.3",
-    },
-    "sase": {
-        "words": "embedder.embedding",
-        "attention": "attention.att_score.0",
-        "hops": "attention.att_score.2",
-        "classifier": "fc.0",
-        "classes": "fc.2",
-    },
-}
-_ENCODERS = {
-    "han": {"": "word_attention.encoder", "sentence_": "sentence_attention.encoder"},
-    "sase": {"": "embedder.lstm"},
-}
 
 
 @dataclass(frozen=True)
 class Recognised:
-    """A network that fits its family, and whatever else the file holds."""
+    """The weights that we take for the model, and whatever else the file holds."""
 
     file_name: str
-    family: Family
-    entry: str  # where in the file the weights were, if it has several sets
-    config: NetworkConfig
-    weights: Weights  # under our names
-    words: WordList | None
-    labels: list[str] | None
-    lengths: tuple[int, int] | None  # the sentences and words that it pads to
+    theirs: Weights
+    family: Family = UNKNOWN
+    native: Native | None = None  # if its family runs on one of our own networks
+    wiring: Wiring | None = None  # otherwise its family's, or the likeliest
+    entry: str = ""  # where in the file the weights were, if it has several sets
+    doubt: str = ""  # why it is not the family that it looks like
+    words: WordList | None = None
+    labels: list[str] | None = None
+    lengths: tuple[int, int] | None = None  # the sentences and words that it pads to
+
+    @cached_property
+    def wirings(self) -> list[Wiring]:
+        return [each for each in find_wirings(self.theirs) if each.rows == len(self.embedding)]
 
     @property
-    def embedding(self) -> torch.Tensor:
-        return self.weights[f"{_widths(self.family)['words']}.weight"]
+    def is_known(self) -> bool:
+        return self.family is not UNKNOWN
 
+    @property
+    def embedding(self) -> Tensor:
+        if self.wiring:
+            return self.theirs[self.wiring.keys["embedding.weight"]].squeeze()
+        assert self.native
+        return self.native.embedding
 
-def _widths(family: Family) -> dict[str, str]:
-    return _WIDTHS[family.architecture] | {"words": next(iter(family.names.values()))}
+    @property
+    def classes(self) -> int:
+        if self.wiring:
+            return self.wiring.classes
+        assert self.native
+        return self.native.config.classes
+
+    @property
+    def architecture(self) -> Architecture:
+        if self.wiring:
+            return "han" if self.wiring.parts.sentences else "sase"
+        return self.family.architecture
 
 
 def recognise(stream: BinaryIO, name: str) -> Recognised:
-    contents = read_contents(stream, name)
-    matches = sorted(_matches(contents), key=lambda match: match[0] not in _USUAL_ENTRIES)
-    if not matches:
-        raise _unrecognised(contents, name)
-    entry, family, theirs = matches[0]
-    weights = _in_our_layout(theirs, family)
-    config = _config(weights, family, name)
-    if fault := first_mismatch(empty_network(family.architecture, config), weights):
-        raise _unfit(name, family, *fault)
-    if config.classes == 1:  # one logit under a sigmoid is the second of two, beside a 0
-        last = _WIDTHS[family.architecture]["classes"]
-        for key in (f"{last}.weight", f"{last}.bias"):
-            weights[key] = torch.cat([torch.zeros_like(weights[key]), weights[key]])
-        config = replace(config, classes=2)
-    has_rivals = any(not other.startswith(f"{entry}._modules") for other, *_ in matches[1:])
-    return Recognised(
-        file_name=name,
-        family=family,
+    return recognise_contents(read_contents(stream, name), name)
+
+
+def recognise_contents(contents: Contents, name: str) -> Recognised:
+    if not contents.state_dicts:
+        raise no_model(name)
+    entries = sorted(
+        _with_halves_joined(contents.state_dicts).items(),
+        key=lambda entry: (entry[0] not in _USUAL_ENTRIES, -len(entry[1])),
+    )[:8]
+    found, entry, doubt = None, "", ""
+    for entry, theirs in entries:  # noqa: B007
+        try:
+            if found := _known(theirs, name):
+                break
+        except Unfit as unfit:
+            doubt = doubt or str(unfit)
+    else:
+        for entry, theirs in entries:  # noqa: B007
+            if wirings := find_wirings(theirs):
+                found = Recognised(name, theirs, wiring=wirings[0], doubt=doubt)
+                break
+    if found is None:
+        raise _unrecognised(entries[0][1], name, doubt)
+    if found.wiring:
+        check_values(found.theirs, found.wiring, name)
+    has_rivals = sum(weights.keys() == found.theirs.keys() for _entry, weights in entries) > 1
+    return replace(
+        found,
         entry=entry if has_rivals else "",
-        config=config,
-        weights=weights,
         words=stored_words(contents.values, name),
-        labels=_stored_labels(contents.values, config.classes),
-        lengths=_stored_lengths(contents.values) if family.padded else None,
+        labels=_stored_labels(contents.values, found.classes),
+        lengths=_stored_lengths(contents.values) if found.family.padded else None,
     )
 
 
-def _matches(contents: Contents) -> Iterator[tuple[str, Family, Weights]]:
-    """A family matches if most of its layers are there, perhaps inside a wrapper such as model."""
-    for entry, weights in contents.state_dicts.items():
-        has_bert = any(f"{BERT}." in key for key in weights)
-        for family in (family for family in FAMILIES if family.has_bert == has_bert):
-            found = [_prefix(weights, layer) for layer in family.names]
-            prefix = max({*found} - {None}, key=found.count, default=None)
-            if prefix is not None and found.count(prefix) > len(found) / 2:
-                yield entry, family, {k.removeprefix(prefix): v for k, v in weights.items()}
+def check_values(theirs: Weights, wiring: Wiring, name: str) -> None:
+    for key in wiring.keys.values():
+        if not theirs[key].float().isfinite().all():
+            raise HanVizError(
+                _(
+                    "In {name}, {key} holds values that are not finite. "
+                    "Use a checkpoint from before its training diverged.",
+                    name=name,
+                    key=key[:100],
+                )
+            )
+
+
+def _with_halves_joined(state_dicts: dict[str, Weights]) -> dict[str, Weights]:
+    """A model may be several modules, saved side by side: {"word": …, "sent": …}."""
+    siblings: dict[str, dict[str, Weights]] = {}
+    for entry, weights in state_dicts.items():
+        parent, _dot, own = entry.rpartition(".")
+        if own and own not in _USUAL_ENTRIES:
+            siblings.setdefault(parent, {})[own] = weights
+    return {
+        parent: {f"{own}.{key}": w for own, weights in halves.items() for key, w in weights.items()}
+        for parent, halves in siblings.items()
+        if len({frozenset(weights) for weights in halves.values()}) == len(halves) > 1
+    } | state_dicts
+
+
+def _known(theirs: Weights, name: str) -> Recognised | None:
+    wirings = None
+    for family, prefix in _matches(theirs):
+        own = {key.removeprefix(prefix): w for key, w in theirs.items() if key.startswith(prefix)}
+        own = {key: w for key, w in own.items() if not key.startswith(family.unused)}
+        if not family.choices:
+            unused = [key for key in theirs if key.removeprefix(prefix) not in own]
+            return Recognised(name, theirs, family, native=as_native(own, family, name, unused))
+        roles = {family.our_key(key): prefix + key for key in own}
+        wirings = wirings or find_wirings(theirs)
+        for wiring in wirings:
+            if wiring.keys == roles and _is_as_published(wiring, family, theirs):
+                return Recognised(name, theirs, family, wiring=wiring)
+    return None
+
+
+def _is_as_published(wiring: Wiring, family: Family, theirs: Weights) -> bool:
+    return all(
+        level.pools == "states" and level.directions != "summed" for level in wiring.parts.levels
+    ) and all(
+        is_transposed == ours.startswith(family.transposed)
+        for ours, key, is_transposed in wiring.roles
+        if theirs[key].squeeze().dim() == 2
+    )
+
+
+def _matches(weights: Weights) -> Iterator[tuple[Family, str]]:
+    """With the wrapper that its keys are in, such as model. One of ours may lack a few layers."""
+    has_bert = any(f"{BERT}." in key for key in weights)
+    for family in (family for family in FAMILIES if family.has_bert == has_bert):
+        layers = [theirs for theirs, ours in family.names.items() if not ours.endswith(".norm")]
+        found = [_prefix(weights, layer) for layer in layers]
+        prefix = max({*found} - {None}, key=found.count, default=None)
+        least = len(found) if family.choices else len(found) // 2 + 1
+        if prefix is not None and found.count(prefix) >= least:
+            yield family, prefix
 
 
 def _prefix(weights: Weights, layer: str) -> str | None:
     pattern = re.compile(rf"(.*\.)??{re.escape(layer)}(\.\w+)?")
-    return next((found[1] or "" for key in weights if (found := pattern.fullmatch(key))), None)
+    keys = (key for key in weights if len(key) < 500 and layer in key)
+    return next((found[1] or "" for key in keys if (found := pattern.fullmatch(key))), None)
 
 
-def _unrecognised(contents: Contents, name: str) -> HanVizError:
-    keys = [*max(contents.state_dicts.values(), key=len)]
-    for marker, what in _NOT_CONVERTED.items():
-        if any(marker in key for key in keys):
-            return HanVizError(f"{name} is {what}. {_OTHER_ROUTES}")
-    attends = any(re.search(r"(?i)att|context|query|score|ws\d", key) for key in keys)
-    cause = "has a layout that we do not know" if attends else "seems to have no attention layer"
-    return HanVizError(
-        f"{name} {cause}: its keys begin {', '.join(key[:60] for key in keys[:4])}. The known "
-        f"layouts are {', '.join(family.title for family in FAMILIES)}. {_OTHER_ROUTES}"
+def _unrecognised(theirs: Weights, name: str, doubt: str) -> HanVizError:
+    keys = ", ".join(key[:60] for key in [*theirs][:4])
+    if doubt:
+        cause = doubt
+    elif find_encoders(theirs):
+        cause = _(
+            "{name} has a recurrent encoder, but its other tensors do not fit round it as an "
+            "embedding, attention and a head. Its keys begin {keys}.",
+            name=name,
+            keys=keys,
+        )
+    else:
+        cause = _(
+            "{name} has no GRU or LSTM that we can find, by PyTorch's names for their tensors or "
+            "by their order. Its keys begin {keys}.",
+            name=name,
+            keys=keys,
+        )
+    return HanVizError(f"{cause} {other_routes()}")
+
+
+def other_routes() -> str:
+    return _(
+        "han_viz.wrap runs your own module, whatever its class: see docs/live-models.md. "
+        "An explanation in JSON opens too."
     )
-
-
-def _unfit(name: str, family: Family, key: str, fault: str) -> HanVizError:
-    return HanVizError(
-        f"{name} looks like {family.title}, but {family.their_key(key)[:100]} {fault}. Use a whole "
-        f"checkpoint of a sound run. If you changed the network, {_OTHER_ROUTES}"
-    )
-
-
-def _in_our_layout(theirs: Weights, family: Family) -> Weights:
-    weights = family.reshape({family.our_key(key): w.detach() for key, w in theirs.items()})
-    for layer in family.without_bias:
-        if (weight := weights.get(f"{layer}.weight")) is not None and weight.numel():
-            weights.setdefault(f"{layer}.bias", torch.zeros(weight.shape[:1]))
-    return weights
-
-
-def _config(weights: Weights, family: Family, name: str) -> NetworkConfig:
-    def shape(key: str) -> torch.Size:
-        if key not in weights:
-            raise _unfit(name, family, key, "is missing")
-        if weights[key].dim() != 2 or not weights[key].numel():
-            raise _unfit(name, family, key, f"is {[*weights[key].shape]}, not a matrix")
-        return weights[key].shape
-
-    widths = _widths(family)
-    has_hidden_layer = widths["classifier"] in family.names.values()
-    sizes: dict[str, Any] = {
-        size: shape(f"{layer}.weight")[0] if size != "classifier" or has_hidden_layer else 0
-        for size, layer in widths.items()
-    }
-    sizes["embedding"] = shape(f"{widths['words']}.weight")[1]
-    for level, encoder in _ENCODERS[family.architecture].items():
-        if family.has_bert and not level:
-            continue
-        gates, sizes[f"{level}hidden"] = shape(f"{encoder}.weight_hh_l0")
-        sizes.setdefault("cell", _CELLS.get(gates / sizes[f"{level}hidden"], "lstm"))
-        layers = re.findall(rf"(?m)^{re.escape(encoder)}\.\w+?_l(\d\d?)", "\n".join(weights))
-        sizes[f"{level}layers"] = 1 + max(map(int, layers))
-    bert = bert_sizes(weights, shape) if family.has_bert else None
-    sizes.setdefault("hidden", sizes.get("sentence_hidden"))
-    try:
-        Sizes.model_validate(sizes)
-        if bert:
-            Encoder.model_validate(asdict(bert) | {"tokenizer": ""})
-    except ValidationError as error:
-        raise HanVizError(
-            f"{name} is past a limit ({describe(error)}). Use a smaller model."
-        ) from error
-    return NetworkConfig(**sizes, activation=family.activation, bert=bert)
 
 
 def _stored_labels(values: Mapping[str, object], classes: int) -> list[str] | None:
-    for key in ("labels", "classes", "label_names", "class_names"):
+    for key in LABEL_KEYS:
         match values.get(key):
             case [*labels] if len(labels) == classes and all(isinstance(x, str) for x in labels):
-                return [*map(str, labels)]
+                return [str(label).encode(errors="replace").decode() for label in labels]
     return None
 
 

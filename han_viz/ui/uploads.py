@@ -64,7 +64,29 @@ def check_room(name: str, size: int) -> None:
 def keep(name: str, item: Upload) -> None:
     """Add it to this visitor's own, or refuse it if they have no room."""
     check_room(name, size_of(item))
+    st.session_state.pop("removed", None)  # their room is free again
     uploads()[name] = item
+
+
+def in_order() -> dict[str, Upload]:
+    """With those that were removed and can still be put back, each in its old place."""
+    both = st.session_state.get("removed", {}) | uploads()
+    order = [name for name in st.session_state.get("upload-order", ()) if name in both]
+    return {name: both[name] for name in [*order, *both]} if "removed" in st.session_state else both
+
+
+def remove(name: str) -> None:
+    """It can be put back until something is added."""
+    if name in uploads():
+        st.session_state["upload-order"] = [*in_order()]
+        st.session_state.setdefault("removed", {})[name] = uploads().pop(name)
+
+
+def put_back(name: str) -> None:
+    every = in_order()
+    removed = st.session_state.get("removed", {})
+    removed.pop(name, None)
+    st.session_state.uploads = {key: item for key, item in every.items() if key not in removed}
 
 
 def free_name(file_name: str, taken: "Container[str]") -> str:

@@ -14,7 +14,7 @@ SOURCE = FROZEN / "checkpoint-1-han.safetensors"
 
 @pytest.mark.parametrize(
     ("version", "architecture"),
-    [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out"), (2, "bert")],
+    [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out"), (2, "bert"), (3, "assembled")],
 )
 def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, architecture):
     stored = (FROZEN / f"explanation-1-{architecture}.json").read_text(encoding="utf-8")
@@ -46,7 +46,7 @@ def sizes(size):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "format 3.*Upgrade"),
+        ({"format_version": 4}, "format 4.*Upgrade"),
         ({"architecture": "cnn"}, "architecture"),
         ({"vocabulary": ["<unk>", "a"]}, r"embedding.weight is \[\d+, 4\].*call for \[2, 4\]"),
         ({"labels": ["a", "a"]}, "two labels are the same"),

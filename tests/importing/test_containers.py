@@ -3,6 +3,7 @@ import collections
 import io
 import os
 import pathlib
+import pickle
 import re
 import subprocess
 import zipfile
@@ -18,11 +19,24 @@ from tests.importing.families import WORDS, H, R, state_dict, vocabulary
 from tests.importing.saving import as_module, saved, saved_before_zip
 from tests.samples import FROZEN
 
+
+class History(list):
+    pass
+
+
+class Options(dict):
+    pass
+
+
 WEIGHTS, TEXT = state_dict("han"), [["we", "loved", "it"], ["not", "zzz"]]
 EXTRAS = {
     "arguments": argparse.Namespace(folder=pathlib.Path("runs")),
     "best": np.float64(0.9),
     "counts": collections.Counter(a=1),
+    "recent": collections.deque([0.3, 0.2], maxlen=5),
+    "history": History([1, 2]),
+    "options": Options(rate=0.1),
+    "tags": {"a", "b"},
     "seen": collections.defaultdict(int, a=1),
 }
 
@@ -60,6 +74,11 @@ CONTAINERS = {
     "before zip": lambda: saved_before_zip({"model": WEIGHTS, **EXTRAS}),
     "whole module": lambda: as_module(WEIGHTS),
     "whole parallel module": lambda: torch.nn.DataParallel(as_module(WEIGHTS)),
+    "whole module before zip": lambda: saved_before_zip(as_module(WEIGHTS)),
+    "protocol 4": lambda: saved({"net": Options(WEIGHTS), **EXTRAS}, pickle_protocol=4),
+    "views of one storage": lambda: {
+        k: torch.stack([v, v], -1)[..., 1] for k, v in WEIGHTS.items()
+    },
     "safetensors": lambda: save(WEIGHTS),
 }
 
@@ -117,7 +136,7 @@ def repeated(rows, columns):
 
 
 BAD = {
-    "empty": (lambda: b"", "it is empty"),
+    "empty": (lambda: b"", "an empty file"),
     "truncated": (lambda: saved(WEIGHTS)[:-900], "cut short"),
     "truncated, before zip": (lambda: saved_before_zip(WEIGHTS)[:-90], "cut short"),
     "truncated safetensors": (lambda: save(WEIGHTS)[:-9], "cut short"),
@@ -127,22 +146,12 @@ BAD = {
     "another archive": (lambda: zipped({"run/model.pt": b"a"}), "unpack it first"),
     "TorchScript": (lambda: zipped({"m/data.pkl": b"", "m/constants.pkl": b""}), "TorchScript"),
     "a tensor": (lambda: torch.zeros(3, 3), "holds no model"),
-    "no attention": (lambda: torch.nn.LSTM(2, 2).state_dict(), "no attention"),
-    "pooling": (lambda: {"encoder.encoder.weight": torch.zeros(2, 2)}, "pooling.*no attention"),
-    "kaushalshetty": (lambda: {"linear_first.weight": torch.zeros(2, 2)}, "kaushalshetty.*JSON"),
-    "missing bias": (lambda: changed(mlp__3__bias=None), r"mlp\.3\.bias is missing"),
+    "an encoder alone": (lambda: torch.nn.LSTM(2, 2).state_dict(), "do not fit round it.*wrap"),
+    "no encoder": (lambda: torch.nn.Linear(2, 2).state_dict(), "no GRU or LSTM.*wrap"),
     "missing embedding": (
         lambda: changed(word_attention__embedding__weight=None),
         r"embedding\.weight is missing",
     ),
-    "missing, by its own name": (
-        lambda: changed("uvipen", word_att_net__word_bias=None),
-        r"uvipen's HAN, but word_att_net\.word_bias is missing",
-    ),
-    "extra layer": (lambda: changed(norm__weight=torch.ones(3)), r"norm\.weight is no part"),
-    "wrong shape": (lambda: changed(mlp__0__bias=torch.ones(2)), r"mlp\.0\.bias is \[2\]"),
-    "no matrix": (lambda: changed(mlp__0__weight=torch.ones(())), "not a matrix"),
-    "integers": (lambda: changed(mlp__3__bias=torch.ones(3).long()), "not floating-point"),
     "NaN": (lambda: changed(mlp__3__bias=torch.ones(3) * torch.nan), "not finite"),
     "past float32": (lambda: changed(mlp__3__bias=torch.ones(3).double() * 1e300), "not finite"),
     "the published head": (
@@ -153,9 +162,37 @@ BAD = {
     "huge shapes": (lambda: repeated(10**6, 10**5), "limit is 500,000,000"),
     "large shapes in a tiny file": (lambda: repeated(10**6, 200), "500 MB for a file of this"),
     "archive bomb": (bomb, "would unpack to more than 500 MB"),
-    "whole module before zip": (lambda: saved_before_zip(as_module(WEIGHTS)), "1.6.*state_dict"),
-    "protocol 4": (lambda: saved(WEIGHTS, pickle_protocol=4), "protocol.*state_dict"),
+    "sparse": (lambda: changed(mlp__3__bias=torch.ones(3).to_sparse()), "not plain numbers"),
+    "a pickled vocabulary": (lambda: pickle.dumps(WORDS), "holds no model"),
 }
+
+
+CHANGED = {
+    r"mlp\.3\.bias is missing": changed(mlp__3__bias=None),
+    r"uvipen's HAN, but word_att_net\.word_bias is missing": changed(
+        "uvipen", word_att_net__word_bias=None
+    ),
+    r"norm\.weight is no part": changed(norm__weight=torch.ones(3)),
+    r"mlp\.0\.bias is \[2\]": changed(mlp__0__bias=torch.ones(2)),
+    "not a matrix": changed(mlp__0__weight=torch.ones(())),
+    "not floating-point": changed(mlp__3__bias=torch.ones(3).long()),
+}
+
+
+@pytest.mark.parametrize("message", CHANGED)
+def test_a_changed_network_is_told_how_it_differs_and_needs_examples(run_import, message):
+    words = vocabulary("uvipen" if "uvipen" in message else "han")
+    said = run_import(save(CHANGED[message]), words, status=2)
+    assert re.search(f"{message}.*--example", said)
+
+
+@pytest.mark.parametrize("limit", ["time", "memory"])
+def test_a_file_that_is_dear_to_read_is_stopped_at_the_limits(refused, monkeypatch, limit):
+    if limit == "time":
+        monkeypatch.setattr("han_viz.importing.contents.MAX_READING_SECONDS", 0)
+    monkeypatch.setattr("han_viz.importing.contents.MAX_READING_BYTES", 100_000_000)
+    long = {"model": WEIGHTS, "vocab": ["a" * 10**5] * 2_000 if limit == "memory" else None}
+    assert "more time or memory" in refused(long, vocabulary("han"))
 
 
 @pytest.mark.parametrize("fault", BAD)
@@ -173,10 +210,10 @@ def test_a_bad_file_gets_one_message_with_its_cause(refused, fault):
         ("uvipen", [*WORDS, "more"], (), "has 13 words.*expect 12"),
         ("han", vocabulary("han"), ("--labels", "a,b"), "3 classes, and the labels name 2"),
         ("han", vocabulary("han"), ("--labels", "a,b,a"), "two labels are the same"),
-        ("han", vocabulary("han"), ("--max-words", -1), "max_words"),
+        ("han", vocabulary("han"), ("--max-words", -1), "length of -1 cannot"),
         ("sase", vocabulary("sase"), ("--max-sentences", 3), "does not read by sentences"),
         ("uvipen", WORDS, ("--max-words", 0), "pads every text"),
-        ("uvipen", WORDS, ("--max-words", 10**6), "1 to 20,000"),
+        ("uvipen", WORDS, ("--max-words", 10**4), "1 to 20,000"),
     ],
 )
 def test_answers_that_do_not_fit_are_refused(refused, family, words, flags, message):

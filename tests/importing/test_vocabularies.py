@@ -1,14 +1,19 @@
 import io
 import json
+import pickle
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from han_viz import HanVizError
+from han_viz.importing import proposal
 from han_viz.importing.word_lists import read_word_list
+from han_viz.text.document import STAND_INS
 from tests.importing import families
 from tests.importing.families import WORDS, state_dict, vocabulary
+from tests.importing.saving import saved
 
 LIST = ["[PAD]", "영화", '"', "null", "007", ",", "a\u2028b", "좋다/Adjective"]
 IDS = {word: index for index, word in enumerate(LIST)}
@@ -26,6 +31,8 @@ FORMS = {
     "JSON map": json.dumps(dict(reversed(IDS.items()))).encode(),
     "JSON map from ids": json.dumps(dict(enumerate(LIST))).encode("utf-16"),
     "wrapped JSON": json.dumps({"size": 8, "stoi": IDS}).encode(),
+    "pickled map": pickle.dumps(IDS),
+    "an object, by torch.save": saved(SimpleNamespace(itos=LIST)),
     "lines": "\n".join(LIST).encode(),
     "Windows lines": ("\r\n".join(LIST) + "\r\n\r\n").encode("utf-8-sig"),
     "lines with counts": "".join(f"{word} 50\n" for word in LIST).encode(),
@@ -51,7 +58,8 @@ def test_a_vocabulary_as_people_save_it(form):
         (b'{"a": 5, "b": 5}', "same number"),
         (b'{"a": 0, "b": 99999999999}', "not ids"),
         (b'{"a": [1]}', "neither a list of words"),
-        (b"\x80\x04\x95", "pickled"),
+        (b"\x80\x04\x95", "cut short"),
+        (pickle.dumps({"a": 0.5}), "neither a list of words"),
         (b"a 1 2 3\nb 1 2\n", "same count of numbers"),
         (FORMS["word2vec binary"][:-5], "ends before"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0\1", "not a text file"),
@@ -108,6 +116,17 @@ def test_a_korean_vocabulary_shows_its_tokenizer(imported, tokenizer, words):
     assert (model.language, f"({tokenizer}) stands in" in model.description) == ("ko", True)
     tokens = model.explain("영화가 좋았다.").tokens
     assert [token.form for token in tokens if token.known] == words[:-1]
+
+
+def test_the_proposal_is_the_tokenizer_that_finds_most_of_the_sample():
+    stored = json.loads(proposal.STORED_CUTS.read_bytes())
+    assert {*stored} == {*STAND_INS} - {"treebank", "characters"}
+    assert stored["okt"] == proposal.cut("okt", "ko"), "run python -m han_viz.importing.proposal"
+    for name, words in stored.items():
+        for spelling in (0, -1):  # without and with tags
+            assert proposal.propose_tokenizer([word[spelling] for word in words], "ko") == name
+    assert proposal.propose_tokenizer([*proposal.SAMPLES["ko"]], "ko") == "characters"
+    assert proposal.propose_tokenizer(proposal.SAMPLES["en"].split(), "en") == "whitespace"
 
 
 def test_english_is_looked_up_as_spacy_and_nltk_spell_it(imported):

@@ -1,182 +1,232 @@
-"""From a dropped file to a visitor's model, asking only for what the file lacks."""
+"""From dropped files to a visitor's models, asking only for what the files lack."""
 
-from dataclasses import dataclass, field, replace
-from uuid import uuid4
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from han_viz.checkpoints.metadata import Metadata, is_our_checkpoint
-from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
-from han_viz.importing.conversion import Answers, convert, parse_labels, suggest
-from han_viz.importing.fitting import Fitted, fit_words
-from han_viz.importing.recognition import Recognised, recognise
-from han_viz.importing.summary import network_facts, vocabulary_fact
-from han_viz.importing.word_lists import WordList, read_word_list
-from han_viz.limits import MAX_UPLOADS
-from han_viz.model import StoredModel
-from han_viz.models.batches import Network, choose_device
+from han_viz.i18n import _, ngettext
+from han_viz.importing.conversion import Answers, convert, suggest
+from han_viz.importing.examples import lines_to_run, read_examples
+from han_viz.importing.fitting import Fitted
+from han_viz.importing.readings import (
+    QUESTIONS,
+    Lengths,
+    Reading,
+    assumed_reading,
+    known_reading,
+    open_choices,
+    usual_lengths,
+)
+from han_viz.importing.search import Unsettled, settle
+from han_viz.importing.summary import network_facts, roles_fact, vocabulary_fact
+from han_viz.importing.wiring import Wiring
+from han_viz.importing.word_lists import read_word_list
 from han_viz.render.markup import fill
-from han_viz.results.saved import is_json, read_explanation
-from han_viz.text.document import STAND_INS
-from han_viz.text.language import LANGUAGE_NAMES
-from han_viz.ui.models import all_names
-from han_viz.ui.uploads import device_name, free_name, renamed, uploads
-from han_viz.ui.widgets import picture, refusal, take_file
+from han_viz.ui.views.dropping import Pending, keep_model, take_files
+from han_viz.ui.views.settings import ask_labels, ask_lengths, ask_tokenizer
+from han_viz.ui.widgets import literal, picture, progress_bar, refusal, take_file
 
+_MOST_ROLES = 12
 
-@dataclass
-class _Pending:
-    """A recognised network that waits for the visitor's answers."""
-
-    found: Recognised
-    key: str = field(default_factory=lambda: uuid4().hex)  # of its widgets
-    words: Fitted | None = None
-    source: str = ""
-    suggested: Answers | None = None
-
-    def take(self, listed: WordList) -> None:
-        self.words, self.source = fit_words(listed, self.found), listed.source
-        self.suggested = suggest(self.found, self.words)
+_Settle = Callable[[Fitted, Lengths], Reading]
 
 
 def add_a_model() -> None:
-    if len(uploads()) >= MAX_UPLOADS:
-        st.info(f"You have {MAX_UPLOADS}, which is the limit. Remove one to add another.")
-        return
-    take_file("A checkpoint as you saved it, or an explanation in JSON", "checkpoint", _take)
+    _drop_zone()
     if pending := st.session_state.get("pending"):
         with st.container(border=True, key="pending"):
             _ask(pending)
         return
     st.markdown(
-        "These open as they are:\n"
-        "- a `.safetensors` file from `han-viz train` or `han-viz import`\n"
-        "- a HAN from Hazoom/bert-han, sgrvinod or uvipen\n"
-        "- a SASE in the reference layout, or from ExplorerFreda\n"
-        "- an explanation in our JSON, from any framework"
+        _(
+            "These open:\n"
+            "- anybody's PyTorch HAN, SASE or RNN with attention, whatever its keys are called, "
+            "with its vocabulary\n"
+            "- a `.safetensors` file from `han-viz train` or `han-viz import`\n"
+            "- several epochs or seeds of one run at once\n"
+            "- an explanation in our JSON, from any framework"
+        )
     )
     st.caption(
-        f"A file is read, and never run. For one over {st.get_option('server.maxUploadSize')} MB, "
-        "run `han-viz import FILE -o mine.safetensors`, then "
-        "`han-viz app --model mine.safetensors`."
+        _(
+            "A file is read, and never run. For one over {limit} MB, run `han-viz import FILE -o "
+            "mine.safetensors`, then `han-viz app --model mine.safetensors`.",
+            limit=st.get_option("server.maxUploadSize"),
+        )
     )
 
 
-def _take(file: UploadedFile) -> None:
-    if is_json(file):
-        name = free_name(file.name, all_names())
-        uploads()[name] = renamed(read_explanation(file, file.name), name)
-    elif is_our_checkpoint(file, file.name):
-        _keep(file.name, *read_checkpoint(file, file.name))
-    else:
-        pending = st.session_state.pending = _Pending(recognise(file, file.name))
-        if pending.found.words:
-            pending.take(pending.found.words)
+def _drop_zone() -> None:
+    """It hands its files over once, and then frees them and is empty again."""
+    state = st.session_state
+    with st.container(key="drop-checkpoint"):
+        files = st.file_uploader(
+            _("Checkpoints as you saved them, with their vocabulary, or explanations in JSON"),
+            accept_multiple_files=True,
+            key=f"checkpoint-{state.setdefault('checkpoint-turn', 0)}",
+        )
+    for index, problem in enumerate(state.pop("checkpoint-problems", ())):
+        refusal(problem, f"checkpoint-{index}")
+    if not files:
+        return
+    with st.spinner(_("Reading the files")):
+        state["checkpoint-turn"] += 1
+        state["checkpoint-problems"] = take_files(files)
+        context = get_script_run_ctx()  # Streamlit would hold the bytes until the session ends
+        if context and isinstance(held := context.uploaded_file_mgr, MemoryUploadedFileManager):
+            for file in files:
+                held.remove_file(context.session_id, file.file_id)
+    st.rerun()
 
 
-def _keep(file_name: str, metadata: Metadata, network: Network) -> None:
-    name = free_name(file_name, all_names())
-    uploads()[name] = StoredModel(name, metadata, network.to(choose_device(device_name())))
-
-
-def _ask(pending: _Pending) -> None:
-    found, words = pending.found, pending.words
-    facts = {"File": found.file_name, **network_facts(found)}
+def _ask(pending: Pending) -> None:
+    found, words, count = pending.last, pending.words, len(pending.files)
+    names = ", ".join(each.file_name for each in pending.files)
+    facts = {ngettext("File", "Files", count): names, **network_facts(found)}
     if words:
-        facts["Vocabulary"] = vocabulary_fact(words, pending.source)
+        facts[_("Vocabulary")] = vocabulary_fact(words, pending.source)
     if found.labels:
-        facts["Labels"] = ", ".join(found.labels)
+        facts[_("Labels")] = ", ".join(found.labels)
     if found.lengths:
-        facts["Lengths"] = "{} sentences of {} words".format(*found.lengths)
+        sentences, width = found.lengths
+        facts[_("Lengths")] = _("{count} sentences of {words} words", count=sentences, words=width)
     picture(fill("facts", facts=facts), "recognised")
-    if not (words and pending.source == found.file_name):
+    if not words:
         take_file(
-            f"{'Another' if words else 'Its'} vocabulary: JSON, a word on each line, or a GloVe or "
-            "word2vec file",
+            _("Its vocabulary: JSON, a pickle, a word on each line, or a GloVe or word2vec file"),
             "vocabulary",
             lambda file: pending.take(read_word_list(file, file.name)),
         )
-    answers = _answers(pending, pending.suggested) if pending.suggested else None
+    add = _form(pending, words, pending.suggested) if words and pending.suggested else None
     with st.container(horizontal=True):
-        add = st.button("Add model", type="primary", disabled=answers is None)
-        st.button("Cancel", on_click=st.session_state.pop, args=["pending", None])
-    if add and words and answers:
-        try:
-            _keep(found.file_name, *convert(found, words, answers))
-        except HanVizError as error:
-            refusal(str(error), "answers")
-        else:
-            del st.session_state.pending
-            st.rerun()
-
-
-def _answers(pending: _Pending, answers: Answers) -> Answers:
-    found, key = pending.found, pending.key
-    if not found.labels:
-        typed = st.text_area(
-            "Labels, one on each line, in the order of training",
-            "\n".join(answers.labels),
-            help="The file does not name its classes, so check these.",
-            height="content",
-            key=f"labels-{key}",
-            persist_state="session",
+        title = ngettext("Add model", "Add {count} models", count)
+        is_added = st.button(title, type="primary", disabled=add is None, key="add-model")
+        st.button(
+            _("Cancel"), key="add-cancel", on_click=st.session_state.pop, args=["pending", None]
         )
-        answers = replace(answers, labels=parse_labels(typed))
-    left, right = st.columns(2)
-    language = left.selectbox(
-        "Language",
-        list(LANGUAGE_NAMES),
-        list(LANGUAGE_NAMES).index(answers.language),
-        format_func=LANGUAGE_NAMES.__getitem__,
-        key=f"language-{key}-{answers.language}",
+    if problem := st.session_state.pop("answers-problem", None):
+        refusal(problem, "answers")
+    if not (is_added and add):
+        return
+    try:
+        add()
+        del st.session_state.pending
+    except HanVizError as error:
+        if isinstance(error, Unsettled):
+            pending.texts += [text for text in error.texts if text not in pending.texts]
+        st.session_state["answers-problem"] = str(error)
+    st.rerun()
+
+
+def _form(pending: Pending, words: Fitted, suggested: Answers) -> Callable[[], None]:
+    """Returns what Add does."""
+    found, key = pending.last, pending.key
+    answers = ask_tokenizer(suggested if found.labels else ask_labels(suggested, key), key)
+    lengths = Lengths()
+    if not found.lengths:
+        lengths = ask_lengths(
+            usual_lengths(found),
+            key,
+            has_sentences=found.architecture == "han",
+            is_grid=found.family.padded,
+            empty=None if found.is_known else _("Not sure"),
+        )
+    find_reading = _ask_how(pending, answers)
+
+    def add() -> None:
+        reading, final = find_reading(words, lengths), answers
+        if reading.wiring and answers.labels == suggested.labels:  # the examples know the classes
+            usual = suggest(found, words, answers.language, reading.wiring.classes)
+            final = replace(answers, labels=usual.labels)
+        names = []
+        for each in [*pending.files]:
+            names.append(keep_model(each.file_name, *convert(each, words, final, reading)))
+            pending.files = pending.files[1:] or pending.files  # so that none is added twice
+        if len(names) > 1:
+            st.session_state["added-together"] = names
+
+    return add
+
+
+def _ask_how(pending: Pending, answers: Answers) -> _Settle:
+    found = pending.last
+    if found.is_known:
+        is_open = found.family.is_generic or bool(pending.examples)
+        with st.expander(_("Check it against your own code (optional)"), expanded=is_open):
+            typed = _ask_examples(pending)
+        if not typed.strip():
+            return partial(known_reading, found)
+        return partial(_checked, pending, typed, answers.heads)
+    st.markdown(_("**Its shapes do not show its activations or its padding.**"))
+    titles = {"examples": _("Find them from examples"), "form": _("Assume them, unchecked")}
+    how = st.segmented_control(
+        _("How to settle them"),
+        [*titles],
+        default="examples",
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        key=f"how-{pending.key}",
+        persist_state="session",
+        wrap=True,
+    )
+    if how == "form":
+        return _ask_choices(pending)
+    return partial(_checked, pending, _ask_examples(pending), None)
+
+
+def _ask_examples(pending: Pending) -> str:
+    st.caption(
+        _(
+            "Run these lines where your model is, with the weights of {name}. "
+            "`prepare` stands for your own code.",
+            name=literal(pending.last.file_name),
+        )
+    )
+    st.code(lines_to_run(pending.texts), language="python")
+    return st.text_area(
+        _("What they print"),
+        pending.examples,
+        placeholder='[{"sentences": [["a", "fine", "film"]], "logits": [-0.7431, 1.2085]}]',
+        key=f"examples-{pending.key}-{hash(pending.examples)}",
         persist_state="session",
     )
-    if answers.heads:
-        heads = right.number_input(
-            "The BERT's attention heads",
-            min_value=1,
-            value=answers.heads,
-            help="The file does not say. It is num_attention_heads in the BERT's config.json.",
-            key=f"heads-{key}",
-            persist_state="session",
-        )
-        return _lengths(pending, replace(answers, language=language, heads=heads))
-    tokenizer = right.selectbox(
-        "Tokenizer",
-        list(STAND_INS),
-        list(STAND_INS).index(answers.tokenizer),
-        format_func=STAND_INS.__getitem__,
-        help="The nearest to the one that it was trained with. Forms such as 영화/Noun work too.",
-        key=f"tokenizer-{key}-{answers.tokenizer}",
-        persist_state="session",
-    )
-    answers = replace(answers, language=language, tokenizer=tokenizer)
-    return answers if found.lengths else _lengths(pending, answers)
 
 
-def _lengths(pending: _Pending, answers: Answers) -> Answers:
-    family = pending.found.family
-    note = (
-        "The numbers depend on it: give training's value."
-        if family.padded
-        else "This is its family's."
-    )
+def _checked(
+    pending: Pending, typed: str, heads: int | None, words: Fitted, lengths: Lengths
+) -> Reading:
+    if not typed.strip():
+        raise HanVizError(_("Paste what the lines print, or choose to assume the settings."))
+    examples = read_examples(typed, _("The pasted text"))
+    with progress_bar(_("Trying readings of the weights")) as report:
+        return settle(pending.last, words, lengths, examples, report, heads)
 
-    def length(label: str, usual: int | None) -> int:
-        return st.number_input(
-            label if family.padded else f"{label} (0 for all)",
-            min_value=int(family.padded),
-            value=usual or 0,
-            help=f"The file does not say. {note}",
-            key=f"{label}-{pending.key}",
-            persist_state="session",
-        )
 
-    if family.architecture == "sase":
-        return replace(answers, max_words=length("Words read of a text", answers.max_words))
-    with st.container(horizontal=True):
-        sentences = length("Sentences read of a text", answers.max_sentences)
-        words = length("Words read of a sentence", answers.max_words)
-    return replace(answers, max_sentences=sentences, max_words=words)
+def _ask_choices(pending: Pending) -> _Settle:
+    wirings, key = pending.last.wirings[:_MOST_ROLES], pending.key
+    st.caption(_("Every picture and export will say that the model was not checked."))
+    roles: dict[str, Wiring] = {}
+    for wiring in wirings:
+        note = "; " + _("it pools the projections")
+        roles.setdefault(roles_fact(wiring) + note * (wiring.parts.words.pools != "states"), wiring)
+    wiring = wirings[0]
+    if len(roles) > 1:
+        wiring = roles[st.selectbox(_("The tensors' roles"), [*roles], key=f"roles-{key}")]
+    answers: dict[str, str] = {}
+    columns, asked = st.columns(2), open_choices(wiring.parts)
+    for name, (title, options) in QUESTIONS.items():
+        if name in asked or (name == "side" and answers["mask"] in ("none", "attention")):
+            answers[name] = columns[len(answers) % 2].selectbox(
+                _(title),
+                [*options],
+                format_func={option: _(text) for option, text in options.items()}.__getitem__,
+                key=f"choice-{name}-{key}",
+                persist_state="session",
+            )
+    return partial(assumed_reading, wiring, answers=answers)
