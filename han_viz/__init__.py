@@ -9,27 +9,37 @@ from typing import TYPE_CHECKING
 from han_viz.errors import HanVizError
 
 if TYPE_CHECKING:
-    from han_viz.data.evaluation import evaluate
+    from han_viz.data.evaluation import evaluate, predict
     from han_viz.model import Model, load
     from han_viz.render.export import export
+    from han_viz.render.figures import figure
     from han_viz.render.html_files import to_html
     from han_viz.results.comparison import Comparison, compare
     from han_viz.results.explanation import Explanation
+    from han_viz.results.many import MultiComparison, compare_many
     from han_viz.results.report import Report
     from han_viz.training.pipeline import train
+    from han_viz.ui.launch import serve
+    from han_viz.wrapping import wrap
 
 __all__ = [
     "Comparison",
     "Explanation",
     "HanVizError",
     "Model",
+    "MultiComparison",
     "Report",
     "compare",
+    "compare_many",
     "evaluate",
     "export",
+    "figure",
     "load",
+    "predict",
+    "serve",
     "to_html",
     "train",
+    "wrap",
 ]
 
 # Imported on first use, so that --help and drawing a saved explanation never wait for torch.

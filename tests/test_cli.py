@@ -66,7 +66,7 @@ def test_train_then_explain(cli, tmp_path):
         (["explain", " "], "empty"),
         (["explain", "a" * 100_001], "limit is 100,000"),
         (["explain", "--file", "missing.txt"], "Cannot read missing.txt"),
-        (["explain", "fine", "-o", "out.pdf"], "gives no format"),
+        (["explain", "fine", "-o", "out.docx"], "gives no format"),
         (["explain", "fine", "-o", "missing/out.html"], "Cannot write missing/out.html"),
         (["explain", "fine", "--model", "han-fr"], "no model 'han-fr'"),
         (["evaluate", "missing.csv", "--model", "han-en"], "Cannot read missing.csv"),

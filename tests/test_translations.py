@@ -1,5 +1,6 @@
 from string import Formatter
 
+from han_viz.checkpoints.catalogue import DESCRIPTIONS, bundled_models, metadata_of
 from han_viz.i18n import _, catalogue, ngettext, page_language
 from tests.translations import messages
 
@@ -23,3 +24,7 @@ def test_a_value_stays_as_it_is_and_english_is_the_default():
     before = page_language.set("ko")
     assert _("The text is empty. Give at least one word.").startswith("텍스트")
     page_language.reset(before)
+
+
+def test_every_bundled_description_is_among_the_messages():
+    assert {metadata_of(path).description for path in bundled_models().values()} <= {*DESCRIPTIONS}

@@ -6,6 +6,31 @@ from pathlib import Path
 from han_viz.checkpoints.metadata import Metadata, read_metadata
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, bundled, opened
+from han_viz.i18n import N_
+
+DESCRIPTIONS = (
+    N_(
+        "Trained to tell positive from negative IMDb film reviews. It calls any text one "
+        "or the other."
+    ),
+    N_(
+        "Trained to sort BBC news articles of 2004 and 2005 into five topics. It gives "
+        "any text one of them."
+    ),
+    N_(
+        "Trained to sort Korean national petitions into eleven topics. It gives any text "
+        "one of them."
+    ),
+    N_(
+        "Trained to tell positive from negative Naver film reviews. It calls any text one"
+        " or the other."
+    ),
+    N_(
+        "Trained on reviews, comments and plain facts, to call everyday text negative, "
+        "neutral or positive."
+    ),
+)
+"""As the files hold them, listed here for the page's translations."""
 
 
 def bundled_models() -> dict[str, Path]:

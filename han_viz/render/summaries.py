@@ -40,9 +40,7 @@ _GUIDES = (
 _MARK = "\x00"  # no cleaned text has it
 
 
-def verdict(
-    explanation: Explanation, description: str = "", side: str = "", before: object = None
-) -> Markup:
+def verdict(explanation: Explanation, description: str = "", side: str = "") -> Markup:
     """`side` is its letter in a comparison."""
     labels = [*explanation.probabilities]
     if len(labels) > 3:  # a few keep their places, so that a flip shows
