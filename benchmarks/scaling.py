@@ -1,12 +1,15 @@
 """predict and evaluate on 25,000 rows and on 250,000: time and peak memory of the whole command.
 
 Run from the checkout, on Linux, with nothing else running: .venv/bin/python -m benchmarks.scaling
+With the argument `page`: the server's time for a click on the Dataset page, at 500 rows and 50,000.
 """
 
 import csv
 import os
 import random
+import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -38,6 +41,49 @@ def cost(*arguments: str | Path) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
+def _page() -> None:
+    from han_viz.ui.views.dataset.page import dataset_page
+
+    dataset_page(print)
+
+
+def click_seconds(path: Path) -> dict[str, float]:
+    """The medians of the processor's time, without a browser."""
+    from streamlit.testing.v1 import AppTest
+
+    page = AppTest.from_function(_page, default_timeout=600).run()
+    page.file_uploader[0].set_value((path.name, path.read_bytes(), "text/csv")).run()
+    sheet = page.session_state["sheet"]
+    clicks = {
+        "a row": lambda turn: setattr(sheet, "chosen", turn),
+        "a tick": sheet.ticked.add,
+        "a sort": lambda turn: sheet.narrow(sort="confidence-0", descending=turn % 2),
+        "a filter": lambda turn: sheet.narrow(kind=("all", "errors")[turn % 2]),
+        "a search": lambda turn: sheet.narrow(search=f"word{turn}"),
+    }
+
+    def seconds(name: str, turn: int) -> float:
+        clicks[name](turn)
+        start = time.process_time()
+        assert not page.run().exception
+        return time.process_time() - start
+
+    return {name: statistics.median(seconds(name, turn) for turn in range(7)) for name in clicks}
+
+
+def page_main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        files = {size: Path(folder, f"{size}.csv") for size in (500, 50_000)}
+        for size, path in files.items():
+            write_rows(path, size)
+        short, long = map(click_seconds, files.values())
+    for name in short:
+        print(
+            f"{name}: {1000 * short[name]:.0f} ms to {1000 * long[name]:.0f} ms, ratio "
+            f"{long[name] / short[name]:.2f} (target: at most 2)"
+        )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{size}.csv") for size in SIZES]
@@ -54,4 +100,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    (page_main if sys.argv[1:] == ["page"] else main)()

@@ -168,7 +168,8 @@ def test_a_text_on_each_line(tmp_path, name):
 def test_one_column_of_a_spreadsheet(tmp_path):
     content = 'text\n"two\nlines, quoted"\n""\n\nslow, but good\n'
     texts = ["two\nlines, quoted", "", "slow, but good"]
-    assert read(tmp_path, content, name="one.csv", labelled=False) == texts
+    for above in ("", "sep=,\n", "```csv\n", "# Exported\nRows: 3\n", "Spring\n\n"):
+        assert read(tmp_path, above + content, name="one.csv", labelled=False) == texts
 
 
 def test_a_guess_is_said(tmp_path, capsys):
@@ -389,6 +390,7 @@ def test_columns_can_be_named(tmp_path):
         ("A fine film.\nDull, and slow.\nSo it goes.\n", "no 'label' column"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or locked Excel"),
         (workbook([["text"]])[:-30], "not a whole xlsx"),
+        (rewritten(workbook(CELLS), ('"B4"', '"BZ1000000"')), "spans over 20,000,000 cells"),
         ('# notes\n{"text": "a", "label": "b"}\n', "line 1, is not whole JSON"),
         ("review,content,label\na,b,c\n", "both review and content"),
         ("text,text,label\na,b,c\n", "two columns named 'text'"),

@@ -56,6 +56,7 @@ _LABEL_NAMES = {
 }
 _LABEL_HINTS = _LABEL_NAMES | {"stars", "rating", "topic", "별점", "평점", "주제"}
 _OTHER_NAMES = {"id", "name", "date", "email", "title", "번호", "이름", "날짜", "제목"}
+_NOTE = re.compile(r"#|sep=|```|[^:]{1,30}: ")  # above a table
 _NUMERIC = re.compile(r"[-+\d\s.,:/%T]*\d[%Z]?")
 _Key = TypeVar("_Key")
 
@@ -124,7 +125,8 @@ def guess_header(head: Sequence[Record], wanted: Layout) -> tuple[int, bool]:
             return 2 * names + 3 * bool(
                 names or any(map(_is_headed, columns)) or (is_plain and usual > 1)
             )
-        is_apart = index == first + 1 and number > rows[first][0] + 1
+        above = rows[index - 1]
+        is_apart = index < first + 5 and (number > above[0] + 1 or bool(_NOTE.match(above[1][0])))
         return 2 * (names + is_apart) if names and is_plain and (usual > 1 or is_apart) else 0
 
     best = max(range(first, max(first + 1, min(len(rows), _TITLE_ROWS))), key=merit)

@@ -8,10 +8,11 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, repeat
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from babel.numbers import format_decimal
 from openpyxl import load_workbook
+from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from han_viz.data.layout import HEAD_ROWS, Record
@@ -20,17 +21,41 @@ from han_viz.i18n import _
 from han_viz.limits import MAX_UNPACKED_BYTES
 from han_viz.render.sheets import Shown
 
+MAX_SHEET_CELLS = 20_000_000
+"""Rows times columns: calamine takes memory for the empty cells too."""
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,7})"[^>/]{0,200}>')
+
+
+def _span(part: IO[bytes]) -> int:
+    rows = columns = 0
+    while cells := part.read(2**22):
+        letters, numbers = zip((b"A", b"0"), *_FILLED_CELL.findall(cells), strict=True)
+        rows = max(rows, *map(int, numbers))
+        columns = max(columns, *(column_index_from_string(each.decode()) for each in {*letters}))
+    return rows * columns
+
 
 @contextmanager
 def _book(stream: BinaryIO, name: str) -> Iterator[CalamineWorkbook]:
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+        parts = (archive := zipfile.ZipFile(stream)).infolist()
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             raise HanVizError(
                 _(
                     "{name} would unpack to more than {limit} MB, which is the limit for a "
                     "workbook. Save it as CSV.",
                     name=name,
                     limit=MAX_UNPACKED_BYTES // 10**6,
+                )
+            )
+        if max(_span(archive.open(part)) for part in parts) > MAX_SHEET_CELLS:
+            raise HanVizError(
+                _(
+                    "A sheet of {name} spans over {limit:,} cells, which is the limit. Delete any "
+                    "stray cell far from the table, or save it as CSV.",
+                    name=name,
+                    limit=MAX_SHEET_CELLS,
                 )
             )
         stream.seek(0)

@@ -74,7 +74,10 @@ def _unscored(sheet: Sheet, findings: Findings) -> list[str]:
         left_out = {
             label: content.labels[label] for label, ours in marked.meanings.items() if not ours
         }
-        found += unscored(marked.run.model.name, left_out, content.unlabelled, marked.unread_lines)
+        alike = [
+            each.run.model.name for each in findings.models if each.meanings == marked.meanings
+        ]
+        found += unscored(", ".join(alike), left_out, content.unlabelled, marked.unread_lines)
     return [*dict.fromkeys(found)]
 
 

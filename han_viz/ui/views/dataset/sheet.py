@@ -82,6 +82,8 @@ class Sheet:
         except HanVizError as error:
             self.content = self.content._replace(rows=[], problem=str(error))
             return
+        if "sheet" in parts:
+            self.ticked, self.chosen = set(), None
         before, table = self.content.corpus, content.corpus.table
         if table.columns == before.table.columns and before != replace(
             content.corpus, table=before.table

@@ -77,7 +77,13 @@ def texts_view(sheet: Sheet, findings: Findings, open_in_inspect: Opener) -> Non
             hints.append(_("Confident is {share:.0%} or more.", share=CONFIDENT))
         st.caption(" ".join(hints))
         if pages > 1:
-            st.pagination(pages, **bound("texts-page", sheet.page, partial(setattr, sheet, "page")))
+            key = f"texts-page-{hash((sheet.key, sheet.filter, pages))}"
+            st.pagination(
+                pages,
+                default=sheet.page,
+                key=key,
+                on_change=lambda: setattr(sheet, "page", st.session_state[key]),
+            )
     _downloads(sheet, findings, kept[:MAX_REPORT_ROWS].tolist(), len(kept))
     with st.container(key="section-row"):
         if chosen is not None:
