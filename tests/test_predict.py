@@ -14,7 +14,6 @@ from han_viz.data.agreement import compare_models
 from han_viz.data.table import Table
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.render.score_charts import report_figure
-from han_viz.render.scores import report_fragment
 
 
 def test_rows_keep_their_order_and_cells_and_an_unreadable_one_its_place(cli, tmp_path, bundled):
@@ -102,7 +101,7 @@ def test_a_report_has_what_the_page_has(bundled):
     assert report.errors().label.to_dict() == {"b": "positive", "c": "negative"}
     for kind in ("attention", "contribution", "errors"):
         assert [*report.words(kind).iloc[0]][:2] == ["negative", "awful"]
-    drawn = report_fragment(report)
+    drawn = report._repr_html_()
     assert "An &lt;b&gt;awful" in drawn
     assert "50.0%" in drawn
     assert Figure(report_figure(report, "confusion")).data[0].text == (["1", "0"], ["1", "1"])

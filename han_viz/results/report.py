@@ -252,4 +252,4 @@ class Report:
     def _repr_html_(self) -> str:
         from han_viz.render.html_files import to_fragment
 
-        return to_fragment(self)  # type: ignore[arg-type,unused-ignore]
+        return to_fragment(self)
