@@ -93,7 +93,8 @@ def _converted(stream: BinaryIO, name: str, arguments: Namespace, say: Say) -> b
 
 
 def _table(facts: dict[str, str]) -> str:
-    return "\n".join(f"{title + ':':<15} {fact}" for title, fact in facts.items())
+    rows = (f"{title + ':':<15} {fact}" for title, fact in facts.items())
+    return "\n".join(row.replace("\n", "\n" + " " * 16) for row in rows)
 
 
 def _reading(found: Recognised, words: Fitted, arguments: Namespace, labels: int) -> Reading:

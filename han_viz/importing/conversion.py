@@ -124,7 +124,8 @@ def revised(
 ) -> tuple[Metadata, Network]:
     """The same weights under other settings."""
     _check_labels(name, answers.labels, len(metadata.labels))
-    check_lengths(lengths, metadata.architecture == "han", metadata.padded)
+    given = Lengths(lengths.sentences or 0, lengths.words or 0)
+    check_lengths(given, metadata.architecture == "han", metadata.padded)
     fields: dict[str, Any] = metadata.model_dump()
     fields |= {
         "labels": [*map(composed, answers.labels)],

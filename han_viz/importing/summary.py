@@ -30,7 +30,7 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
     facts |= _parts_facts(wiring.parts) if wiring else _native_facts(found)
     facts[_("Classes")] = f"{wiring.classes if wiring else found.classes:,}"
     if wiring and not is_family:
-        facts[_("Roles")] = roles_fact(wiring)
+        facts[_("Roles")] = roles_fact(wiring, "\n")
     facts[_("Unused tensors")] = _listed(unused_tensors(found, reading))
     if wiring and reading:
         facts[_("Choices")] = _choices_fact(wiring.parts, reading.choices, reading.extent.padding)
@@ -38,7 +38,7 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
         facts[_("Choices")] = _choices_fact(wiring.parts, family.choices, family.padding)
     if is_family:
         facts[_("Maths")] = family.maths and _(family.maths)
-        facts[_("Its own tokenizer")] = family.tokenizer and _(family.tokenizer)
+        facts[_("Its tokenizer")] = family.tokenizer and _(family.tokenizer)
     return {title: fact for title, fact in facts.items() if fact}
 
 
@@ -55,7 +55,7 @@ def stored_facts(metadata: Metadata) -> dict[str, str]:
     return facts
 
 
-def roles_fact(wiring: Wiring) -> str:
+def roles_fact(wiring: Wiring, between: str = "; ") -> str:
     """Each weight above the encoders, in the order of its use."""
     chains: dict[str, list[str]] = {}
     for ours, theirs, is_transposed in wiring.roles:
@@ -69,7 +69,7 @@ def roles_fact(wiring: Wiring) -> str:
         "sentences": _("Sentences"),
         "head": _("Head"),
     }
-    return "; ".join(f"{titles[part]}: {' → '.join(keys)}" for part, keys in chains.items())
+    return between.join(f"{titles[part]}: {' → '.join(keys)}" for part, keys in chains.items())
 
 
 def _listed(keys: Sequence[str]) -> str:
@@ -91,7 +91,7 @@ def _choices_fact(parts: Parts, choices: Choices, padding: Padding) -> str:
         )
     if padding.keeps_end:
         facts.append(_("A longer text keeps its end"))
-    return ". ".join(facts) + "."
+    return "\n".join(facts)
 
 
 def _level_fact(level: LevelParts) -> str:

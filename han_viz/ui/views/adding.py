@@ -188,7 +188,7 @@ def _ask_examples(pending: Pending) -> str:
             name=literal(pending.last.file_name),
         )
     )
-    st.code(lines_to_run(pending.texts), language="python")
+    st.code(lines_to_run(pending.texts), language="python", wrap_lines=True)
     return st.text_area(
         _("What they print"),
         pending.examples,
@@ -219,9 +219,11 @@ def _ask_choices(pending: Pending) -> _Settle:
     if len(roles) > 1:
         wiring = roles[st.selectbox(_("The tensors' roles"), [*roles], key=f"roles-{key}")]
     answers: dict[str, str] = {}
-    columns, asked = st.columns(2), open_choices(wiring.parts)
+    asked = open_choices(wiring.parts)
     for name, (title, options) in QUESTIONS.items():
         if name in asked or (name == "side" and answers["mask"] in ("none", "attention")):
+            if not len(answers) % 2:  # row by row, so that a phone keeps their order
+                columns = st.columns(2)
             answers[name] = columns[len(answers) % 2].selectbox(
                 _(title),
                 [*options],

@@ -111,7 +111,11 @@ def edit_settings(name: str, model: StoredModel) -> None:
             answers = ask_tokenizer(answers, key)
             has_sentences = metadata.architecture == "han"
             lengths = ask_lengths(
-                lengths, key, has_sentences=has_sentences, is_grid=metadata.padded
+                lengths,
+                key,
+                has_sentences=has_sentences,
+                is_grid=metadata.padded,
+                empty=_("No limit"),
             )
         is_saved = st.form_submit_button(_("Save"), key=f"save-{key}")
     if not is_saved:

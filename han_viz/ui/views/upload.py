@@ -60,7 +60,7 @@ def _offer_many() -> None:
     if not (added := [name for name in state.get("added-together", ()) if name in in_order()]):
         return
     names = [name for name in added if name in uploads()]
-    title = _("See these {count} together", count=len(names))
+    title = _("See these {count} together", count=max(2, len(names)))
     if st.button(title, key="see-many", icon=":material/timeline:", disabled=len(names) < 2):
         _suit_example(uploads()[names[0]])
         state["many-models"] = names
