@@ -6,7 +6,7 @@ import sys
 import pytest
 import torch
 import transformers
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 import han_viz
 from han_viz import HanVizError
@@ -167,6 +167,51 @@ def test_training_frozen_reads_each_sentence_once_and_fine_tuning_moves_the_bert
 )
 def test_training_refuses_with_the_cause(folder, cli, flags, message):
     assert message in cli("train", "data.jsonl", "-o", "out", *flags, status=2).err
+
+
+def edit_json(path, **changes):
+    fields = json.loads(path.read_text()) | changes
+    path.write_text(json.dumps({key: value for key, value in fields.items() if value is not None}))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"num_hidden_layers": 3}, "such as encoder.layer.2"),
+        ({"intermediate_size": 20}, "would be random"),
+        ({"hidden_act": "tanh"}, "activation"),
+        ({"vocab_size": 12}, "its network only 12"),
+    ],
+)
+def test_a_bert_that_its_config_does_not_describe_is_refused(folder, cli, changes, message):
+    edit_json(folder / "config.json", **changes)
+    assert message in cli("train", "data.jsonl", "-o", "out", "--encoder", folder, status=2).err
+
+
+def test_weights_under_other_keys_and_a_slow_tokenizer_are_refused(folder, cli):
+    flags, path = (
+        ("train", "data.jsonl", "-o", "out", "--encoder", folder),
+        folder / "model.safetensors",
+    )
+    save_file({f"mine.{key}": value for key, value in load_file(path).items()}, path)
+    assert "would be random" in cli(*flags, status=2).err
+    (folder / "tokenizer.json").unlink()
+    (folder / "vocab.txt").write_text("\n".join(PIECES))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertJapaneseTokenizer"}')
+    assert "has no fast form" in cli(*flags, status=2).err
+
+
+def test_an_old_config_without_a_model_type_trains_with_seeds_and_kept_epochs(
+    folder, cli, tmp_path
+):
+    edit_json(folder / "config.json", model_type=None)
+    flags = "--epochs", 1, "--seeds", 2, "--keep-epochs", "e"
+    cli("train", "data.jsonl", "-o", "out", "--encoder", folder, *flags)
+    kept = [*map(load_file, sorted(tmp_path.glob("e/*")))]
+    key = "encoder.layer.0.output.dense.weight"
+    theirs = tiny_bert().state_dict()[key].half()
+    assert [each[f"word_attention.bert_model.{key}"].equal(theirs) for each in kept] == [True] * 4
+    assert len({tuple(each["mlp.3.bias"].tolist()) for each in kept}) == 4
 
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):

@@ -13,10 +13,28 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a .safetensors file")
     parser.add_argument("--language", choices=["ko", "en"], help="default: detected")
     parser.add_argument("--epochs", type=int, metavar="N")
+    parser.add_argument(
+        "--patience", type=int, metavar="N", help="stop after N epochs in a row that are no better"
+    )
+    parser.add_argument(
+        "--keep-epochs",
+        metavar="DIR",
+        help="write a checkpoint here at the start and after each epoch",
+    )
     parser.add_argument("--seed", type=int, metavar="N")
+    parser.add_argument(
+        "--seeds", type=int, metavar="N", help="train N models on one split; OUT is the best"
+    )
     parser.add_argument("--recipe", metavar="R", help="a TOML file, or a bundled model's name")
-    parser.add_argument("--from", dest="start_from", metavar="M", help="a model to fine-tune")
-    parser.add_argument("--vectors", metavar="FILE", help="word2vec or GloVe; default: learn them")
+    parser.add_argument(
+        "--from",
+        dest="start_from",
+        metavar="M",
+        help="a model to fine-tune, or auto: best for little data",
+    )
+    parser.add_argument(
+        "--vectors", metavar="FILE", help="word2vec, GloVe or a model; default: learn them"
+    )
     parser.add_argument("--validation", metavar="FILE", help="default: a tenth of DATA")
     parser.add_argument("--unlabelled", metavar="FILE", help="more texts to learn words from")
     parser.add_argument(

@@ -1,7 +1,7 @@
 """The rows of a word2vec file, text or binary, or of a GloVe file.
 
-gensim's reader takes no upload, tells none of the three apart, and fails on GloVe's blank lines
-and words with spaces.
+gensim's reader takes no upload, tells none of the three apart, holds every vector in memory, and
+fails on blank lines, blank words and words with spaces.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 _LONGEST_LINE = 200_000
 _LONGEST_WORD = 1_000
+_CUT_SHORT = "it ends before the count of words in its first line"
 
 
 class VectorRow(NamedTuple):
@@ -54,29 +55,42 @@ def holds_vectors(stream: BinaryIO) -> bool:
 
 
 def vector_rows(stream: BinaryIO) -> Iterator[VectorRow]:
-    """Raises ValueError for a file of another kind."""
+    """Raises ValueError for a file of another kind. A row whose word is blank keeps its place."""
     stream.seek(0)
     header = _header(next(_lines(stream), b""))
     body = stream.tell() if header else 0
     stream.seek(body)
-    first = next(_lines(stream), b"").split()
+    line = next(_lines(stream), b"")
     stream.seek(body)
-    size = header[1] if header else len(first) - 1
-    if header and not (len(first) > size and all(map(_is_number, first[-size:]))):
-        yield from (_binary_row(stream, size) for _ in range(header[0]))
+    first = line.split()
+    is_blank = line[:1].isspace() and all(map(_is_number, first))
+    promised, size = header or (0, len(first) - (not is_blank))
+    if header and not (len(first) + is_blank > size and all(map(_is_number, first[-size:]))):
+        yield from (_binary_row(stream, size) for _ in range(promised))
         return
     for line in _lines(stream):
-        word, *numbers = line.rsplit(None, size)
-        if not size or len(numbers) != size:
-            raise ValueError("its lines are not each a word and the same count of numbers")
-        yield VectorRow(word.decode("utf-8-sig", "replace"), numbers)
+        yield _text_row(line, size)
+        promised -= 1
+    if promised > 0:
+        raise ValueError(_CUT_SHORT)
+
+
+def _text_row(line: bytes, size: int) -> VectorRow:
+    cells = line.rsplit(None, size)
+    if len(cells) == size and line[:1].isspace():
+        cells.insert(0, b" ")
+    if size < 1 or len(cells) != size + 1:
+        raise ValueError("its lines are not each a word and the same count of numbers")
+    return VectorRow(cells[0].decode("utf-8-sig", "replace"), cells[1:])
 
 
 def _binary_row(stream: BinaryIO, size: int) -> VectorRow:
     word = b""
     while len(word) < _LONGEST_WORD and (byte := stream.read(1)) not in (b" ", b""):
         word += byte
-    numbers = stream.read(min(4 * size, _LONGEST_LINE))
+    word, numbers = word.lstrip(b"\n"), stream.read(min(4 * size, _LONGEST_LINE))
+    if not word and numbers[:1] == b" ":  # the space that ended the word was the word
+        word, numbers = b" ", numbers[1:] + stream.read(1)
     if len(numbers) < 4 * size:
-        raise ValueError("it ends before the count of words in its first line")
-    return VectorRow(word.lstrip(b"\n").decode("utf-8", "replace"), numbers)
+        raise ValueError(_CUT_SHORT)
+    return VectorRow(word.decode("utf-8", "replace"), numbers)

@@ -11,6 +11,7 @@ from han_viz.training.setup import Example
 
 _SHORT, SURE = 30, 0.9  # tokens and probability of a text that is worth burying
 _NEUTRAL_SHARE, _NEUTRAL_WORDS = 0.15, range(5, 25)
+_BLENDED_TEXTS, _BLENDED_SENTENCES = 4, 10
 
 
 def excerpts(texts: Sequence[TokenIds], each: float, chance: random.Random) -> Iterator[TokenIds]:
@@ -23,6 +24,17 @@ def excerpts(texts: Sequence[TokenIds], each: float, chance: random.Random) -> I
             first = chance.randint(0, count - size)
             ids = text.ids[ends[first] : ends[first + size]]
             yield TokenIds(ids, text.sentence_lengths[first : first + size])
+
+
+def blends(texts: Sequence[TokenIds], count: int, chance: random.Random) -> Iterator[TokenIds]:
+    """Sentences out of a few texts. Their labels are close calls, so every word must be weighed."""
+    for _ in range(count):
+        sources = chance.sample(texts, min(len(texts), _BLENDED_TEXTS))
+        pool = [ids for text in sources for ids in text.ids.split(text.sentence_lengths.tolist())]
+        chosen = chance.sample(pool, min(len(pool), chance.randint(1, _BLENDED_SENTENCES)))
+        yield TokenIds(
+            torch.cat(chosen), sources[0].sentence_lengths.new_tensor([*map(len, chosen)])
+        )
 
 
 def neutral_sentences(texts: Sequence[TokenIds], support: Sequence[Tensor]) -> list[Tensor]:

@@ -1,15 +1,16 @@
 """Setting up a HAN whose word encoder is a pretrained BERT."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from pydantic import ValidationError
 from torch import Tensor, nn
 
 from han_viz.checkpoints.metadata import Encoder, Metadata
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, describe
 from han_viz.files import PathLike
 from han_viz.model import StoredModel, encode
 from han_viz.models.base import TokenIds
@@ -34,51 +35,98 @@ def with_bert(
     recipe: Recipe,
     workspace: Workspace,
     progress: Progress,
-) -> Setup:
-    bert, tokenizer = _pretrained(str(source))
-    metadata = _metadata(bert.config, tokenizer, dataset, recipe)
-    network = untrained(metadata, recipe)
-    assert isinstance(network, Han)
-    words = network.word_attention
-    assert isinstance(words, BertWordAttention)
-    words.bert_model.load_state_dict(bert.half().state_dict())  # rounded as they will be stored
-    words.bert_model.requires_grad_(not recipe.freeze_encoder)
-    words.embedding.requires_grad_(False)
+) -> Callable[[int], Setup]:
+    """Gives a new network for each seed. They share the tokens and the BERT's states."""
+    bert, metadata = _pretrained(str(source), dataset, recipe)
+    weights = bert.half().state_dict()  # rounded as they will be stored
+    texts: list[TokenIds] = []
 
-    model, texts = StoredModel("the encoder", metadata, network.to(device)), []
+    def set_up(seed: int) -> Setup:
+        network = untrained(metadata, recipe.model_copy(update={"seed": seed}))
+        assert isinstance(network, Han)
+        words = network.word_attention
+        assert isinstance(words, BertWordAttention)
+        words.bert_model.load_state_dict(weights)
+        words.bert_model.requires_grad_(not recipe.freeze_encoder)
+        words.embedding.requires_grad_(False)
+        model = StoredModel("the encoder", metadata, network.to(device))
+        texts.extend(() if texts else _encoded(model, dataset, progress))
+        training, validation = split(dataset, texts)
+        trainee = None
+        if recipe.freeze_encoder:
+            head, cached = _on_features(network, words, texts, workspace, progress)
+            training, cached_held = split(dataset, cached)
+            trainee = head, cached_held
+        examples = [*map(Example, training.texts, training.wanted)]
+        return Setup(metadata, network, examples, validation, trainee)
+
+    return set_up
+
+
+def _encoded(model: StoredModel, dataset: Dataset, progress: Progress) -> Iterator[TokenIds]:
     for row in progress.track(dataset.rows, "Tokenizing"):
         try:
-            texts.append(encode(model, row.text).token_ids)
+            yield encode(model, row.text).token_ids
         except HanVizError as error:
             raise HanVizError(f"Line {row.line}: {error}") from error
-    training, validation = split(dataset, texts)
-    trainee = None
-    if recipe.freeze_encoder:
-        head, cached = _on_features(network, words, texts, workspace, progress)
-        training, cached_held = split(dataset, cached)
-        trainee = head, cached_held
-    return Setup(
-        metadata, network, [*map(Example, training.texts, training.wanted)], validation, trainee
-    )
 
 
-def _pretrained(source: str) -> tuple[Any, Any]:
+def _pretrained(source: str, dataset: Dataset, recipe: Recipe) -> tuple[Any, Metadata]:
     transformers = import_transformers()
     transformers.logging.set_verbosity_error()  # it lists the heads that we leave out
     try:
-        settings = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-        positions = getattr(settings, "position_embedding_type", "absolute")
-        if settings.model_type != "bert" or positions != "absolute":
-            raise ValueError(f"it is of the type {settings.model_type}, not a plain BERT")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        if None in (tokenizer.cls_token_id, tokenizer.sep_token_id) or len(tokenizer) < 10:
-            raise ValueError("its tokenizer is missing, or lacks [CLS] and [SEP]")
-        return transformers.BertModel.from_pretrained(source, add_pooling_layer=False), tokenizer
+        settings = _settings(transformers, source)
+        tokenizer = _tokenizer(transformers, source, settings)
+        bert, loading = transformers.BertModel.from_pretrained(
+            source,
+            config=settings,
+            add_pooling_layer=False,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,  # so that it lists them
+        )
+        if lost := sorted({*loading["missing_keys"], *(k for k, *_ in loading["mismatched_keys"])}):
+            raise ValueError(
+                f"{len(lost)} of the weights that its config.json calls for are missing or of "
+                f"another size, such as {lost[0]}, and would be random"
+            )
+        return bert, _metadata(settings, tokenizer, dataset, recipe)
     except Exception as error:  # the hub and the library raise many kinds
+        cause = describe(error) if isinstance(error, ValidationError) else str(error).strip()
+        first_line = cause.partition("\n")[0].rstrip(".")
         raise HanVizError(
-            f"{source} cannot be the encoder: {str(error).splitlines()[0].rstrip('.')}. Give the "
-            "folder of a BERT, or its name on Hugging Face, such as google-bert/bert-base-uncased."
+            f"{source} cannot be the encoder: {first_line}. Give the folder of a BERT, or its "
+            "name on Hugging Face, such as google-bert/bert-base-uncased."
         ) from error
+
+
+def _settings(transformers: Any, source: str) -> Any:
+    """The first BERTs were saved without a model_type."""
+    fields, _ = transformers.BertConfig.get_config_dict(source)
+    if "hidden_size" not in fields and "model_type" not in fields:
+        raise ValueError("it has no config.json of a BERT")
+    if (kind := fields.get("model_type", "bert")) != "bert":
+        raise ValueError(f"it is of the type {kind}, not a plain BERT")
+    if (positions := fields.get("position_embedding_type", "absolute")) != "absolute":
+        raise ValueError(f"its positions are {positions}, and a plain BERT's are absolute")
+    return transformers.BertConfig.from_dict(fields)
+
+
+def _tokenizer(transformers: Any, source: str, settings: Any) -> Any:
+    load = transformers.AutoTokenizer.from_pretrained
+    tokenizer = load(source, config=settings, trust_remote_code=False)
+    if getattr(tokenizer, "backend_tokenizer", None) is None:
+        raise ValueError(
+            f"its {type(tokenizer).__name__} has no fast form (tokenizer.json), so a checkpoint "
+            "could not hold it"
+        )
+    if None in (tokenizer.cls_token_id, tokenizer.sep_token_id) or len(tokenizer) < 10:
+        raise ValueError("its tokenizer is missing, or lacks [CLS] and [SEP]")
+    if tokenizer.vocab_size > settings.vocab_size:
+        raise ValueError(
+            f"its tokenizer has {tokenizer.vocab_size:,} pieces, and its network only "
+            f"{settings.vocab_size:,}"
+        )
+    return tokenizer
 
 
 def _metadata(settings: Any, tokenizer: Any, dataset: Dataset, recipe: Recipe) -> Metadata:

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
-from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from han_viz.data.table import Corpus, Row, Table, open_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
+from han_viz.i18n import _
 from han_viz.labels import fold
 from han_viz.limits import MAX_CHARACTERS, MIN_TRAINING_ROWS
 from han_viz.progress import Progress, some_lines
@@ -21,9 +23,12 @@ from han_viz.text.language import Language, commonest_language
 from han_viz.text.words import split_words
 from han_viz.training.recipe import Recipe
 
+Data = PathLike | pd.DataFrame
+
 
 @dataclass(frozen=True)
 class Dataset:
+    name: str
     files: list[list[Row]]  # the labelled ones; only the first has validation rows
     labels: list[str]
     training: list[int]  # indices into `rows`
@@ -41,19 +46,21 @@ class Dataset:
 
 
 def read_dataset(
-    data: PathLike,
-    extra: Sequence[PathLike],
-    unlabelled: PathLike | None,
+    data: Data,
+    extra: Sequence[Data],
+    unlabelled: Data | None,
     columns: tuple[str | None, str | None],
     recipe: Recipe,
     progress: Progress,
-    validation_file: PathLike | None = None,
+    validation_file: Data | None = None,
     layout: Mapping[str, Any] | None = None,
 ) -> Dataset:
+    """`layout` has keywords of `open_corpus`, for `data` alone."""
     with open_corpus(data, *columns, progress, **(layout or {})) as corpus:
         rows = usable_rows(corpus, recipe, progress)
         group = corpus.table.place(recipe.group_column) if recipe.group_column else None
-    labels = _labels(rows, recipe, Path(data).name)
+    name = corpus.table.name
+    labels = _labels(rows, recipe, name)
     wanted = _wanted(corpus.table, rows, labels, recipe)
     if validation_file is None:
         training, validation = hold_out(rows, recipe, group)
@@ -63,20 +70,29 @@ def read_dataset(
             given = _with_labels(usable_rows(corpus, recipe, progress), labels, corpus.table.name)
         held = {row.text for row in given}
         training = [index for index, row in enumerate(rows) if row.text not in held]
+        if not given:
+            raise HanVizError(f"{corpus.table.name} has no usable rows. Give labelled texts.")
+        if lost := {*labels} - {rows[index].label for index in training}:
+            raise HanVizError(
+                f"Every text of {name} with the label '{min(lost)}' is also among those to "
+                "validate on. Give --validation other texts, or leave it out."
+            )
+        if shared := len(rows) - len(training):
+            progress.say(f"{name}: left out {shared:,} rows whose texts are validated on.")
         validation = [*range(len(rows), len(rows) + len(given))]
         rows += given
     files = [rows]
     for path in extra:
         with open_corpus(path, *columns, progress) as corpus:
-            more = _with_labels(usable_rows(corpus, recipe, progress), labels, Path(path).name)
+            more = _with_labels(usable_rows(corpus, recipe, progress), labels, corpus.table.name)
         first = sum(map(len, files))
         training += [first + index for index, row in enumerate(more) if row.text not in held]
         files.append(more)
     texts = []
-    if unlabelled:
+    if unlabelled is not None:
         with open_corpus(unlabelled, columns[0], None, progress, labelled=False) as corpus:
             texts = [row.text for row in usable_rows(corpus, recipe, progress)]
-    return Dataset(files, labels, training, validation, texts, wanted)
+    return Dataset(name, files, labels, training, validation, texts, wanted)
 
 
 def _wanted(
@@ -110,16 +126,30 @@ def _wanted(
     ]
 
 
+def check_enough(name: str, labels: Sequence[str], rows: int) -> None:
+    if len(labels) == 1:
+        raise HanVizError(
+            _(
+                "{name} has only the label '{label}'. Training needs texts of at least two labels.",
+                name=name,
+                label=labels[0],
+            )
+        )
+    if rows < MIN_TRAINING_ROWS:
+        raise HanVizError(
+            _(
+                "{name} has too few usable rows: {rows}. Training needs at least {least}, each "
+                "with a text and a label, and a few hundred to learn much.",
+                name=name,
+                rows=rows,
+                least=MIN_TRAINING_ROWS,
+            )
+        )
+
+
 def _labels(rows: Sequence[Row], recipe: Recipe, name: str) -> list[str]:
     labels = sorted({row.label for row in rows})
-    if len(labels) < 2:
-        found = f"only the label '{labels[0]}'" if labels else "no usable rows"
-        raise HanVizError(f"{name} has {found}. Training needs texts of at least two labels.")
-    if len(rows) < MIN_TRAINING_ROWS:
-        raise HanVizError(
-            f"{name} has too few usable rows: {len(rows)}. Training needs at least "
-            f"{MIN_TRAINING_ROWS}, and a few hundred to learn much."
-        )
+    check_enough(name, labels, len(rows))
     if recipe.target_num not in (None, len(labels)):
         raise HanVizError(
             f"{name} has {len(labels)} labels, but the recipe's target_num is "
@@ -199,7 +229,11 @@ def hold_out(rows: Sequence[Row], recipe: Recipe, group: int | None) -> tuple[li
             training += members
     if not validation:
         raise HanVizError(
-            f"There are too few different texts ({len(groups):,}, for {len(totals):,} labels) to "
-            "hold any out for validation. Check the label column, or add rows."
+            _(
+                "There are too few different texts ({texts:,}, for {labels:,} labels) to hold any "
+                "out for validation. Check the label column, or add rows.",
+                texts=len(groups),
+                labels=len(totals),
+            )
         )
     return sorted(training), sorted(validation)

@@ -35,14 +35,17 @@ def check_language(base: StoredModel, found: Language, name: str) -> None:
         )
 
 
-def inherited(recipe: Recipe, base: StoredModel) -> Recipe:
-    """With the model's architecture, language and sizes. Refuses a request for others."""
-    metadata = base.metadata
-    if metadata.stands_in or metadata.encoder:
+def check_base(base: StoredModel) -> None:
+    if base.metadata.stands_in or base.metadata.encoder:
         raise HanVizError(
             f"{base.name} was imported or has a BERT, and cannot be fine-tuned further. Start from "
             "a bundled model, or one that han-viz train made without --encoder."
         )
+
+
+def inherited(recipe: Recipe, base: StoredModel) -> Recipe:
+    """With the model's architecture, language and sizes. Refuses a request for others."""
+    metadata = base.metadata
     fixed = {"arch": base.architecture, "language": base.language}
     sizes = {key: getattr(metadata.sizes, size) for key, size in _SIZES.items()}
     if base.architecture == "han":
@@ -68,7 +71,7 @@ def extended(
 
 def take_over(network: Network, base: StoredModel, labels: Sequence[str], training: Split) -> bool:
     """Copy its weights, but for the word vectors. Returns whether its last layer serves too."""
-    own, theirs = (_last_layer(net) for net in (network, base.network))
+    own, theirs = (last_layer(net) for net in (network, base.network))
     kept = {*map(id, [*theirs.parameters(), base.network.embedding.weight])}
     shared = {k: p for k, p in base.network.named_parameters() if id(p) not in kept}
     network.load_state_dict(shared, strict=False)
@@ -78,7 +81,7 @@ def take_over(network: Network, base: StoredModel, labels: Sequence[str], traini
     return bool(order)
 
 
-def _last_layer(network: Network) -> nn.Module:
+def last_layer(network: Network) -> nn.Module:
     return (network.mlp if isinstance(network, Han) else network.fc)[-1]
 
 

@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import RidgeClassifier
 from sklearn.svm import LinearSVC
 from torch import Tensor
 
@@ -20,21 +21,32 @@ class Linear:
     """A support vector machine, whose features are the word ids and then the pairs.
 
     They are weighted by TF-IDF, or for two labels by naive `bayes` (Wang and Manning, ACL 2012).
+    The `plain` one is for few texts: ridge regression on words alone, with all labels equal.
     """
 
     def __init__(
-        self, texts: Sequence[TokenIds], targets: Tensor, words: int, *, bayes: bool = False
+        self,
+        texts: Sequence[TokenIds],
+        targets: Tensor,
+        words: int,
+        *,
+        bayes: bool = False,
+        plain: bool = False,
     ) -> None:
         self.words, self.bayes = words, bayes
         pairs, counts = np.unique(self._pair_keys(texts)[1], return_counts=True)
-        self.pairs = np.append(pairs[(counts >= _RAREST_PAIR) & (pairs >= 0)], words**2)
+        self.pairs = np.append(
+            pairs[(counts >= _RAREST_PAIR) & (pairs >= 0) & (not plain)], words**2
+        )
         counted = self._counts(texts)
         self.weighting = TfidfTransformer(sublinear_tf=True).fit(counted)
         if bayes:
             first, second = (counted[targets.numpy() == k].sum(0).A1 + 1 for k in (0, 1))
             self.weighting.idf_ = abs(np.log(first / first.sum() * second.sum() / second))
         features = self.weighting.transform(counted)
-        self.machine = LinearSVC(C=0.5, random_state=0).fit(features, targets.numpy())
+        ridge = RidgeClassifier(3, class_weight="balanced", fit_intercept=False)
+        self.machine = ridge if plain else LinearSVC(C=0.5, random_state=0)
+        self.machine.fit(features, targets.numpy())
         effects = self._by_class((self.machine.coef_ * self.weighting.idf_).T)
         self.effects = effects - effects.mean(1, keepdim=True)  # [features, classes]
 

@@ -2,8 +2,9 @@
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypedDict
 
 import torch
 from torch import Tensor
@@ -11,6 +12,7 @@ from torch.nn.functional import cross_entropy, normalize
 from torch.optim import Adam, Optimizer, SparseAdam
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import _
 from han_viz.models.batches import Network, batch_logits, flat_shares, like_lengths, run
 from han_viz.models.han import HanOutput
 from han_viz.models.sase import SaseOutput
@@ -22,6 +24,24 @@ from han_viz.training.workspace import State, Workspace
 _BATCHES_A_POOL = 30  # sorted by length together: little padding, yet new batches every epoch
 
 
+class Epoch(TypedDict):
+    """A line of a run's history. Epoch 0 is before the first step."""
+
+    epoch: int
+    loss: float | None
+    validation_loss: float
+    validation_accuracy: float
+
+
+class Stop(Exception):
+    """Whoever shows the progress raises it, to end with the best epoch so far."""
+
+
+class Fitted(NamedTuple):
+    best_epoch: int
+    history: list[Epoch]
+
+
 @dataclass(frozen=True)
 class Trainer:
     network: Network
@@ -30,40 +50,54 @@ class Trainer:
     recipe: Recipe
     progress: Progress
     may_stay: bool = False  # as it is, which counts as epoch 0
+    after_epoch: Callable[[Sequence[Epoch]], object] = len  # is given the history so far
 
-    def fit(self, workspace: Workspace, name: str) -> int:
-        """Leave the network at its best epoch, and return that. Goes on from a saved epoch."""
+    def fit(self, workspace: Workspace, name: str) -> Fitted:
+        """Leave the network at its best epoch. Goes on from a saved epoch."""
         optimizers = self._optimizers()
-        state: State = workspace.read(name) or {"epoch": 0, "best": None}
-        if state["epoch"]:
-            self.progress.say(f"Resuming after epoch {state['epoch']}.")
-            self.network.load_state_dict(state["network"])
-            for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
-                optimizer.load_state_dict(saved)
-
-        best = state["best"]
-        if best is None and self.may_stay:
-            best = self._standing(0)
-            self.progress.say(f"Before fine-tuning: accuracy {best['merit'][0]:.2%}")
+        state = self._resumed(workspace.read(name), optimizers) or self._first_state()
+        best, history = state["best"], state.get("history", [])
         for epoch in range(state["epoch"] + 1, self.recipe.epochs + 1):
+            if (patience := self.recipe.patience) and best and epoch - best["epoch"] > patience:
+                self.progress.say(f"Stopping early: none was better than epoch {best['epoch']}.")
+                break
             started = time.monotonic()
-            loss = self._train_epoch(epoch, optimizers)
+            try:
+                loss = self._train_epoch(epoch, optimizers)
+            except Stop:
+                if best is None:
+                    raise
+                break
             now = self._standing(epoch)
-            accuracy, validation_loss, weights = now["merit"][0], -now["merit"][1], now["network"]
             if best is None or now["merit"] > best["merit"]:
                 best = now
+            history.append(line := _line(now, loss))
+            self.after_epoch(history)
             saved = [optimizer.state_dict() for optimizer in optimizers]
-            workspace.write(
-                name, {"epoch": epoch, "network": weights, "optimizers": saved, "best": best}
-            )
+            workspace.write(name, now | {"optimizers": saved, "best": best, "history": history})
             self.progress.say(
                 f"Epoch {epoch}/{self.recipe.epochs}: loss {loss:.3f}, validation loss "
-                f"{validation_loss:.3f}, accuracy {accuracy:.2%} "
+                f"{line['validation_loss']:.3f}, accuracy {line['validation_accuracy']:.2%} "
                 f"({time.monotonic() - started:.0f} s)"
             )
         self.network.load_state_dict(best["network"])
         self.network.eval()
-        return int(best["epoch"])
+        return Fitted(int(best["epoch"]), history)
+
+    def _resumed(self, state: State | None, optimizers: list[Optimizer]) -> State | None:
+        if state:
+            self.progress.say(f"Resuming after epoch {state['epoch']}.")
+            self.network.load_state_dict(state["network"])
+            for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
+                optimizer.load_state_dict(saved)
+        return state
+
+    def _first_state(self) -> State:
+        start = self._standing(0)
+        self.after_epoch(history := [_line(start, None)])
+        if self.may_stay:
+            self.progress.say(f"Before fine-tuning: accuracy {start['merit'][0]:.2%}")
+        return {"epoch": 0, "best": start if self.may_stay else None, "history": history}
 
     def _optimizers(self) -> list[Optimizer]:
         """One for the network, then one for its word vectors or its BERT unless they are frozen."""
@@ -139,13 +173,23 @@ class Trainer:
     def _standing(self, epoch: int) -> State:
         scores = batch_logits(self.network.eval(), self.validation.texts)
         if not scores.isfinite().all():
-            raise HanVizError("Training diverged. Lower the recipe's learning_rate.")
+            raise HanVizError(_("Training diverged. Lower the recipe's learning_rate."))
         loss = cross_entropy(scores, self.validation.targets)
         return {
             "merit": (self.validation.accuracy(scores), -float(loss)),
             "epoch": epoch,
             "network": {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()},
         }
+
+
+def _line(standing: State, loss: float | None) -> Epoch:
+    accuracy, gain = standing["merit"]
+    return Epoch(
+        epoch=standing["epoch"],
+        loss=None if loss is None else round(loss, 5),
+        validation_loss=round(-gain, 5),
+        validation_accuracy=round(accuracy, 5),
+    )
 
 
 _TOLERATED_OVERLAP = 0.2

@@ -40,6 +40,7 @@ class Recipe(BaseModel):
     new_words: Annotated[int, Field(ge=0)] = 5_000
     min_count: PositiveInt = 3
     word2vec_epochs: Annotated[int, Field(ge=0)] = 5
+    linear_vectors: bool = False
     freeze_vectors: bool = False
     freeze_encoder: bool = True
 
@@ -50,6 +51,7 @@ class Recipe(BaseModel):
     hops: Annotated[int, Field(gt=0, le=MAX_HOPS)] = 8
 
     epochs: PositiveInt = 6
+    patience: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: Annotated[float, Field(gt=0)] = 0.002
     vector_learning_rate: Annotated[float, Field(gt=0)] | None = None
@@ -63,6 +65,7 @@ class Recipe(BaseModel):
     overlap: _Amount = 0.0
     adversarial: _Amount = 0.0
     excerpts: Annotated[float, Field(ge=0, le=100)] = 0.0
+    blends: Annotated[int, Field(ge=0, le=1_000_000)] = 0
     buried: Annotated[int, Field(ge=0, le=1_000_000)] = 0
 
 
@@ -94,23 +97,43 @@ def _read(source: PathLike) -> dict[str, object]:
         raise HanVizError(f"{path.name} is not TOML: {error}. Correct that line.") from error
 
 
-_LARGE = 10_000  # texts; from here on, the recipe's own defaults hold
+LARGE = 10_000  # texts; from here on, the recipe's own defaults hold
 _FEWEST_STEPS, _FEWEST_FINE_STEPS = 800, 200
 _MOST_EPOCHS = 30
+
+LITTLE = 2_000  # texts; below this, an automatic start brings the settings that follow
+_STEPS_FROM_A_MODEL, _MOST_BOLD_EPOCHS = 140, 10
+_FROM_A_MODEL = {"learning_rate": 0.001, "vector_learning_rate": 0.03, "adversarial": 2.0}
+_FROM_NONE = {
+    **{"linear_vectors": True, "freeze_vectors": True, "blends": 3_000, "guide": 0.03},
+    **{"embed_dim_word": 32, "hidden_layer": 32, "att_hidden_layer": 32, "epochs": 3},
+    **{"learning_rate": 0.006, "dropout": 0.1, "dropout_dens": 0.0},
+}
+
+
+def for_little_data(recipe: Recipe, texts: int, start: str) -> Recipe:
+    """Chosen on validation rows of the corpora in benchmarks/little_data.py."""
+    chosen: Mapping[str, object] = {}
+    if texts < LITTLE and start == "model":
+        epochs = min(_MOST_BOLD_EPOCHS, ceil(_STEPS_FROM_A_MODEL * 16 / texts))
+        chosen = _FROM_A_MODEL | {"epochs": epochs, "min_count": 1}
+    elif texts < LITTLE and start == "none":
+        chosen = _FROM_NONE
+    return recipe.model_copy(update={k: chosen[k] for k in chosen.keys() - recipe.model_fields_set})
 
 
 def suited(recipe: Recipe, texts: int, *, fine_tuning: bool, has_encoder: bool) -> Recipe:
     chosen: dict[str, float] = {}
     if fine_tuning:
         chosen |= {"learning_rate": 0.001, "vector_learning_rate": 0.001, "epochs": 3}
-    if texts < _LARGE:
+    if texts < LARGE:
         batch = recipe.batch_size if "batch_size" in recipe.model_fields_set else 16
         wanted = ceil((_FEWEST_FINE_STEPS if fine_tuning else _FEWEST_STEPS) * batch / texts)
         chosen |= {
             "batch_size": batch,
             "epochs": min(_MOST_EPOCHS, max(chosen.get("epochs", recipe.epochs), wanted)),
             "min_count": 2,
-            "word2vec_epochs": min(_MOST_EPOCHS, max(recipe.word2vec_epochs, 3 * _LARGE // texts)),
+            "word2vec_epochs": min(_MOST_EPOCHS, max(recipe.word2vec_epochs, 3 * LARGE // texts)),
         }
     if has_encoder and not recipe.freeze_encoder:
         chosen |= {"epochs": 3, "batch_size": 16, "learning_rate": 0.001}

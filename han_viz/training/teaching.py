@@ -16,7 +16,7 @@ from han_viz.models.base import TokenIds
 from han_viz.models.batches import batch_logits
 from han_viz.progress import Progress
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.training.augment import SURE, buried, excerpts, neutral_sentences
+from han_viz.training.augment import SURE, blends, buried, excerpts, neutral_sentences
 from han_viz.training.linear import Linear
 from han_viz.training.loop import fit_temperature
 from han_viz.training.recipe import Recipe
@@ -56,11 +56,12 @@ class Teaching:
         chance = random.Random(self.recipe.seed)
         texts = [*self.training.texts]
         wanted = self.training.wanted
-        if new := [*self.unlabelled, *excerpts(texts, self.recipe.excerpts, chance)]:
+        new = [*self.unlabelled, *excerpts(texts, self.recipe.excerpts, chance)]
+        if new := [*new, *blends(texts, self.recipe.blends, chance)]:
             texts, wanted = texts + new, torch.cat([wanted, self._taught(new)])
         guides: Sequence[Tensor | None] = [None] * len(texts)
         if self.recipe.guide:
-            guides = [*map(_guide, self._linear.support(texts, wanted.argmax(1)))]
+            guides = [*map(_guide, self.linear.support(texts, wanted.argmax(1)))]
         examples = [*map(Example, texts, wanted, guides)]
         if self.recipe.neutral_label is not None:
             return self._with_neutral(examples, self.recipe.neutral_label, chance)
@@ -88,20 +89,21 @@ class Teaching:
         return [*examples, *buried(examples, neutral, self.recipe.buried, chance)]
 
     @cached_property
-    def _linear(self) -> Linear:
+    def linear(self) -> Linear:
         if self.recipe.naive_bayes and len(self.labels) > 2:
             raise HanVizError("naive_bayes is for two labels. Remove that key from the recipe.")
         texts, targets = self.training.texts, self.training.targets
-        return Linear(texts, targets, len(self.vocabulary), bayes=self.recipe.naive_bayes)
+        bayes, plain = self.recipe.naive_bayes, self.recipe.linear_vectors
+        return Linear(texts, targets, len(self.vocabulary), bayes=bayes, plain=plain)
 
     def _neutral(self) -> list[Tensor]:
         stride = sum(len(text.ids) for text in self.training.texts) // _NEUTRAL_SOURCES + 1
         texts, targets = self.training.texts[::stride], self.training.targets[::stride]
-        return neutral_sentences(texts, self._linear.support(texts, targets))
+        return neutral_sentences(texts, self.linear.support(texts, targets))
 
     def _taught(self, texts: Sequence[TokenIds]) -> Tensor:
         """The teachers' probabilities: the mean of their calibrated scores, calibrated again."""
-        judges: list[Callable[[Sequence[TokenIds]], Tensor]] = [self._linear.scores]
+        judges: list[Callable[[Sequence[TokenIds]], Tensor]] = [self.linear.scores]
         judges += [partial(self._scores, teacher) for teacher in self.teachers]
         held, both = self.validation, [*self.validation.texts, *texts]
         self.progress.say(f"Labelling {len(texts):,} more texts.")

@@ -2,25 +2,36 @@
 
 import gzip
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+import shlex
+import unicodedata
+import zlib
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import torch
-from gensim.models import Word2Vec
 from numpy.typing import NDArray
 from torch import Tensor
 
 from han_viz.errors import HanVizError
-from han_viz.files import PathLike, file_errors
+from han_viz.files import PathLike, opened
 from han_viz.progress import Progress
 from han_viz.text.vector_files import vector_rows
 from han_viz.text.vocabulary import Vocabulary
+from han_viz.training.linear import Linear
 from han_viz.training.recipe import Recipe
 
 _LONGEST_TEXT = 10_000  # gensim ignores the words after these
 _SPREAD = 0.25  # the standard deviation that the recipes' noise and learning rate assume
+_JITTER = 0.1
+_TAG = re.compile(r"[/_][A-Z][A-Za-z+]*$")  # 영화/Noun, 영화/NNG, film_NOUN
+_FASTTEXT, _ARCHIVE = b"\xba\x16\x4f\x2f", rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf"
+_FROM_GENSIM = (
+    "import sys, gensim; m = gensim.utils.SaveLoad.load(sys.argv[1]); "
+    "getattr(m, 'wv', m).save_word2vec_format(sys.argv[2])"
+)
 
 
 def learn_vectors(
@@ -30,6 +41,8 @@ def learn_vectors(
     table = _random_table(len(vocabulary), recipe.embed_dim_word, recipe.seed)
     if not recipe.word2vec_epochs:
         return table
+    from gensim.models import Word2Vec  # it takes a second, and most starts do without
+
     pieces = [piece.numpy() for text in texts for piece in text.split(_LONGEST_TEXT)]
     random.Random(recipe.seed).shuffle(pieces)
 
@@ -54,18 +67,19 @@ def learn_vectors(
 
 def read_vectors(path: PathLike, vocabulary: Vocabulary, seed: int, progress: Progress) -> Tensor:
     """[words, the file's size] from a word2vec file, text or binary, or a GloVe file."""
-    name, wanted = Path(path).name, set(vocabulary.forms)
-    opener: Callable[..., Any] = gzip.open if Path(path).suffix == ".gz" else open
-    given: dict[str, NDArray[np.float32]] = {}
-    try:
-        with file_errors("read", path), opener(path, "rb") as stream:
-            for row in vector_rows(stream):
-                if row.word in wanted and row.word not in given:
-                    given[row.word] = row.vector()
-    except (ValueError, EOFError) as error:
-        raise HanVizError(
-            f"{name} cannot be read as word vectors ({error}). Give a word2vec or GloVe file."
-        ) from error
+    name = Path(path).name
+    with opened(path) as raw:
+        try:
+            given = _given(_unpacked(raw, path), set(vocabulary.forms))
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise HanVizError(
+                f"{name} is cut short or damaged ({error}). Fetch or compress it again."
+            ) from error
+        except ValueError as error:
+            raise HanVizError(
+                f"{name} cannot be read as word vectors ({error}). "
+                "Give a whole word2vec or GloVe file."
+            ) from error
     if not given:
         raise HanVizError(f"{name} has none of the data's words. Give vectors of its language.")
     progress.say(
@@ -73,6 +87,45 @@ def read_vectors(path: PathLike, vocabulary: Vocabulary, seed: int, progress: Pr
     )
     size = len(next(iter(given.values())))
     return _fill(_random_table(len(vocabulary), size, seed), vocabulary, given)
+
+
+def _unpacked(stream: BinaryIO, path: PathLike) -> BinaryIO:
+    """Refuses the files that are mistaken for vectors, each with the way to get them out."""
+    name, is_packed = Path(path).name, stream.read(2) == b"\x1f\x8b"
+    stream.seek(0)
+    stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_packed else stream
+    start = stream.read(200)
+    if start.startswith(b"\x80") and b"gensim" in start:
+        raise HanVizError(
+            f"{name} is gensim's own format, which can run code when it is opened. If you trust "
+            f'it, convert it: python -c "{_FROM_GENSIM}" {shlex.quote(str(path))} vectors.txt'
+        )
+    if start.startswith(_FASTTEXT):
+        raise HanVizError(f"{name} is a whole fastText model. Give its .vec file.")
+    if re.match(_ARCHIVE, start, re.DOTALL):
+        raise HanVizError(f"{name} is an archive. Unpack it, and give one file of vectors.")
+    return stream
+
+
+def _given(stream: BinaryIO, wanted: Container[str]) -> dict[str, NDArray[np.float32]]:
+    """A word that the file has only with a part of speech gets its first, the commonest."""
+    exact: dict[str, NDArray[np.float32]] = {}
+    tagged: dict[str, NDArray[np.float32]] = {}
+    for row in vector_rows(stream):
+        word, found = row.word, exact
+        if word not in wanted:
+            word, found = _TAG.sub("", unicodedata.normalize("NFC", word)), tagged
+        if word in wanted and word not in found:
+            found[word] = row.vector()
+    return tagged | exact
+
+
+def linear_vectors(linear: Linear, size: int, seed: int) -> Tensor:
+    """A direction for each label. A word lies along them as far as it speaks for each."""
+    effects, chance = linear.effects[: linear.words].clone(), torch.Generator().manual_seed(seed)
+    effects[0] = 0  # an unknown word speaks for none
+    directions = torch.nn.init.orthogonal_(torch.empty(effects.shape[1], size), generator=chance)
+    return _rescaled(effects @ directions) + _JITTER * _random_table(linear.words, size, seed)
 
 
 def _random_table(words: int, size: int, seed: int) -> Tensor:

@@ -1,7 +1,7 @@
 """Setting up a HAN or a SASE with word vectors of its own: vocabulary, ids and vectors."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -10,6 +10,7 @@ from torch import Tensor
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
+from han_viz.i18n import _
 from han_viz.model import StoredModel
 from han_viz.models.base import TokenIds
 from han_viz.progress import Progress
@@ -21,7 +22,7 @@ from han_viz.training.recipe import Recipe
 from han_viz.training.setup import Setup, sizes, split, untrained
 from han_viz.training.teaching import Teaching, check_teachers
 from han_viz.training.tokens import TokenizedCorpus, tokenize
-from han_viz.training.vectors import learn_vectors, read_vectors
+from han_viz.training.vectors import learn_vectors, linear_vectors, read_vectors
 from han_viz.training.workspace import State, Workspace, fingerprint
 
 
@@ -32,8 +33,13 @@ def with_word_vectors(
     recipe: Recipe,
     workspace: Workspace,
     progress: Progress,
-) -> Setup:
-    """`start` is a file of word vectors, or a model to fine-tune."""
+    *,
+    whole: bool,
+) -> Callable[[int], Setup]:
+    """Gives a new network for each seed. They share the tokens, the vectors and the examples.
+
+    `start` is a file of word vectors, or a model: the `whole` of it, or its word vectors alone.
+    """
     labels, language = dataset.labels, recipe.language or dataset.language
     base = start if isinstance(start, StoredModel) else None
     tokenizer = base.metadata.tokenizer if base else DEFAULT_TOKENIZERS[language]
@@ -47,6 +53,8 @@ def with_word_vectors(
     teaching = Teaching(
         training, validation, others, teachers, labels, vocabulary, recipe, workspace, progress
     )
+    if table is None:
+        table = linear_vectors(teaching.linear, recipe.embed_dim_word, recipe.seed)
     metadata = Metadata.model_validate(
         {
             "architecture": recipe.arch,
@@ -58,19 +66,24 @@ def with_word_vectors(
             "vocabulary": vocabulary.forms,
         }
     )
-    examples, network = teaching.examples(), untrained(metadata, recipe)
-    network.embedding.weight.data.copy_(table)
-    network.embedding.requires_grad_(not recipe.freeze_vectors)
-    is_trained = base is not None and take_over(network, base, labels, training)
-    may_stay = is_trained and not (recipe.guide or recipe.overlap)  # which accuracy does not show
-    return Setup(metadata, network, examples, validation, may_stay=may_stay)
+    examples = teaching.examples()
+
+    def set_up(seed: int) -> Setup:
+        network = untrained(metadata, recipe.model_copy(update={"seed": seed}))
+        network.embedding.weight.data.copy_(table)
+        network.embedding.requires_grad_(not recipe.freeze_vectors)
+        is_trained = whole and base is not None and take_over(network, base, labels, training)
+        may_stay = is_trained and not (recipe.guide or recipe.overlap)  # accuracy shows neither
+        return Setup(metadata, network, examples, validation, may_stay=may_stay)
+
+    return set_up
 
 
 class Prepared(NamedTuple):
     vocabulary: Vocabulary
     labelled: list[TokenIds]  # one for each of the dataset's rows
     unlabelled: list[TokenIds]
-    vectors: Tensor  # [words, size]
+    vectors: Tensor | None  # [words, size]; None if they are to come from the linear classifier
 
 
 def prepare(
@@ -113,6 +126,8 @@ def prepare(
         table = torch.cat([table, added])
     elif start:
         table = read_vectors(start, vocabulary, recipe.seed, progress)
+    elif recipe.linear_vectors:
+        return Prepared(vocabulary, labelled, unlabelled, None)
     else:
         settings = [recipe.embed_dim_word, recipe.word2vec_epochs, recipe.seed]
         name = fingerprint(files, dataset.unlabelled, dataset.training, vocabulary.forms, settings)
@@ -124,8 +139,11 @@ def _new(counts: Counter[tuple[str, ...]], recipe: Recipe) -> Vocabulary:
     vocabulary = build_vocabulary(counts, recipe.vocabulary_size, recipe.min_count)
     if len(vocabulary) == 1:
         raise HanVizError(
-            f"No word occurs {recipe.min_count} times in the training texts. "
-            "Add rows, or lower the recipe's min_count."
+            _(
+                "No word occurs {count} times in the training texts. Add rows, or lower the "
+                "recipe's min_count.",
+                count=recipe.min_count,
+            )
         )
     return vocabulary
 

@@ -77,7 +77,7 @@ def test_kept_work_is_not_taken_for_other_data(data, tmp_path):
 
 
 def test_the_best_epoch_is_kept(data, monkeypatch):
-    biases, accuracies = [], iter([0.6, 0.9, 0.7])
+    biases, accuracies = [], iter([0.95, 0.6, 0.9, 0.7])  # an untrained network is never kept
 
     def standing(self, epoch, original=Trainer._standing):
         biases.append(self.network.mlp[3].bias.detach().half())
@@ -85,7 +85,7 @@ def test_the_best_epoch_is_kept(data, monkeypatch):
 
     monkeypatch.setattr(Trainer, "_standing", standing)
     stored = load_file(train(data))["mlp.3.bias"]
-    assert [stored.equal(bias) for bias in biases] == [False, True, False]
+    assert [stored.equal(bias) for bias in biases] == [False, False, True, False]
 
 
 @pytest.mark.parametrize("frozen", [True, False])
