@@ -1,0 +1,110 @@
+"""Pictures of a training run. In each list, the first value is from before the first step."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Any
+
+from markupsafe import Markup
+
+from han_viz.i18n import _
+from han_viz.render import agreement
+from han_viz.render.charts import AMBER, BLUE, GREY, Figure, figure, literal, margins, value_axis
+from han_viz.render.markup import fill
+from han_viz.render.wording import label_width, shorten
+
+
+def label_counts(counts: Sequence[tuple[str, int]]) -> Figure:
+    """The labels are placed by number, since Plotly would parse them."""
+    names, rows = [shorten(label, 24) for label, _n in counts], [n for _label, n in counts]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": rows,
+        "y": [*range(len(rows))],
+        "text": [f"{n:,} ({n / sum(rows):.0%})" for n in rows],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "marker": {"color": AMBER},
+    }
+    layout = {
+        "height": 30 + 30 * len(rows),
+        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=24, bottom=6),
+        "xaxis": {"visible": False, "fixedrange": True},
+        "yaxis": {
+            "tickvals": bars["y"],
+            "ticktext": [f"{literal(name)} " for name in names],
+            "autorange": "reversed",
+            "fixedrange": True,
+            "showgrid": False,
+            "zeroline": False,
+        },
+    }
+    return figure([bars], layout)
+
+
+def loss_curves(
+    training: Sequence[float | None], validation: Sequence[float], epochs: int
+) -> Figure:
+    lines = [
+        _line(_("Training loss"), training, AMBER, ".3f", "diamond"),
+        _line(_("Validation loss"), validation, BLUE, ".3f"),
+    ]
+    top = max(value or 0.01 for value in (*training, *validation))
+    return figure(lines, _layout(epochs, value_axis(".2f", 0, 1.08 * top)))
+
+
+def accuracy_curve(
+    accuracies: Sequence[float], epochs: int, best: int | None = None, linear: float | None = None
+) -> Figure:
+    lines = [_line(_("Validation accuracy"), accuracies, BLUE, ".1%")]
+    if linear is not None:
+        level = {"mode": "lines", "line": {"color": GREY, "width": 1.5, "dash": "dash"}}
+        lines.append(_line(_("Linear baseline"), [linear] * (epochs + 1), GREY, ".1%") | level)
+    if best is not None:
+        ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 15, "color": BLUE}}
+        lines.append(_line(_("Kept"), [accuracies[best]], BLUE, ".1%") | ring | {"x": [best]})
+    low = max(0, min(*accuracies, 1 if linear is None else linear) - 0.08)
+    return figure(lines, _layout(epochs, value_axis(".0%", low, 1.02)))
+
+
+def _line(
+    name: str, values: Sequence[float | None], colour: str, form: str, symbol: str = "circle"
+) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": name,
+        "x": [*range(len(values))],
+        "y": [*values],
+        "line": {"color": colour, "width": 2},
+        "marker": {"symbol": symbol, "size": 6},
+        "cliponaxis": False,
+        "hovertemplate": f"{name}: %{{y:{form}}}<extra></extra>",
+    }
+
+
+def _layout(epochs: int, values: dict[str, Any]) -> dict[str, Any]:
+    steps = {"dtick": max(1, ceil(epochs / 10)), "title": {"text": _("Epoch")}, "showgrid": False}
+    return {
+        "height": 250,
+        "margin": margins(left=48, right=16, top=48, bottom=44),
+        "xaxis": value_axis("d", 0, epochs) | steps,
+        "yaxis": values,
+        "showlegend": True,
+        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
+    }
+
+
+def final_scores(
+    accuracy: float, texts: int, epoch: int, linear: float | None, commonest: tuple[str, float]
+) -> Markup:
+    ours = _("On {texts:,} held-out texts, at epoch {epoch}.", texts=texts, epoch=epoch)
+    always = _("Always answering “{label}”.", label=shorten(commonest[0], 40))
+    scores = [
+        (_("Validation accuracy"), accuracy, ours),
+        (_("Linear baseline"), linear, _("An SVM on TF-IDF, with the same rows.")),
+        (_("Commonest label"), commonest[1], always),
+    ]
+    figures = [agreement.Figure(a, f"{b:.1%}", c) for a, b, c in scores if b is not None]
+    return fill("agreement", line="", figures=figures)
