@@ -7,7 +7,7 @@ from han_viz.i18n import _
 from han_viz.ui.views.train.form import training_form
 from han_viz.ui.views.train.result import result_view
 from han_viz.ui.views.train.settings import host_settings
-from han_viz.ui.views.train.visit import collect, current
+from han_viz.ui.views.train.visit import KEY, collect, current
 from han_viz.ui.views.train.watching import live_view
 
 
@@ -17,6 +17,15 @@ def train_page(compare: Page, many: Page) -> None:
             _("The host has turned training off here. On your own computer, use han-viz train.")
         )
         return
+    if (training := current()) and training.run.state == "closed":
+        collect()
+        del st.session_state[KEY]
+        st.info(
+            _(
+                "Your connection was down for a while, so your run was ended and its epochs "
+                "deleted. If it had finished, its model is among Your models."
+            )
+        )
     if (training := current()) is None:
         with st.container(key="train-form"):
             training_form(settings)

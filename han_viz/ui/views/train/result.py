@@ -14,7 +14,6 @@ from han_viz.ui.models import names_for
 from han_viz.ui.uploads import keep, uploads
 from han_viz.ui.views.text_input import chosen_task, show_text
 from han_viz.ui.views.train.settings import Settings
-from han_viz.ui.views.train.status import MODEL
 from han_viz.ui.views.train.visit import KEY, Training, keep_epochs, plain_name, playable
 from han_viz.ui.views.train.watching import attention, choose_text, curves
 from han_viz.ui.widgets import download, literal, picture, refusal
@@ -101,8 +100,8 @@ def _actions(training: Training, model: StoredModel, compare: Page, many: Page) 
             _("Play the epochs"), key="train-play", type="primary", icon=":material/play_arrow:"
         )
         compares = st.button(_("Open in Compare"), key="train-compare")
-        file, name = training.run.folder / MODEL, f"{plain_name(model.name)}.safetensors"
-        download(_("Download the model"), file.read_bytes, name, "train-download")
+        data, name = training.run.checkpoint or b"", f"{plain_name(model.name)}.safetensors"
+        download(_("Download the model"), lambda: data, name, "train-download")
         if model.name in uploads():
             st.caption(_("It is among Your models until you close or reload this tab."))
     if len(epochs) < total:

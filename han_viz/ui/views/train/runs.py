@@ -44,6 +44,7 @@ class Run:
         self._closing, self._status = threading.Event(), Status()
         self.folder = Path(self._temporary.name)
         self.state: State = "waiting"
+        self.checkpoint: bytes | None = None  # it outlasts the files, for a visitor who comes back
         self.stopped: Literal["visitor", "time"] | None = None
 
     def start(self) -> None:
@@ -54,9 +55,7 @@ class Run:
                 _line.append(self)
         if is_full:
             raise HanVizError(
-                _(
-                    "The queue for training is full. Try again in a few minutes, or use han-viz train."
-                )
+                _("The queue for training is full. Try again later, or use han-viz train.")
             )
         threading.Thread(target=self._look_after, daemon=True).start()
 
@@ -88,7 +87,9 @@ class Run:
         finally:
             with _lock:
                 _line.remove(self)
-            self.state = "finished" if (self.folder / MODEL).exists() else "failed"
+            with suppress(OSError):
+                self.checkpoint = (self.folder / MODEL).read_bytes()
+            self.state = "failed" if self.checkpoint is None else "finished"
         while self._goes_on(_IDLE_SECONDS):
             pass
         self._temporary.cleanup()

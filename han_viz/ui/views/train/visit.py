@@ -1,13 +1,16 @@
 """A visitor's run, and how its models join their own."""
 
+import io
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import streamlit as st
 
+from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
 from han_viz.model import StoredModel, load_checkpoint
+from han_viz.models.batches import choose_device
 from han_viz.results.explanation import Explanation
 from han_viz.results.many import MAX_MODELS
 from han_viz.text.language import Language
@@ -42,7 +45,7 @@ class Training:
 
 def current() -> Training | None:
     training: Training | None = st.session_state.get(KEY)
-    return None if training is None or training.run.state == "closed" else training
+    return training
 
 
 def plain_name(name: str) -> str:
@@ -59,11 +62,13 @@ def new_name(file_name: str, arch: str) -> str:
 def collect() -> None:
     """A finished model joins the visitor's own, once. Any page may call this."""
     training = current()
-    if training is None or training.model or training.run.state != "finished":
+    if training is None or training.model or training.run.checkpoint is None:
         return
-    model = load_checkpoint(training.run.folder / MODEL, device_name())
-    model.name = training.name = free_name(training.name, all_names())
-    training.model = model
+    metadata, network = read_checkpoint(io.BytesIO(training.run.checkpoint), MODEL)
+    training.name = free_name(training.name, all_names())
+    training.model = model = StoredModel(
+        training.name, metadata, network.to(choose_device(device_name()))
+    )
     try:
         keep(model.name, model)
     except HanVizError as error:

@@ -107,6 +107,8 @@ def attention(training: Training, epoch: int) -> None:
         )
         refusal(message, "train-text")
         return
+    if epoch not in training.epochs():  # its files have just gone
+        return
     try:
         if (asked := (epoch, training.text)) not in training.seen:
             training.seen = {asked: training.at_epoch(epoch).explain(training.text)}
