@@ -13,7 +13,7 @@ _MOST_LISTED, _LONGEST_LABEL, _START = 100, 60, 500
 def listed(counts: Mapping[str, int]) -> str:
     """Each label with its count, the commonest first."""
     ranked = Counter(counts).most_common(_MOST_LISTED)
-    found = ", ".join(f"'{label[:_LONGEST_LABEL]}' {count:,}" for label, count in ranked)
+    found = ", ".join(f"'{label[:_LONGEST_LABEL]}' ({count:,})" for label, count in ranked)
     return f"{found}, … (+{more:,})" if (more := len(counts) - len(ranked)) else found
 
 

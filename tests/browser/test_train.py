@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 import han_viz
 from han_viz.render.shading import shade
 from tests.browser.actions import assert_shaded, download, drop, go_to, part, plot, settle
-from tests.samples import reviews
+from tests.training.test_runs import OPINIONS
 
 TEXT = "The boat was lovely. We saw two dogs."
-ROWS = "".join(json.dumps(row) + "\n" for row in reviews(160)).encode()
+ROWS = json.dumps([row | {"label": ["bad", "good"][row["label"]]} for row in OPINIONS]).encode()
 
 
 def test_training_playing_the_epochs_and_comparing_while_another_visitor_sees_nothing(
@@ -17,8 +17,8 @@ def test_training_playing_the_epochs_and_comparing_while_another_visitor_sees_no
 ):
     page, other = visit(), visit()
     go_to(page, "Train")
-    drop(page, "train", "my secret.jsonl", ROWS)
-    expect(part(page, "train-form")).to_contain_text("160 rows with a text and a label, 2 labels")
+    drop(page, "train", "my secret.json", ROWS)
+    expect(part(page, "train-form")).to_contain_text("22 rows with a text and a label, 2 labels")
     page.get_by_role("button", name="Start training").click()
     expect(part(page, "train-live")).to_be_visible()
 
@@ -37,7 +37,7 @@ def test_training_playing_the_epochs_and_comparing_while_another_visitor_sees_no
     assert (model.labels, seen.label) == (("bad", "good"), "good")
     assert_shaded(part(page, "train-heatmap"), seen, shade(seen).values)
     command = shlex.split(part(page, "train-result").locator("pre").inner_text())
-    assert command[:3] == ["han-viz", "train", "my secret.jsonl"]
+    assert command[:3] == ["han-viz", "train", "my secret.json"]
     assert command[command.index("--from") + 1] == "auto"
 
     page.get_by_role("button", name="Play the epochs").click()

@@ -1,9 +1,11 @@
 """The Train page's runs, with a stand-in for the worker where the training does not matter."""
 
+import json
 import sys
 import time
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from han_viz import HanVizError
 from han_viz.checkpoints.catalogue import metadata_of
@@ -102,3 +104,38 @@ def test_the_hosts_settings(monkeypatch):
     monkeypatch.setenv("HAN_VIZ_TRAIN_ROWS", "many")
     with pytest.raises(HanVizError, match="HAN_VIZ_TRAIN_ROWS is 'many'"):
         host_settings()
+
+
+def page_with_a_dataset(rows):
+    import streamlit as st
+
+    from han_viz import HanVizError
+    from han_viz.ui.views.dataset.sheet import Sheet
+    from han_viz.ui.views.train.page import train_page
+
+    st.session_state.page_language = "en"
+    if "sheet" not in st.session_state:
+        st.session_state.sheet = Sheet("-d.json", rows)
+    try:
+        train_page(None, None)
+    except HanVizError as error:
+        st.error(str(error))
+
+
+def test_the_page_keeps_its_limits_and_outlives_a_dead_worker(monkeypatch):
+    monkeypatch.setattr(runs, "WORKER", [sys.executable, "-S", "-c", "raise SystemExit(9)"])
+    rows = json.dumps([*reviews(30)]).encode()
+    app = AppTest.from_function(page_with_a_dataset, args=[rows], default_timeout=120)
+    with monkeypatch.context() as patch:
+        patch.setenv("HAN_VIZ_TRAIN_ROWS", "29")
+        assert "the limits are 29 rows" in app.run().error[0].value
+        patch.setenv("HAN_VIZ_TRAIN_WORKERS", "0")
+        assert "turned training off" in app.run().info[0].value
+    app.run().button("train").click().run()
+    run = app.session_state["training"].run
+    until(lambda: run.state == "failed")
+    assert "ended unexpectedly" in app.run().error[0].value
+    assert app.code[0].value.startswith("han-viz train ./-d.json --text-column text")
+    app.button("train-again").click().run()
+    assert "**30 rows**" in app.markdown[0].value
+    until(lambda: not run.folder.exists())

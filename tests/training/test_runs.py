@@ -117,8 +117,8 @@ def test_labels_are_counted_and_odd_rows_are_mentioned(train, capsys):
     assert train(rows=rows, epochs=1).labels == ("0", "1", "l")
     said = capsys.readouterr().err
     before = said[: said.index("Epoch 1")]
-    assert "3 labels: '1' 32, '0' 30, 'l' 1." in before
-    assert "hardly be learnt or validated: 'l' 1." in before
+    assert "3 labels: '1' (32), '0' (30), 'l' (1)." in before
+    assert "hardly be learnt or validated: 'l' (1)." in before
     assert "2 rows look Korean" in before
     assert "a linear classifier scores" in said
     with pytest.warns(UserWarning, match="fewer than 5 rows"):

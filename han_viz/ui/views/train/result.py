@@ -20,22 +20,26 @@ from han_viz.ui.widgets import download, literal, picture, refusal
 
 
 def result_view(training: Training, settings: Settings, compare: Page, many: Page) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(literal(training.name), anchor=False)
-        st.button(
-            _("Train another"),
-            key="train-again",
-            icon=":material/refresh:",
-            help=_("Your models stay. Epochs that you have not played go."),
-            on_click=_forget,
-            args=[training],
-        )
+    st.header(literal(training.name), anchor=False)
     if training.model is None:
         refusal(_failure(training, settings), "train-failed")
+        _again(training)
     else:
         _success(training, training.model, settings, compare, many)
     st.caption(_("The same run on the command line:"))
     st.code(training.command, language=None, wrap_lines=True)
+
+
+def _again(training: Training) -> None:
+    """Not where Stop was, or a late click on that would delete the epochs."""
+    st.button(
+        _("Train another"),
+        key="train-again",
+        icon=":material/refresh:",
+        help=_("Your models stay. Epochs that you have not played go."),
+        on_click=_forget,
+        args=[training],
+    )
 
 
 def _forget(training: Training) -> None:
@@ -77,7 +81,7 @@ def _success(
     if accuracy <= beside["commonest"]:
         st.warning(_("It does no better than the commonest label. Add rows, or try another start."))
     _actions(training, model, compare, many)
-    curves(status, best, beside["linear"])
+    curves(status.model_copy(update={"epochs": last}), best, beside["linear"])
     choose_text(training)
     attention(training, best)
 
@@ -100,6 +104,7 @@ def _actions(training: Training, model: StoredModel, compare: Page, many: Page) 
             _("Play the epochs"), key="train-play", type="primary", icon=":material/play_arrow:"
         )
         compares = st.button(_("Open in Compare"), key="train-compare")
+        _again(training)
         data, name = training.run.checkpoint or b"", f"{plain_name(model.name)}.safetensors"
         download(_("Download the model"), lambda: data, name, "train-download")
         if model.name in uploads():
