@@ -134,6 +134,7 @@ def test_the_page_keeps_its_limits_and_outlives_a_dead_worker(monkeypatch):
     app.run().button("train").click().run()
     run = app.session_state["training"].run
     until(lambda: run.state == "failed")
+    assert not (run.folder / ORDER).exists()
     assert "ended unexpectedly" in app.run().error[0].value
     assert app.code[0].value.startswith("han-viz train ./-d.json --text-column text")
     app.button("train-again").click().run()

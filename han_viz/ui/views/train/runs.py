@@ -15,7 +15,7 @@ import han_viz
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.ui.views.train.settings import Settings
-from han_viz.ui.views.train.status import MODEL, STATUS, STOP, Status
+from han_viz.ui.views.train.status import MODEL, ORDER, STATUS, STOP, Status
 
 ABSENT_SECONDS = 60.0
 """How long a visitor's connection may be down before their run and its files go."""
@@ -88,6 +88,7 @@ class Run:
             with _lock:
                 _line.remove(self)
             with suppress(OSError):
+                (self.folder / ORDER).unlink(missing_ok=True)  # the visitor's rows
                 self.checkpoint = (self.folder / MODEL).read_bytes()
             self.state = "failed" if self.checkpoint is None else "finished"
         while self._goes_on(_IDLE_SECONDS):
