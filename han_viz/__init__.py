@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from han_viz.errors import HanVizError
 
 if TYPE_CHECKING:
+    from han_viz.data.agreement import compare_models
     from han_viz.data.evaluation import evaluate, predict
     from han_viz.model import Model, load
     from han_viz.render.export import export
@@ -31,6 +32,7 @@ __all__ = [
     "Report",
     "compare",
     "compare_many",
+    "compare_models",
     "evaluate",
     "export",
     "figure",
@@ -54,6 +56,7 @@ _HOMES = {
     "load": "model",
     "MultiComparison": "results.many",
     "compare_many": "results.many",
+    "compare_models": "data.agreement",
     "figure": "render.figures",
     "predict": "data.evaluation",
     "serve": "ui.launch",

@@ -1,4 +1,4 @@
-"""Every limit on input."""
+"""The limits on input that several parts share. docs/limits.md lists every one."""
 
 MAX_CHARACTERS = 100_000
 """The longest text, counted after cleaning."""
@@ -26,12 +26,6 @@ MAX_GRID = 20_000
 
 MAX_UNPACKED_BYTES = 500_000_000
 """What a checkpoint may unpack to, by compression or by its shapes, if it is smaller itself."""
-
-MAX_PICKLE_STEPS = 5_000_000
-"""The instructions in a PyTorch file: enough for a vocabulary of a million words."""
-
-MAX_UPLOADS = 3
-"""The models and explanations that one visitor keeps. .streamlit/config.toml limits their size."""
 
 MAX_WORDS = 5_000_000
 MAX_WORD_LIST_BYTES = 100_000_000

@@ -13,6 +13,7 @@ from openpyxl import Workbook
 
 import han_viz
 from han_viz.checkpoints.weights import read_checkpoint
+from han_viz.data.layout import Layout
 from han_viz.data.table import Corpus, Table
 from han_viz.importing.examples import read_examples
 from han_viz.importing.word_lists import read_word_list
@@ -115,9 +116,9 @@ def _table(chance: random.Random) -> None:
     data = (
         _workbook() if chance.random() < 0.05 else chance.choice([data] * 9 + [gzip.compress(data)])
     )
-    table = Table(io.BytesIO(_damaged_bytes(data, chance)), chance.choice(["a.csv", "a.txt", "a"]))
-    column = (table.suggest_text().columns or [0])[0]
-    list(Corpus(table, column, next(iter(table.suggest_label(column).columns), None)).respelt())
+    table = Table(_damaged_bytes(data, chance), chance.choice(["a.csv", "a.txt", "a"]), Layout())
+    column = (table.likely_texts() or [0])[0]
+    list(Corpus(table, column, next(iter(table.likely_labels(column)), None)).respelt())
 
 
 READERS: dict[str, Callable[[random.Random], None]] = {

@@ -41,12 +41,12 @@ def test_evaluate_maps_labels_and_counts_an_empty_text_as_a_mistake(cli, tmp_pat
     rows = "text,label\nA wonderful film.,1\nAn awful mess.,0\nTruly awful.,1\n,0\n"
     (tmp_path / "data.csv").write_text(rows)
     command = ["evaluate", "data.csv", "--model", "han-en", "--json"]
-    assert "--label-map 1=negative" in cli(*command, status=2).err
+    assert "0 = negative, 1 = positive" in cli(*command).err
     command += ["--label-map", "0=negative, 1=Positive"]
     printed = cli(*command)
     report = json.loads(printed.out)
     assert (report["count"], report["accuracy"], report["unread_lines"]) == (4, 0.5, [5])
-    assert "line 5" in printed.err
+    assert "row 5" in printed.err
     assert json.loads(cli(*command, "--limit", 3).out)["count"] == 3
 
 
