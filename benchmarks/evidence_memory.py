@@ -14,7 +14,7 @@ from han_viz.model import explainer_of
 from han_viz.progress import unreported
 from han_viz.ui.examples import EXAMPLES
 
-PROSE = (f"{EXAMPLES['Sentiment']['Mixed review']} " * 400)[:MAX_CHARACTERS]
+PROSE = (f"{EXAMPLES['Films']['Mixed review']} " * 400)[:MAX_CHARACTERS]
 DENSE = "a," * (MAX_CHARACTERS // 2)  # a token for every character
 CASES = [
     ("han-en", "occlusion", PROSE),

@@ -24,7 +24,7 @@ COMMANDS = [
 
 
 def write_files(folder: Path) -> None:
-    texts = [*EXAMPLES["Sentiment"].values()][5:]
+    texts = [*EXAMPLES["Films"].values()][5:]
     (folder / "long.txt").write_text((" ".join(texts) + "\n\n") * 220, "utf-8")
     rows = (
         {"text": f"{row} {texts[row % len(texts)]}", "label": ("negative", "positive")[row % 2]}

@@ -23,7 +23,7 @@ from tests.browser.chromium import launch_options
 from tests.browser.server import serving
 
 VISITORS, UPLOADERS, PATIENCE = 20, 5, 300_000
-TEXTS = [*EXAMPLES["Sentiment"].values()]
+TEXTS = [*EXAMPLES["Films"].values()]
 LONG = (" ".join(TEXTS[5:]) + "\n\n") * 220
 _FIRST_WORDS = """() => [...document.querySelectorAll("[class*='st-key-heatmap-'] *")]
   .flatMap(host => host.shadowRoot?.querySelector(".hv-word")?.textContent ?? [])"""

@@ -24,9 +24,7 @@ BATCHES, ROUNDS = (8, 16, 32, 64, 128, 256, 512), 7
 
 def document_of(model: han_viz.Model, tokens: int) -> Document:
     """The page's English examples, repeated, and cut at this many tokens."""
-    text = " ".join(
-        text for text in EXAMPLES["Sentiment"].values() if detect_language(text) == "en"
-    )
+    text = " ".join(text for text in EXAMPLES["Films"].values() if detect_language(text) == "en")
     whole, sentences = model.tokenizer.read(f"{text} " * 20), []
     for sentence in whole.sentences:
         if tokens > 1:

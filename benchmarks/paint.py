@@ -46,7 +46,7 @@ _PAINTED = """document.querySelector(".st-key-matrix-sase .xtick text")?.textCon
 def texts(language: Language) -> Iterator[tuple[str, str]]:
     """A new text for every click, each starting with a number to know it by."""
     words = " ".join(
-        t for t in EXAMPLES["Sentiment"].values() if detect_language(t) == language
+        t for t in EXAMPLES["Films"].values() if detect_language(t) == language
     ).split()
     for index in range(WARM_UP + ROUNDS):
         mark = str({"en": 70_000, "ko": 80_000}[language] + index)

@@ -30,7 +30,9 @@ def app(monkeypatch):
     """The page without a browser, not yet run. Running it changes torch's thread count."""
     monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
     threads = torch.get_num_threads()
-    yield AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    page = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    page.session_state["task"] = "Films"
+    yield page
     torch.set_num_threads(threads)
 
 

@@ -234,7 +234,7 @@ def test_the_page_shows_its_layout_asks_in_doubt_and_can_be_overruled(page):
 )
 def test_the_usual_model_fits_the_files_labels(monkeypatch, labels, expected):
     models = {
-        "film": (["negative", "positive"], "Sentiment"),
+        "film": (["negative", "positive"], "Films"),
         "everyday": (["negative", "neutral", "positive"], "Everyday"),
         "topic": (["sport", "tech"], "Topic"),
     }

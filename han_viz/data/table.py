@@ -168,13 +168,13 @@ class Table:
         return next((i for i, name in enumerate(self.columns) if fold(name) == fold(column)), None)
 
     def likely_texts(self) -> list[int]:
-        return layout.guess_text(self.columns, self._sample())
+        return layout.guess_text(self.columns, self.padded_sample())
 
     def likely_labels(self, text: int, known: Sequence[str] = ()) -> list[int]:
         names = None if self.layout.header_row == 0 else self.columns
-        return layout.guess_label(names, self._sample(), text, known)
+        return layout.guess_label(names, self.padded_sample(), text, known)
 
-    def _sample(self) -> list[list[str]]:
+    def padded_sample(self) -> list[list[str]]:
         """JSON may have shown more keys since its head was read."""
         return [row + [""] * (len(self.columns) - len(row)) for row in self.sample or [[]]]
 
@@ -253,7 +253,7 @@ def open_corpus(
             len(table)  # in JSON, a key may come late
         text = _choose(table, "text", text_column, table.likely_texts())
         label = (
-            _choose(table, "label", label_column, table.likely_labels(text, known_labels))
+            _choose(table, "label", label_column, _labels(table, text, known_labels))
             if labelled
             else None
         )
@@ -261,6 +261,12 @@ def open_corpus(
         yield corpus
         for remark in table.remarks.sentences():
             (progress.say if progress.shown else warnings.warn)(f"{table.name}: {remark}")
+
+
+def _labels(table: Table, text: int, known: Sequence[str]) -> list[int]:
+    """With no model to say what labels look like, as in training, a few short values will do."""
+    found = table.likely_labels(text, known)
+    return found if found or known else layout.guess_label(None, table.padded_sample(), text, ())
 
 
 def _source(data: PathLike | pd.DataFrame, stack: ExitStack) -> tuple[Path | pd.DataFrame, str]:

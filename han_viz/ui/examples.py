@@ -1,4 +1,4 @@
-"""Texts to start from. All are invented, as are their films, firms and towns."""
+"""Texts to start from. All are invented, as are their shops, films, firms and towns."""
 
 from itertools import islice
 from typing import Literal
@@ -11,8 +11,42 @@ from han_viz.progress import Progress
 from han_viz.render.wording import shorten
 from han_viz.text.cleaning import clean
 
-Task = Literal["Everyday", "Sentiment", "Topic"]
+Task = Literal["Everyday", "Films", "Topic"]
 
+_EVERYDAY = {
+    N_("Delivery"): (
+        "We ordered two curries and some bread on Friday. The food was delicious and still hot. "
+        "The driver was a bit late, and one lid had come off. We will definitely order again."
+    ),
+    N_("Product"): (
+        "I bought this blender in March. It looks lovely on the counter. After six weeks the jug "
+        "cracked, and the motor smells of burning. Support never answered my emails."
+    ),
+    N_("Hotel"): (
+        "The hotel is ten minutes from the station. We had a twin room on the fourth floor. "
+        "The staff could not have been kinder. Breakfast is served from seven."
+    ),
+    N_("App"): "Used to love this app. Since the update it crashes constantly and I can't log in.",
+    N_("Mixed opinion"): "The seats are comfortable and the view is great, but the food is bland.",
+    N_(
+        "Plain fact"
+    ): "The library closes at six on Saturdays. I'll return the books on my way home.",
+    "배달": (
+        "금요일 저녁에 치킨 두 마리를 시켰어요. 배달은 조금 늦었어요. "
+        "그래도 튀김이 바삭하고 소스가 정말 맛있네요. 또 주문할게요."
+    ),
+    "상품": (
+        "지난달에 이 믹서기를 샀습니다. 디자인은 예쁩니다. 그런데 삼 주 만에 고장이 났고 "
+        "고객센터는 전화도 받지 않습니다."
+    ),
+    "숙소": (
+        "숙소는 역에서 십 분 거리에 있습니다. 저희는 4층 방에 묵었습니다. "
+        "직원분들이 정말 친절했습니다. 조식은 일곱 시부터입니다."
+    ),
+    "앱": "업데이트하고 나서 계속 튕기고 로그인도 안 됨ㅠㅠ 예전이 훨씬 나았음",
+    "엇갈린 의견": "자리는 편하고 전망도 좋은데 음식은 싱거워요.",
+    "단순 사실": "도서관은 토요일에 여섯 시까지 해요. 집에 가는 길에 책을 반납할게요.",
+}
 _REVIEWS = {
     N_("Mixed review"): (
         "The story is set on an island off the coast of Norway. The first half hour is a little "
@@ -89,10 +123,14 @@ _ARTICLES = {
 }
 TASKS: dict[Task, str] = {
     "Everyday": N_("Everyday"),
-    "Sentiment": N_("Films"),
+    "Films": N_("Films"),
     "Topic": N_("Topic"),
 }
-EXAMPLES: dict[Task, dict[str, str]] = {"Sentiment": _REVIEWS, "Topic": _ARTICLES}
+EXAMPLES: dict[Task, dict[str, str]] = {
+    "Everyday": _EVERYDAY,
+    "Films": _REVIEWS,
+    "Topic": _ARTICLES,
+}
 
 
 def is_example(text: str | None) -> bool:
@@ -102,7 +140,7 @@ def is_example(text: str | None) -> bool:
 def task_of_model(name: str) -> Task:
     """Of a bundled one."""
     tasks: dict[str, Task] = {"everyday": "Everyday", "topic": "Topic"}
-    return tasks.get(name.rpartition("-")[2], "Sentiment")
+    return tasks.get(name.rpartition("-")[2], "Films")
 
 
 def read_examples(path: PathLike) -> dict[str, str]:

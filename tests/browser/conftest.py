@@ -3,6 +3,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from han_viz.ui.place import Place, packed
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 from tests.samples import ROOT
@@ -25,10 +26,13 @@ def address():
 
 @pytest.fixture
 def visit(browser, address):
-    """Opens the page as a new visitor. No visit may raise an error or ask for anything outside."""
+    """Opens the page as a new visitor. No visit may raise an error or ask for anything outside.
+
+    It opens on the film models unless `task` is None, since their numbers never change.
+    """
     contexts, faults = [], []
 
-    def open_page(url=address, **options):
+    def open_page(url=address, task="Films", **options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         contexts.append(context)
         context.route(
@@ -37,7 +41,7 @@ def visit(browser, address):
         )
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
-        page.goto(url)
+        page.goto(url if "?" in url or not task else f"{url}?at={packed(Place(task=task))}")
         expect(page.locator(".js-plotly-plot .hm image").first).to_be_attached(timeout=120_000)
         return page
 

@@ -99,7 +99,8 @@ def test_markup_appears_as_typed(visit, browser, tmp_path):
     explain(page, AWKWARD)
     ticks = part(page, "matrix-sase").locator(".xtick text")
     expect(ticks.nth(1)).to_have_text("<")
-    assert "".join(ticks.all_text_contents()) == AWKWARD.replace(" ", "")
+    read = re.sub(" |</?i>", "", AWKWARD)  # a tag that only styles its text is drawn, but no token
+    assert "".join(ticks.all_text_contents()) == read
 
     hovers = []
     for bar in part(page, "bars-han").locator(".bars .point").all():
@@ -107,7 +108,7 @@ def test_markup_appears_as_typed(visit, browser, tmp_path):
         tip = part(page, "bars-han").locator(".hovertext")
         expect(tip).to_contain_text(f"Sentence {len(hovers) + 1}")
         hovers.append("".join(tip.locator("tspan.line").all_text_contents()[1:]))
-    assert "".join(hovers).replace(" ", "") == AWKWARD.replace(" ", "")
+    assert re.sub(" |</?i>", "", "".join(hovers)) == read
 
     cells = part(page, "matrix-sase").locator(".nsewdrag")
     cells.hover(
@@ -169,11 +170,11 @@ def test_files_examples_and_the_language_override(visit):
     expect(part(page, "verdict-han")).to_contain_text("han-en")
     expect(page.get_by_text("looks Korean")).to_be_visible()
     page.get_by_role("radio", name="혹평").click()
-    wait_for(page, EXAMPLES["Sentiment"]["혹평"])
+    wait_for(page, EXAMPLES["Films"]["혹평"])
     expect(part(page, "verdict-han")).to_contain_text("han-ko")
 
     other.get_by_role("button", name="Explain").click()
-    wait_for(other, EXAMPLES["Sentiment"]["Mixed review"])
+    wait_for(other, EXAMPLES["Films"]["Mixed review"])
 
 
 def test_a_long_text_is_paged_to_its_last_word(visit, bundled):

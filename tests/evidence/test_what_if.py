@@ -13,7 +13,7 @@ from han_viz.ui.examples import EXAMPLES
 from han_viz.ui.readings import Readings
 from tests.samples import Markup
 
-FILMS = EXAMPLES["Sentiment"]
+FILMS = EXAMPLES["Films"]
 
 
 @pytest.fixture(autouse=True)

@@ -120,9 +120,9 @@ def test_the_matrix_keeps_repeated_words_apart_without_fixed_ticks():
 
 
 def test_bars_have_their_sentence_as_text_and_a_uniform_line(bundled):
-    seen = bundled("han-en").explain(f"{AWKWARD[:24]}\n\nSecond one.")
+    seen = bundled("han-en").explain(f"{AWKWARD[:27]}\n\nSecond one.")
     figure = Figure(sentence_bars(seen, [shade(seen)], whole(seen)))
-    assert figure.data[0].hovertext[0].split("<br>")[1] == html.escape(AWKWARD[:24])
+    assert figure.data[0].hovertext[0].split("<br>")[1] == html.escape(AWKWARD[:27])
     assert figure.layout.shapes[0].y0 == 0.5
 
 

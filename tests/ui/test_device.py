@@ -1,3 +1,4 @@
+import streamlit as st
 import torch
 
 import han_viz.model
@@ -12,6 +13,7 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(app, monkeypatch):
         return load(path, device)
 
     monkeypatch.setattr(han_viz.model, "load", full)
+    st.cache_resource.clear()  # another test may have loaded the models
     page = app.run()
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
