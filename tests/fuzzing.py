@@ -22,7 +22,7 @@ from han_viz.render.export import file_bytes, rendered
 from han_viz.results.saved import read_explanation
 
 _FROZEN = Path(__file__).parent / "frozen"
-_VALUES = [
+_VALUES: list[object] = [
     *(None, True, 0, 1, -1, 2, 7, 10**30, 0.5, 1e-320, 1e308, float("nan")),
     *("", " ", "a", "sase", "gru", "\ud800", "\0", [], [[]], [""], ["a", "b"], {}, {"a": 1}),
 ]

@@ -12,7 +12,10 @@ from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup, reviews, write_rows
 def test_models(cli):
     names = [model["name"] for model in json.loads(cli("models", "--json").out)]
     assert names == [
-        f"{a}-{b}" for a in ("han", "sase") for b in ("en", "en-topic", "ko", "ko-topic")
+        f"{a}-{b}{c}"
+        for a in ("han", "sase")
+        for b in ("en", "ko")
+        for c in ("", "-everyday", "-topic")
     ]
     assert [line.split()[0] for line in cli("models").out.splitlines()] == names
 

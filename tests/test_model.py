@@ -146,8 +146,10 @@ def test_explain_tokens_names_what_is_wrong(bundled, sentences, message):
         bundled("han-en").explain_tokens(sentences)
 
 
-def test_all_bundled_models_together_are_within_50_mb():
-    assert sum(path.stat().st_size for path in bundled_models().values()) <= 50_000_000
+def test_each_bundled_model_is_within_10_mb_and_all_within_90():
+    sizes = [path.stat().st_size for path in bundled_models().values()]
+    assert max(sizes) <= 10_000_000
+    assert sum(sizes) <= 90_000_000
 
 
 @pytest.mark.parametrize("arch", ["han", "sase"])
@@ -169,3 +171,18 @@ def test_all_bundled_models_together_are_within_50_mb():
 )
 def test_what_people_try_first_comes_out_right(bundled, arch, task, text, label):
     assert bundled(f"{arch}-{task}").explain(text).label == label
+
+
+@pytest.mark.parametrize("architecture", ["han", "sase"])
+def test_the_everyday_models_read_a_delivery_and_a_plain_fact(bundled, architecture):
+    delivery = (
+        "I ordered the noodles at seven. The driver was late and the soup had leaked everywhere. "
+        "The dumplings were delicious, though. I won't be ordering again."
+    )
+    english, korean = (bundled(f"{architecture}-{each}-everyday") for each in ("en", "ko"))
+    examples = EXAMPLES["Everyday"]
+    assert english.labels == korean.labels == ("negative", "neutral", "positive")
+    assert english.explain(delivery).label == "negative"
+    assert english.explain(examples["Plain fact"]).label == "neutral"
+    said = [korean.explain(examples[name]).label for name in ("상품", "단순 사실", "배달")]
+    assert said == ["negative", "neutral", "positive"]

@@ -100,6 +100,8 @@ def main() -> None:
     if current in (inspect, compare, many):
         entry = text_input()
     try:
+        if "training" in state:
+            view("train.visit").collect()
         current.run()
     except HanVizError as error:
         refusal(str(error), "text")

@@ -18,7 +18,16 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from han_viz.limits import MAX_SERVER_BYTES
 
-_HEAVY = ("uploads", "sheet", "pending", "readings", "earlier-readings", "comparison")
+_HEAVY = (
+    "uploads",
+    "sheet",
+    "pending",
+    "readings",
+    "earlier-readings",
+    "comparison",
+    "train-sheet",
+    "training",
+)
 
 
 @dataclass(eq=False)

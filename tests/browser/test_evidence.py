@@ -132,3 +132,12 @@ def test_the_switches_need_no_server_and_quick_clicks_all_count(visit, bundled):
         words.nth(index).click()
         page.wait_for_timeout(pause)
     expect(words.and_(page.locator(".hv-unread"))).to_have_count(6)
+
+
+def test_the_page_opens_on_an_everyday_example_with_three_labels(visit, bundled):
+    page = visit(task=None)
+    text = page.get_by_role("textbox", name="Text").input_value()
+    for key in ("han", "sase"):
+        found = bundled(f"{key}-en-everyday").explain(text)
+        rows = part(page, f"verdict-{key}").locator(".hv-probability")
+        expect(rows).to_have_text([f"{k}{percent(p)}" for k, p in found.probabilities.items()])

@@ -75,5 +75,5 @@ def test_other_files_are_refused(tmp_path):
     with pytest.raises(HanVizError, match="no vocabulary or labels"):
         han_viz.load(tmp_path / "bare")
     for name in ("han-fr", tmp_path):
-        with pytest.raises(HanVizError, match=r"no model.*han-en, han-en-topic, han-ko"):
+        with pytest.raises(HanVizError, match=r"no model.*han-en, han-en-everyday, han-en-topic"):
             han_viz.load(name)
