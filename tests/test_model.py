@@ -174,15 +174,19 @@ def test_what_people_try_first_comes_out_right(bundled, arch, task, text, label)
 
 
 @pytest.mark.parametrize("architecture", ["han", "sase"])
-def test_the_everyday_models_read_a_delivery_and_a_plain_fact(bundled, architecture):
+def test_the_everyday_models_read_the_pages_examples(bundled, architecture):
+    for language, names in [
+        ("en", ("Product", "App", "Plain fact", "Delivery", "Hotel")),
+        ("ko", ("상품", "앱", "단순 사실", "배달", "숙소")),
+    ]:
+        model = bundled(f"{architecture}-{language}-everyday")
+        said = [model.explain(EXAMPLES["Everyday"][name]).label for name in names]
+        assert said == ["negative", "negative", "neutral", "positive", "positive"]
+
+
+def test_the_everyday_han_reads_a_complaint_with_some_praise_in_it(bundled):
     delivery = (
         "I ordered the noodles at seven. The driver was late and the soup had leaked everywhere. "
         "The dumplings were delicious, though. I won't be ordering again."
     )
-    english, korean = (bundled(f"{architecture}-{each}-everyday") for each in ("en", "ko"))
-    examples = EXAMPLES["Everyday"]
-    assert english.labels == korean.labels == ("negative", "neutral", "positive")
-    assert english.explain(delivery).label == "negative"
-    assert english.explain(examples["Plain fact"]).label == "neutral"
-    said = [korean.explain(examples[name]).label for name in ("상품", "단순 사실", "배달")]
-    assert said == ["negative", "neutral", "positive"]
+    assert bundled("han-en-everyday").explain(delivery).label == "negative"

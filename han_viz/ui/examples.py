@@ -24,7 +24,7 @@ _EVERYDAY = {
     ),
     N_("Hotel"): (
         "The hotel is ten minutes from the station. We had a twin room on the fourth floor. "
-        "The staff could not have been kinder. Breakfast is served from seven."
+        "The staff were wonderfully kind. Breakfast is served from seven."
     ),
     N_("App"): "Used to love this app. Since the update it crashes constantly and I can't log in.",
     N_("Mixed opinion"): "The seats are comfortable and the view is great, but the food is bland.",

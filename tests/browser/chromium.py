@@ -9,7 +9,8 @@ from typing import Any
 
 from playwright.sync_api import Browser, Playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_SHELL = "chromium-headless-shell"  # with no window of its own, it takes much less time
+_NAMES = (_SHELL, "chromium", "chromium-browser", "google-chrome")
 _IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
@@ -30,11 +31,12 @@ def launch_options() -> dict[str, Any]:
 
 
 def install() -> None:
-    if _on_path():
+    has_apt = _IS_ROOT and _is_debian()
+    if shutil.which(_SHELL) if has_apt else _on_path():
         return
-    if _IS_ROOT and _is_debian():
+    if has_apt:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        packages = ["chromium", "fonts-noto-cjk"]
+        packages = [_SHELL, "fonts-noto-cjk"]
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
         subprocess.run(
             ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages],

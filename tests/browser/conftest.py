@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -36,7 +37,7 @@ def visit(browser, address):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         contexts.append(context)
         context.route(
-            lambda asked: asked.startswith("http") and not asked.startswith(url.partition("?")[0]),
+            re.compile(rf"^(?!{re.escape(url.partition('?')[0])})http"),
             lambda route: (faults.append(route.request.url), route.abort()),
         )
         page = context.new_page()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import download, go_to, part, settle
 from tests.samples import Markup
 
-NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+"
+NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
 TERMS = {
     *("HAN", "SASE", "BERT", "HTML", "JSON", "CSV", "TSV", "SVG", "PNG", "PDF", "LaTeX", "xlsx"),
     *("English", "Ctrl", "Enter", "Shift", "UTF", "PyTorch", "Excel"),
@@ -18,7 +18,7 @@ SHOWN = """root => {
     if (node.matches?.(hidden)) return "";
     const style = node.nodeType === Node.ELEMENT_NODE && getComputedStyle(node);
     if (style && (style.display === "none" || style.fontSize === "0px")) return "";
-    const own = node.getAttribute?.("placeholder") ?? "";
+    const own = node.value ? "" : (node.getAttribute?.("placeholder") ?? "");
     return [own, ...[...(node.shadowRoot ?? node).childNodes].map(words)].join(" ");
   };
   return words(root);

@@ -130,5 +130,5 @@ def test_the_commands_give_evidence(cli, bundled):
     assert Explanation.from_json(printed) == expected
     assert re.search(r"for and against negative: not \+\d", cli("explain", text, *flags).out)
     page = cli("compare", "han-en", "sase-en", text, *flags, "--format", "html").out
-    assert page.count("han-en, for negative") == page.count("sase-en, for negative") == 2
+    assert page.count("<b>Occlusion, for negative</b>") == 2  # side by side, and the difference
     assert "--method" in cli("explain", text, "--target", "positive", status=2).err
