@@ -6,16 +6,21 @@ LISTS := requirements.txt constraints.txt pyproject.toml
 # With it, every process of the tests would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test
+.PHONY: run test lint pytest
 
 run: .venv/.run
 	$(BIN)/han-viz app $(ARGS)
 
 test: .venv/.test
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+pytest: .venv/.test
 	$(BIN)/python -m tests.browser.chromium
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadscope $(ARGS)
 

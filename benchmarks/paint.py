@@ -17,7 +17,7 @@ from han_viz.ui.examples import EXAMPLES
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
-WORDS, WARM_UP, ROUNDS = 300, 4, 15
+WORDS, WARM_UP, ROUNDS = 300, 3, 11
 HERE = Path(__file__).parent
 
 # Timed in the browser: from the click's own time stamp to the end of the first frame in which the

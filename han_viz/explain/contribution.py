@@ -15,6 +15,7 @@ from han_viz.models.base import Pooling, checked
 _STEPS = (8, 24, 72, 256, 1024)  # tried in turn, until the sum is close enough
 _TOLERANCE = 0.01  # as a share of the change in log-odds; or in log-odds, if that is more
 _GROUPS_AT_ONCE = 20_000
+_MOST_WORK = 30_000  # steps times sentences: a very long text stays quick, and states its miss
 
 
 @torch.inference_mode(False)
@@ -30,7 +31,7 @@ def contributions(prediction: Prediction, target: Target) -> Evidence:
     vectors = vectors.clone()  # it may have been made in inference mode
     base = float(log_odds(0 * vectors[None])[0])
     change = float(target.log_odds(prediction.logits)) - base
-    for steps in _STEPS:
+    for steps in [n for n in _STEPS if n * len(vectors) <= _MOST_WORK] or _STEPS[:1]:
         slopes = mean_gradient(log_odds, vectors, steps, max(1, _GROUPS_AT_ONCE // len(vectors)))
         total = float((slopes * vectors).sum())
         if (unexplained := abs(total - change) / max(abs(change), 1)) <= _TOLERANCE:

@@ -256,6 +256,7 @@ def test_a_phone_in_either_theme_is_legible_and_does_not_scroll_sideways(visit, 
     expect(part(page, "verdict-han")).to_be_in_viewport(ratio=0.9)
 
 
+@pytest.mark.slow
 def test_the_command_serves_a_users_model_from_any_folder_and_stops_on_ctrl_c(visit, tmp_path):
     model = tmp_path / "my *own*.safetensors"
     model.write_bytes((FROZEN / "checkpoint-1-sase.safetensors").read_bytes())

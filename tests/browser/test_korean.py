@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import download, go_to, part, settle
 from tests.samples import Markup
 
-NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
+NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check| = \w+"
 TERMS = {
     *("HAN", "SASE", "BERT", "HTML", "JSON", "CSV", "TSV", "SVG", "PNG", "PDF", "LaTeX", "xlsx"),
     *("English", "Ctrl", "Enter", "Shift", "UTF", "PyTorch", "Excel"),

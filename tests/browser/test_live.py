@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.server import serving
@@ -20,6 +21,7 @@ han_viz.serve(second)
 """
 
 
+@pytest.mark.slow
 def test_a_script_serves_its_own_module_from_any_folder(visit, tmp_path):
     with serving([sys.executable, "-c", SCRIPT], tmp_path) as (url, process):
         page = visit(url)

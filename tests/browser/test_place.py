@@ -1,6 +1,7 @@
 import re
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from han_viz.render.wording import percent
@@ -109,6 +110,7 @@ def test_two_wordings_stand_side_by_side_and_sentences_can_be_corrected(visit, b
     expect(rows).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_after_a_restart_the_page_gets_its_text_back_without_a_click(visit):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
     with serving(command, ROOT) as (url, _):

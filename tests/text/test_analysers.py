@@ -30,6 +30,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """
 
 
+@pytest.mark.slow
 def test_okt_works_in_an_odd_folder_and_locale_beside_another_jvm_and_after_a_fork(tmp_path):
     folder = tmp_path / "[과제] 감성분석"
     folder.mkdir()

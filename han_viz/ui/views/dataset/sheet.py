@@ -19,14 +19,14 @@ from han_viz.data.predictions import Predictions
 from han_viz.data.sources import unpacked
 from han_viz.data.table import Corpus, Row, Table
 from han_viz.errors import HanVizError
-from han_viz.i18n import _
+from han_viz.i18n import N_, _
 from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
 from han_viz.results.report import WordKind
 from han_viz.text.language import Language, commonest_language
 from han_viz.ui.models import labels_of, model_names
 from han_viz.ui.widgets import literal, take_file
 
-_EXAMPLES = {"English example": "reviews-en.csv", "한국어 예시": "reviews-ko.csv"}
+_EXAMPLES = {N_("English example"): "reviews-en.csv", "한국어 예시": "reviews-ko.csv"}
 _FOLDER = Path(__file__).parents[2] / "example_files"
 
 
@@ -183,7 +183,10 @@ def choose_file() -> Sheet | None:
     with examples.container(horizontal=True, gap="xsmall"):
         for title, name in _EXAMPLES.items():
             st.button(
-                title, on_click=lambda name: _take(name, (_FOLDER / name).read_bytes()), args=[name]
+                _(title),
+                key=name,
+                on_click=lambda name: _take(name, (_FOLDER / name).read_bytes()),
+                args=[name],
             )
     sheet: Sheet | None = st.session_state.get("sheet")
     if sheet is None:
