@@ -7,6 +7,8 @@ implements adds a method, or speed. Nothing else may ask what kind of model it i
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -17,6 +19,8 @@ from han_viz.errors import HanVizError
 from han_viz.progress import OnProgress
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
+
+_FORMS = attrgetter("forms")
 
 
 class TokenIds(NamedTuple):
@@ -69,25 +73,23 @@ class Encoded:
     in_pieces: bool = False  # the ids are a transformer's word pieces, which cost far more
 
     @cached_property
-    def _kept(self) -> Tensor | slice:
-        if self.truncation == READS_ALL:
-            return slice(None)
+    def _kept(self) -> Tensor:
         return self.truncation.kept(self.sentences[self.all_owners])
 
     @cached_property
     def ids(self) -> Tensor:
         """Those that are read."""
-        return self.all_ids[self._kept]
+        return self.all_ids if self.truncation == READS_ALL else self.all_ids[self._kept]
 
     @cached_property
     def owners(self) -> Tensor:
-        return self.all_owners[self._kept]
+        return self.all_owners if self.truncation == READS_ALL else self.all_owners[self._kept]
 
     @cached_property
     def sentence_lengths(self) -> Tensor:
         """In ids. A sentence of which nothing is read is not listed."""
-        lengths: Tensor = self.sentences[self.owners].unique_consecutive(return_counts=True)[1]
-        return lengths
+        counts = np.bincount(self.sentences.numpy()[self.owners.numpy()])  # quicker than torch's
+        return torch.from_numpy(counts[counts > 0])
 
     @property
     def token_ids(self) -> TokenIds:
@@ -183,8 +185,8 @@ class LeavesOneOut(Protocol):
 
 def look_up(vocabulary: Vocabulary, document: Document) -> Encoded:
     """One id for each word; none for an unknown word, if the vocabulary has no row for those."""
-    forms = vocabulary.known_forms(word.forms for words in document.sentences for word in words)
-    ids, owners = np.array(vocabulary.ids(forms), np.int64), np.arange(len(forms))
+    forms = vocabulary.known_forms(map(_FORMS, chain.from_iterable(document.sentences)))
+    ids, owners = np.fromiter(vocabulary.ids(forms), np.int64, len(forms)), np.arange(len(forms))
     if vocabulary.unknown_id is None:
         ids, owners = ids[ids >= 0], owners[ids >= 0]
     numbers = torch.from_numpy(ids), torch.from_numpy(owners)
@@ -193,7 +195,7 @@ def look_up(vocabulary: Vocabulary, document: Document) -> Encoded:
 
 def sentence_indices(document: Document) -> Tensor:
     lengths = [*map(len, document.sentences)]
-    return torch.from_numpy(np.repeat(np.arange(len(lengths)), lengths))
+    return torch.from_numpy(np.arange(len(lengths)).repeat(lengths))
 
 
 def checked(logits: Tensor) -> Tensor:

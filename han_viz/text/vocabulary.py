@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 
 UNKNOWN = "<unk>"
 _MOST_FORMS = 3
@@ -20,7 +21,7 @@ class Vocabulary:
         self.forms = tuple(forms)
         self.unknown_id = unknown_id
         self._unknown = -1 if unknown_id is None else unknown_id
-        self._ids: dict[str, int] = {}
+        self._ids: dict[str | None, int] = {}
         for index, form in enumerate(forms):
             self._ids.setdefault(sys.intern(str(form)), index)
         self._corrections: dict[str, str | None] = {}
@@ -47,10 +48,11 @@ class Vocabulary:
         return commonest
 
     def known_forms(self, words: Iterable[Sequence[str]]) -> list[str | None]:
-        return [forms[0] if forms[0] in self._ids else self.known_form(forms) for forms in words]
+        ids = self._ids
+        return [best if (best := forms[0]) in ids else self.known_form(forms) for forms in words]
 
     def ids(self, known_forms: Iterable[str | None]) -> list[int]:
-        return [self._unknown if form is None else self._ids[form] for form in known_forms]
+        return [*map(self._ids.get, known_forms, repeat(self._unknown))]
 
     def find(self, forms: Sequence[str]) -> int:
         form = self.known_form(forms)

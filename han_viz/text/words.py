@@ -8,6 +8,8 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, count, repeat
+from operator import add
 from typing import NamedTuple
 
 import regex
@@ -68,11 +70,16 @@ def without_line_break_tags(text: str) -> str:
 
 def split_words(text: str) -> Iterator[Word]:
     """Every visible character is in one word, except for those of a `<br />`."""
-    offset = 0
-    for stretch in without_line_break_tags(text).split(" "):
-        for start, end, forms in _known_stretches[stretch]:
-            yield _new_tuple(Word, (offset + start, offset + end, forms))
-        offset += len(stretch) + 1
+    stretches = without_line_break_tags(text).split(" ")
+    offsets = map(add, accumulate(map(len, stretches), initial=0), count())
+    # All the look-ups first: the processor then waits for many of them at once.
+    known = [*map(_known_stretches.__getitem__, stretches)]
+    fields = [
+        (offset + start, offset + end, forms)
+        for offset, words in zip(offsets, known, strict=False)
+        for start, end, forms in words
+    ]
+    return map(_new_tuple, repeat(Word), fields)
 
 
 class _KnownStretches(dict[str, tuple[_Fields, ...]]):
