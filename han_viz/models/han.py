@@ -48,13 +48,16 @@ class WordAttention(nn.Module):
         """[N, W] -> sentence vectors [N, 2H], weights [N, W], and each sentence's states"""
         lengths, order = lengths.sort(descending=True, stable=True)
         ids, widths = ids[order], lengths.tolist()
+        groups = length_groups(widths, _CUDA_PADDING if ids.is_cuda else _GROUP_PADDING)
+        # One look-up for all groups: adding up a sparse gradient from each is slow.
+        parts = [ids[rows, : widths[rows.start]].flatten() for rows in groups]
+        embedded = self.embedding(torch.cat(parts))
+        if self.training:
+            embedded = disturb(embedded, self.config.noise, self.config.dropout)
         vectors, weights, kept = [], [], []
-        for rows in length_groups(widths, _CUDA_PADDING if ids.is_cuda else _GROUP_PADDING):
+        for rows, part in zip(groups, embedded.split([*map(len, parts)]), strict=True):
             width = widths[rows.start]
-            embedded = self.embedding(ids[rows, :width])
-            if self.training:
-                embedded = disturb(embedded, self.config.noise, self.config.dropout)
-            states = self.encoder.states(embedded, lengths[rows])
+            states = self.encoder.states(part.unflatten(0, (-1, width)), lengths[rows])
             vector, weight = pool(states, lengths[rows], self.word_weight, self.context_weight)
             kept.append(states)
             vectors.append(vector)

@@ -9,6 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 from torch.backends import cudnn
+from torch.nn.functional import linear
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.utils.checkpoint import checkpoint
 
@@ -60,7 +61,9 @@ class NetworkConfig:
 
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 _MOST_KEPT_STEPS = 20_000  # past this, the way back runs each part again, to spare memory
-_MOST_STEPS = 4_000  # in one call: past this, the kernel's time grows faster than the length
+# In one call: past this, the kernel's time grows faster than the length. With a gradient it counts
+# all rows' steps, since what is kept for the way back would take fresh pages from the system.
+_MOST_STEPS = 4_000
 _MOST_CUDNN_STEPS = 65_535  # it refuses a longer sequence
 
 
@@ -71,10 +74,16 @@ def masked_softmax(scores: Tensor, lengths: Tensor) -> Tensor:
     return scores.masked_fill(is_padding, -torch.inf).softmax(-1)
 
 
+def attention_scores(states: Tensor, projection: nn.Linear, context: nn.Linear) -> Tensor:
+    """context(tanh(projection(states))), as 2 sigmoid(2x) - 1: tanh is six times slower on AMD."""
+    units = linear(states, 2 * projection.weight, 2 * projection.bias).sigmoid_()
+    return linear(units, 2 * context.weight, context.bias - context.weight.sum(1))
+
+
 def pool(
     states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear
 ) -> tuple[Tensor, Tensor]:
-    weights = masked_softmax(context(projection(states).tanh()).squeeze(-1), lengths)  # [B, T]
+    weights = masked_softmax(attention_scores(states, projection, context)[..., 0], lengths)
     return (weights[:, None] @ states)[:, 0], weights  # [B, 2H], [B, T]
 
 
@@ -101,9 +110,11 @@ def disturb(vectors: Tensor, noise: float, dropout: float) -> Tensor:
     """Word vectors as training sees them: Gaussian noise, then dropout."""
     if noise:
         vectors = vectors + noise * torch.randn_like(vectors)
-    if dropout:  # on the CPU, three times as fast as torch's own
-        vectors = vectors * torch.rand_like(vectors).ge_(dropout).div_(1 - dropout)
-    return vectors
+    if dropout and vectors.is_cpu:  # drawing is the slow part, so each draw serves four numbers
+        bits = torch.empty(vectors.numel() // 4 + 1, dtype=torch.long).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[: vectors.numel()].view(vectors.shape).to(vectors.dtype)
+        return vectors * draws.ge_((dropout - 0.5) * 2**16).div_(1 - dropout)
+    return nn.functional.dropout(vectors, dropout)
 
 
 def head_layers(config: NetworkConfig, inputs: int) -> list[nn.Module]:
@@ -162,11 +173,11 @@ class BiLSTM(nn.LSTM):
             return sequence.flatten(0, 1).index_select(0, order).view(width, rows, -1)
 
         def one_way(sequence: Tensor, suffix: str) -> Tensor:
-            most = max(1, _MOST_KEPT_STEPS // rows) if sequence.requires_grad else _MOST_STEPS
+            most = max(1, _MOST_STEPS // rows) if sequence.requires_grad else _MOST_STEPS
             if width <= most:
                 return self.one_way(sequence, suffix)[0]
             read: Callable[..., tuple[Tensor, ...]] = self.one_way
-            if sequence.requires_grad:
+            if sequence.requires_grad and rows * width > _MOST_KEPT_STEPS:
                 read = partial(checkpoint, read, use_reentrant=False)
             parts, start = [], None
             for part in sequence.split(most):
@@ -174,9 +185,9 @@ class BiLSTM(nn.LSTM):
                 parts.append(found)
             return torch.cat(parts)
 
-        halves = [inputs.transpose(0, 1)]
+        halves = [inputs.transpose(0, 1).contiguous()]  # [T, B, size], the kernel's own layout
         for layer in range(self.num_layers):
-            states = torch.cat(halves, -1)  # [T, B, size], the kernel's own layout
+            states = torch.cat(halves, -1) if layer else halves[0]
             backward = reverse(one_way(reverse(states), f"l{layer}_reverse"))
             halves = [one_way(states, f"l{layer}"), backward]
         return torch.cat([half.transpose(0, 1) for half in halves], -1)

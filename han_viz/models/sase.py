@@ -3,13 +3,14 @@
 B texts, T tokens, R hops, H hidden units each way.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 
 from han_viz.models.layers import (
     NetworkConfig,
+    attention_scores,
     disturb,
     head_layers,
     masked_softmax,
@@ -56,7 +57,8 @@ class SelfAttention(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, 2H] -> [B, R, T]"""
-        return masked_softmax(self.att_score(states).transpose(1, 2), lengths)
+        projection, context = (cast(nn.Linear, self.att_score[place]) for place in (0, 2))
+        return masked_softmax(attention_scores(states, projection, context).mT, lengths)
 
 
 class Sase(nn.Module):

@@ -63,7 +63,7 @@ def test_gradients_equal_captums(name):
     ids, target = encode(model, text).token_ids, model.labels.index(seen.label)
 
     def forward(vectors):
-        with model.network.embedding.register_forward_hook(lambda *_: vectors):
+        with model.network.embedding.register_forward_hook(lambda *its: vectors.view_as(its[2])):
             return odds_of(run(model.network, [ids] * len(vectors)).logits, model, target)
 
     words = model.network.embedding(ids.ids)[None]

@@ -10,7 +10,14 @@ from han_viz import HanVizError
 from han_viz.models.base import TokenIds
 from han_viz.models.batches import batch_logits, choose_device, like_lengths, run
 from han_viz.models.han import Han
-from han_viz.models.layers import BiLSTM, NetworkConfig, masked_softmax, new_encoder, packed_states
+from han_viz.models.layers import (
+    BiLSTM,
+    NetworkConfig,
+    disturb,
+    masked_softmax,
+    new_encoder,
+    packed_states,
+)
 from han_viz.models.sase import Sase
 from tests.networks import equations
 
@@ -154,5 +161,14 @@ def test_a_long_text_gives_the_same_gradients_when_it_is_run_in_parts(monkeypatc
         return torch.autograd.grad(lstm.states(inputs, lengths)[:, :5].square().sum(), inputs)[0]
 
     whole = slopes()
-    monkeypatch.setattr("han_viz.models.layers._MOST_KEPT_STEPS", 4)
-    torch.testing.assert_close(slopes(), whole)
+    for limit in ("_MOST_STEPS", "_MOST_KEPT_STEPS"):
+        monkeypatch.setattr(f"han_viz.models.layers.{limit}", 4)
+        torch.testing.assert_close(slopes(), whole)
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.5, 0.9])
+def test_dropout_drops_its_share_in_every_column_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = disturb(torch.ones(20_001, 7), 0, rate)
+    assert dropped.unique().tolist() == pytest.approx([0, 1 / (1 - rate)])
+    assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 7, abs=0.015)
