@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
-
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS, MAX_TEXT_BYTES
 
 PathLike = str | os.PathLike[str]
+ENCODING_BYTES = 8_000_000
+"""How much of a file the detector reads."""
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
@@ -45,10 +46,16 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
 
 def encoding_of(data: bytes) -> str:
     """Among those that editors and spreadsheets save these languages in."""
-    fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"], threshold=1.0)
-    # UTF-8 hardly ever fits by chance, yet the library may rank it below CP949 for Läsä.
-    best = None if any("utf_8" in fit.could_be_from_charset for fit in fits) else fits.best()
-    return best.encoding.replace("_", "-") if best else "utf-8"
+    import chardet  # slow to import
+
+    found = chardet.detect(
+        data,
+        max_bytes=ENCODING_BYTES,
+        include_encodings=["ascii", "utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"],
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )["encoding"]
+    return found if found in ("utf-16", "cp949", "cp1252") else "utf-8"  # of which ASCII is a part
 
 
 def check_text(text: str, name: str) -> str:

@@ -107,6 +107,14 @@ FORMS = {
     "json under a key": json.dumps(
         {"message": "ok", "page": {"n": 1}, "data": {"items": OBJECTS}}
     ).encode(),
+    "json in a fence": f"```json\n{json.dumps(OBJECTS, indent=1)}\n```\n".encode(),
+    "json lines in a fence": f"```\n{JSON}```".encode(),
+    "json by id, with a key more in one": json.dumps(
+        {"x": OBJECTS[0], "y": OBJECTS[1] | {"note": 1}, "z": OBJECTS[2]}
+    ).encode(),
+    "json of columns in different orders": json.dumps(
+        {"text": FRAME.text.to_dict(), "label": FRAME.label.iloc[[1, 0, 2]].to_dict()}
+    ).encode(),
     "json of lists": json.dumps(FRAME.to_dict("list")).encode(),
     **{
         f"to_json, {way}": FRAME.to_json(orient=way).encode()
@@ -137,10 +145,32 @@ def test_quotation_marks_and_line_breaks(tmp_path):
     assert read(tmp_path, '{"text": "a\u2028b", "label": 0}') == [("a\u2028b", "0")]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("utf-8", "좋다"), ("utf-16", "좋다"), ("cp1252", "It’s a café")]
+)
+def test_the_encoding_is_found_however_late_it_shows(tmp_path, capsys, encoding, text):
+    content = "text,label\n" + "plain words,a\n" * 20_000 + f"{text},b\n"
+    assert read(tmp_path, content.encode(encoding))[-1] == (text, "b")
+    assert "broken" not in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
-def test_the_encoding_is_found_however_late_it_shows(tmp_path, encoding):
-    content = "text,label\n" + "plain words,a\n" * 8_000 + "정말 좋은 영화였다,b\n"
-    assert read(tmp_path, content.encode(encoding))[-1] == ("정말 좋은 영화였다", "b")
+@pytest.mark.parametrize("size", [400, 401, 402])
+def test_the_detector_may_stop_within_a_character(tmp_path, monkeypatch, encoding, size):
+    for module in ("files", "data.table"):
+        monkeypatch.setattr(f"han_viz.{module}.ENCODING_BYTES", size)
+    text = "정말재미있는영화였다" * 50
+    assert read(tmp_path, f"text,label\n{text},a".encode(encoding)) == [(text, "a")]
+
+
+def test_a_little_cp949_among_english_is_named_until_the_encoding_is_set(tmp_path, capsys):
+    """chardet takes such a file for Windows-1252."""
+    content = "\n".join(["내용,정답", *(f"{text},good" for text in SAID * 20), "Dull.,부정"])
+    content = content.encode("cp949")
+    with pytest.raises(HanVizError, match="no '정답' column"):
+        read(tmp_path, content, label_column="정답")
+    assert "broken in rows 1, 82. Check them, or set another" in capsys.readouterr().err
+    assert read(tmp_path, content, encoding="cp949")[-1] == ("Dull.", "부정")
 
 
 def test_cells_stay_as_typed(tmp_path):
@@ -152,6 +182,7 @@ def test_cells_stay_as_typed(tmp_path):
         ("1.50", "true"),
         ("null", None),
     ]
+    assert read(tmp_path, '{"text": "NaN", "label": NaN}') == [("NaN", None)]
 
 
 @pytest.mark.parametrize("name", ["texts.txt", "texts.txt.gz", "texts"])
@@ -250,7 +281,7 @@ def test_a_broken_character_is_named_by_its_row(tmp_path, capsys):
     korean = 'text,label\n"두\n줄",a\n'.encode() + "정말 좋아".encode()[:-1] + b",b\nnul\0,a\n"
     assert [text for text, _ in read(tmp_path, korean)] == ["두\n줄", "정말 좋\ufffd", "nul\0"]
     assert "broken in rows 3, 4." in capsys.readouterr().err
-    english = "text\nIt isn’t good\ncafé".encode()[:-1]
+    english = "text\nIt isn’t good\ncafé".encode()[:-1] + b"\n"
     read(tmp_path, english, labelled=False)
     assert "CP1252" in (said := capsys.readouterr().err)
     assert "broken in row 2." in said
@@ -299,6 +330,9 @@ def test_the_ordinary_files_that_pandas_misreads(tmp_path):
     assert pd.read_csv(io.StringIO(stray), **options)["text"][1] == "a b"
     with pytest.raises(HanVizError, match="row 3, has a stray"):
         read(tmp_path, stray)
+    titled = "Exported on May 1, 2026, by Ann, Sales\ntext,label\nfine,1\n"
+    assert "fine" not in pd.read_csv(io.StringIO(titled), names=[0, 1], **options).to_numpy()
+    assert read(tmp_path, titled) == [("fine", "1")]
     ids = '{"text": "a", "label": 12345678901234567}\n{"text": "b"}'
     assert int(pd.read_json(io.StringIO(ids), lines=True, dtype=False)["label"][0]) % 10 != 7
     assert read(tmp_path, ids)[0] == ("a", "12345678901234567")

@@ -172,7 +172,7 @@ class _Labelled:
         self.corpus, self.model, self.given = corpus, model, given
         self.counts, self.unlabelled = Counter[str](), list[int]()
         self.sample: Collection[int] | None = None
-        head = {fold(row[corpus.label or 0]) for row in corpus.table.sample} - {""}
+        head = {*map(fold, corpus.table.sample()[corpus.label or 0].cells)} - {""}
         if len(head) > 1 and not any(match_labels(head, model.labels, given).values()):
             limit = limit or 2**62  # it may well fail, and should before the model has read it all
         if limit is not None:

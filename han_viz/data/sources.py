@@ -1,35 +1,48 @@
-"""Text files as numbered records, with every cell as typed.
+"""A text file's rows, with every cell as typed.
 
-tests/test_corpus.py shows the ordinary files that pandas' own parsers misread.
+csv and json parse it, since pandas merges rows at stray quotation marks, empties the rows below a
+title with more commas, and rounds ids where one is missing. tests/test_corpus.py runs each case.
 """
 
-import codecs
 import csv
 import gzip
 import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import partial
-from itertools import chain, islice, takewhile, tee
+from functools import cache, partial
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from han_viz.data.layout import TEXT_NAMES, Record
+from han_viz.data.layout import HEAD_ROWS, TEXT_NAMES
 from han_viz.errors import HanVizError
-from han_viz.files import encoding_of, opened
-from han_viz.i18n import _
+from han_viz.files import opened
+from han_viz.i18n import N_, _
 from han_viz.labels import fold
 from han_viz.limits import MAX_COLUMNS, MAX_ROW_CHARACTERS
 
-Lines = Callable[[], Iterator[str]]
-JSON_START = re.compile(r'\s*(?:\[\s*[\[{"\]]|\{\s*["}])')
+JSON_START = re.compile(r'\s*(?:(?:```|//).*\n\s*)?(?:\[\s*[\[{"\]]|\{\s*["}])')
 _JSON_LINES = re.compile(r"\s*(?:[^\s\[{]|\{.*\}\s*\n\s*[^\s,}\]])")
+# 1.50 stays 1.50, and the NaN that Python writes for a missing value is an empty cell.
+_JSON = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda word: word.replace("NaN", ""))
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-_JSON = json.JSONDecoder(parse_float=Decimal)  # 1.50 stays 1.50
+
+_BAD_GZIP = N_("{name} is a damaged gzip file. Get it again.")
+_BAD_ENCODING = N_("{name} cannot be read as {encoding}. Try utf-8, cp949 or cp1252.")
+_BAD_JSON = N_("{name}, line {line}, is not whole JSON. Mend that line, or save the file again.")
+_MANY_KEYS = N_("{name} is over the limit of {limit:,} different keys. Keep those that you need.")
+_LONG = N_(
+    "{name} has a line or a JSON document of {limit:,} characters, which is the limit. Save it as "
+    "CSV or JSON Lines, with one text in each row."
+)
+_STRAY = N_(
+    "{name}, row {row}, has a stray quotation mark. Put quotation marks around the whole text, "
+    "and double those inside it."
+)
 
 
 @contextmanager
@@ -39,18 +52,7 @@ def unpacked(data: Path | bytes, name: str) -> Iterator[BinaryIO]:
         try:
             yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_gzip else stream
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise HanVizError(
-                _("{name} is a damaged gzip file. Get it again.", name=name)
-            ) from error
-
-
-def guess_encoding(stream: BinaryIO) -> str:
-    """The library needs its input in memory, so it gets the first lines that are not ASCII."""
-    if (mark := stream.read(2)) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16"
-    rest = takewhile(lambda line: len(line) < 2**22, iter(partial(stream.readline, 2**22), b""))
-    lines = islice(chain([mark + next(rest, b"")], rest), 1_000_000)
-    return encoding_of(b"".join(islice((line for line in lines if not line.isascii()), 100)))
+            raise HanVizError(_(_BAD_GZIP, name=name)) from error
 
 
 def read_lines(data: Path | bytes, name: str, encoding: str) -> Iterator[str]:
@@ -58,102 +60,69 @@ def read_lines(data: Path | bytes, name: str, encoding: str) -> Iterator[str]:
         try:
             text = io.TextIOWrapper(stream, encoding, "replace")
             while line := text.readline(MAX_ROW_CHARACTERS):
-                yield _within_limit(line, name).removeprefix("\ufeff")  # files may be joined
+                if len(line) == MAX_ROW_CHARACTERS:
+                    raise HanVizError(_(_LONG, name=name, limit=MAX_ROW_CHARACTERS))
+                yield line.removeprefix("\ufeff")  # on any line, since files may be joined
         except (LookupError, UnicodeError) as error:
-            raise HanVizError(
-                _(
-                    "{name} cannot be read as {encoding}. Try utf-8, cp949 or cp1252.",
-                    name=name,
-                    encoding=encoding,
-                )
-            ) from error
+            raise HanVizError(_(_BAD_ENCODING, name=name, encoding=encoding)) from error
 
 
-def _within_limit(text: str, name: str) -> str:
-    if len(text) >= MAX_ROW_CHARACTERS:
-        raise HanVizError(
-            _(
-                "{name} has a line or a JSON document of {limit:,} characters, which is the "
-                "limit. Save it as CSV or JSON Lines, with one text in each row.",
-                name=name,
-                limit=MAX_ROW_CHARACTERS,
-            )
-        )
-    return text
-
-
-def delimited(lines: Lines, name: str, separator: str, width: int) -> Iterator[Record]:
-    """Numbered as a spreadsheet would. Between tabs, a stray quotation mark is part of the text."""
-    source, number, is_strict = lines(), 0, separator in ",;|"
+def delimited(lines: Iterator[str], name: str, separator: str, width: int) -> Iterator[list[str]]:
+    """Between tabs, and in one column, a stray quotation mark is part of the text."""
+    number, is_strict = 0, separator in ",;|"
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=is_strict, strict=True)
-    while line := next(source, ""):
-        (source, ahead), number = tee(source), number + 1
+    while line := next(lines, ""):
+        (lines, ahead, again), number = tee(lines, 3), number + 1
         try:
             cells = next(reader := parse(chain([line], ahead)))
-            if reader.line_num > 1:
-                source, ahead = tee(source)
-                tabs = [each.count("\t") for each in (line, *islice(ahead, reader.line_num - 1))]
-                ends = sorted([tabs[0], tabs[-1]])
-                if not is_strict and ends[0] and ends[1] >= width - 1 and sum(tabs) >= len(cells):
+            if not is_strict and (more := [*islice(again, reader.line_num - 1)]):
+                tabs = [each.count("\t") for each in (line, *more)]
+                fewer, most = sorted([tabs[0], tabs[-1]])
+                if fewer and most >= width - 1 and sum(tabs) >= len(cells):
                     raise csv.Error("two stray marks only seem to enclose whole rows")
-                source = ahead
+            lines = ahead
         except csv.Error as error:
             if is_strict:
-                raise HanVizError(
-                    _(
-                        "{name}, row {row}, has a stray quotation mark. Put quotation marks "
-                        "around the whole text, and double those inside it.",
-                        name=name,
-                        row=number,
-                    )
-                ) from error
+                raise HanVizError(_(_STRAY, name=name, row=number)) from error
             cells = line.rstrip("\n").split(separator)
-        yield number, cells
+        yield cells
 
 
-def json_records(lines: Lines, name: str, columns: list[str]) -> Iterator[Record]:
+def json_rows(lines: Iterator[str], name: str, columns: list[str]) -> Iterator[list[str]]:
     """A key that is new is added to `columns`."""
+
+    @cache
+    def place(key: str) -> int:
+        if fold(key) not in places:
+            if len(columns) == MAX_COLUMNS:
+                raise HanVizError(_(_MANY_KEYS, name=name, limit=MAX_COLUMNS))
+            places[fold(key)] = len(columns)
+            columns.append(key.strip())
+        return places[fold(key)]
+
     places = {fold(column): index for index, column in enumerate(columns)}
-    for number, item in _json_items(lines, name):
+    for item in _json_items(lines, name):
         row = dict(enumerate(item)) if isinstance(item, list) else item
-        cells = dict[int, str]()
-        for key, value in row.items() if isinstance(row, dict) else [("text", row)]:
-            if (place := places.setdefault(fold(str(key)), len(columns))) == len(columns):
-                columns.append(str(key).strip())
-            if place >= MAX_COLUMNS:
-                raise HanVizError(
-                    _(
-                        "{name} has over {limit:,} different keys, which is the limit. Keep only "
-                        "those that you need.",
-                        name=name,
-                        limit=MAX_COLUMNS,
-                    )
-                )
-            cells[place] = _as_cell(value)
-        if cells:
-            yield number, [cells.get(place, "") for place in range(len(columns))]
+        pairs = row.items() if isinstance(row, dict) else [("text", row)]
+        cells = {place(str(key)): _as_cell(value) for key, value in pairs}
+        yield [cells.get(index, "") for index in range(len(columns))] if cells else []
 
 
-def _json_items(lines: Lines, name: str) -> Iterator[tuple[int, Any]]:
-    number, whole = 0, io.StringIO()
+def _json_items(lines: Iterator[str], name: str) -> Iterator[Any]:
+    lines = ("\n" if line.startswith(("```", "//")) else line for line in lines)  # fences, notes
+    start, number, whole = [*islice(lines, HEAD_ROWS)], 0, io.StringIO()
+    is_lines = _JSON_LINES.match("".join(islice(filter(str.strip, start), 2)))
     try:
-        if _JSON_LINES.match("".join(islice(filter(str.strip, lines()), 2))):
-            for number, line in enumerate(lines(), 1):
-                yield number, _JSON.decode(line) if line.strip() else {}
-            return
-        for line in lines():
-            if whole.write(line) and whole.tell() >= MAX_ROW_CHARACTERS:
-                break
-        yield from enumerate(_rows_in(_JSON.decode(_within_limit(whole.getvalue(), name))), 1)
+        for line in chain(start, lines):
+            if is_lines:
+                number += 1
+                yield _JSON.decode(line) if line.strip() else {}
+            elif whole.tell() + whole.write(line) >= MAX_ROW_CHARACTERS:
+                raise HanVizError(_(_LONG, name=name, limit=MAX_ROW_CHARACTERS))
+        yield from [] if is_lines else _rows_in(_JSON.decode(whole.getvalue()))
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
-        raise HanVizError(
-            _(
-                "{name}, line {line}, is not whole JSON. Save it again, as one document or with "
-                "one object on each line.",
-                name=name,
-                line=number or getattr(error, "lineno", 1),
-            )
-        ) from error
+        number = number or getattr(error, "lineno", 1)
+        raise HanVizError(_(_BAD_JSON, name=name, line=number)) from error
 
 
 def _rows_in(value: Any) -> list[Any]:
@@ -166,21 +135,18 @@ def _rows_in(value: Any) -> list[Any]:
     if isinstance(rows := value.get("data"), list):
         names = value.get("columns")
         return [dict(zip(names, row, strict=False)) for row in rows] if names else rows
-    kinds = {(type(part), len(part)) for part in parts}
-    columns = [[*part.values()] if isinstance(part, dict) else part for part in parts]
-    if (
-        len(parts) < len(value)
-        or len(kinds) > 1
-        or any(isinstance(column[0], dict) for column in columns)
-        or (len(parts) == 1 and isinstance(columns[0][0], list))
-    ):
-        return max(map(_rows_in, parts), key=lambda rows: len(str(rows)))
-    if isinstance(parts[0], dict) and (all(map(str.isdigit, value)) or TEXT_NAMES & {*parts[0]}):
+    columns: list[Any] = [p if isinstance(p, dict) else dict(enumerate(p)) for p in parts]
+    are_rows = all(any(isinstance(row.get(name), str) for name in TEXT_NAMES) for row in columns)
+    if {*map(type, value.values())} == {dict} and (are_rows or all(map(str.isdigit, value))):
         return parts
-    return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    is_even = len(parts) == len(value) and all(c.keys() == columns[0].keys() for c in columns)
+    row_kinds = (dict, list) if len(parts) == 1 else dict
+    if not is_even or any(isinstance(next(iter(c.values())), row_kinds) for c in columns):
+        return max(map(_rows_in, parts), key=lambda rows: len(str(rows)))
+    return [dict(zip(value, (c[key] for c in columns), strict=True)) for key in columns[0]]
 
 
 def _as_cell(value: object) -> str:
-    if value is None or isinstance(value, str | Decimal):
+    if value is None or isinstance(value, str | Decimal) or type(value) is int:
         return "" if value is None else str(value)
     return json.dumps(value, ensure_ascii=False, default=float)

@@ -30,7 +30,7 @@ def choose_layout(sheet: Sheet) -> None:
             _parts(sheet)
             _columns(sheet)
         header = table.layout.header_row or 0
-        head = [(n, cells) for n, cells in table.head if header - 3 < n][
+        head = [(n, cells) for n, cells in enumerate(table.head, 1) if cells and header - 3 < n][
             : min(header, 3) + _PREVIEW_ROWS
         ]
         cells = [
@@ -53,7 +53,7 @@ def _doubts(sheet: Sheet) -> list[str]:
     def listed(names: Sequence[str]) -> str:
         return ", ".join(f"'{shorten(name, 40)}'" for name in names[:4])
 
-    if sheet.wanted.sheet is None and len(table.likely_sheets) > 1:
+    if len(table.likely_sheets) > 1:
         found.append(
             _(
                 "Any of the sheets {names} could hold the texts. Check the choice below.",
