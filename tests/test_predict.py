@@ -7,9 +7,11 @@ import pickle
 import openpyxl
 import pandas as pd
 import pytest
+import torch
 from plotly.graph_objects import Figure
 
 import han_viz
+from han_viz.data import streaming
 from han_viz.data.agreement import compare_models
 from han_viz.data.table import Table
 from han_viz.limits import MAX_CHARACTERS
@@ -18,7 +20,7 @@ from han_viz.render.score_charts import report_figure
 
 def test_rows_keep_their_order_and_cells_and_an_unreadable_one_its_place(cli, tmp_path, bundled):
     texts = ["A lovely film.", "", "=1+1", "x" * (MAX_CHARACTERS + 1), "Dull,\nand 지루해", "NA"]
-    with (tmp_path / "in.csv").open("w", newline="", encoding="cp949") as stream:
+    with (tmp_path / "in.csv").open("w", newline="", encoding="utf-16") as stream:
         rows = [["id", "Text", "prediction"], *([f"00{i}", t, -1] for i, t in enumerate(texts))]
         csv.writer(stream, delimiter=";").writerows(rows)
     said = cli("predict", "in.csv", "--model", "han-en", "-o", "out.csv").err
@@ -127,9 +129,24 @@ def test_evaluate_reads_a_sorted_file_once_and_takes_1_for_one_star(cli, tmp_pat
     )
     assert "on 251 texts: accuracy 100.00%" in cli(*command, "--label-map", "4=").out
     assert "knows only" in cli(*command, "--label-map", "4=nice", status=2).err
-    monkeypatch.setattr("han_viz.data.evaluation.predict_each", None)
+    monkeypatch.setattr("han_viz.data.evaluation.probabilities", None)
     (tmp_path / "a.csv").write_text("text,label\nSo.,x\nSo.,y\n")
     assert "has the labels x, y, but" in cli(*command, status=2).err
+
+
+def test_batches_that_run_side_by_side_keep_their_order_and_read_little_ahead(bundled, monkeypatch):
+    monkeypatch.setattr(streaming, "_TEXTS_AT_ONCE", 2)
+    model, threads = bundled("han-en"), torch.get_num_threads()
+    texts = ["", "", *(f"A {'very ' * n}{'dull' if n % 3 else 'fine'} film." for n in range(19))]
+    torch.set_num_threads(2)
+    try:
+        found = streaming.probabilities(model, remaining := iter([*texts, *[""] * 20]))
+        first = [next(found) for _ in texts]
+        assert len([*remaining]) > 10
+        assert ({*found}, torch.get_num_threads()) == ({None}, 2)
+    finally:
+        torch.set_num_threads(threads)
+    assert first == [None, None, *(pytest.approx(p, abs=1e-5) for p in model.predict(texts[2:]))]
 
 
 def test_two_models_are_compared_over_a_table(bundled, cli, tmp_path):

@@ -11,12 +11,13 @@ import pandas as pd
 
 from han_viz.data.faithfulness import measure_faithfulness
 from han_viz.data.predictions import MOST_WEIGHED, Predictions
+from han_viz.data.streaming import probabilities
 from han_viz.data.table import Corpus, Row, open_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.labels import fold, match_labels
 from han_viz.limits import MAX_MATCHED_LABELS
-from han_viz.model import Model, predict_each
+from han_viz.model import Model
 from han_viz.progress import Progress, unreported
 from han_viz.render.sheets import prediction_header
 from han_viz.results.report import Details, Mistake, Report, Tally, Word, WordKind
@@ -28,10 +29,10 @@ _Cells = defaultdict[tuple[str, str | None], list[tuple[Row, float | None]]]
 
 
 def predictions(model: Model, rows: Iterable[Row]) -> Iterator[tuple[Row, dict[str, float] | None]]:
-    """In order, holding only a batch at a time. None for a text that the model cannot read."""
+    """In order, holding only a few batches. None for a text that the model cannot read."""
     ahead, behind = tee(rows)
-    for found, row in zip(predict_each(model, (row.text for row in ahead)), behind, strict=True):
-        yield row, None if isinstance(found, HanVizError) else found
+    for found, row in zip(probabilities(model, (row.text for row in ahead)), behind, strict=True):
+        yield row, found
 
 
 def predict(
