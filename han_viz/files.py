@@ -15,6 +15,7 @@ PathLike = str | os.PathLike[str]
 ENCODING_BYTES = 8_000_000
 """How much of a file the detector reads."""
 
+_UTF16_OR_WORD = re.compile(rb"(?s)\A[\xfe\xff]{2}.*|(?<!\w)\w*+[\x80-\xff][\w\x80-\xff]*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
@@ -45,11 +46,15 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def encoding_of(data: bytes) -> str:
-    """Among those that editors and spreadsheets save these languages in."""
+    """Among those that editors and spreadsheets save these languages in.
+
+    chardet is shown each word that is not ASCII, once. It rules CP949 out where Hangul is rare or
+    repeats itself, as in English texts with Korean labels.
+    """
     import chardet  # slow to import
 
     found = chardet.detect(
-        data,
+        b" ".join(dict.fromkeys(_UTF16_OR_WORD.findall(data))),
         max_bytes=ENCODING_BYTES,
         include_encodings=["ascii", "utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"],
         no_match_encoding="utf-8",

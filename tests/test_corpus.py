@@ -146,7 +146,13 @@ def test_quotation_marks_and_line_breaks(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("utf-8", "좋다"), ("utf-16", "좋다"), ("cp1252", "It’s a café")]
+    ("encoding", "text"),
+    [
+        ("utf-8", "좋다"),
+        ("utf-16", "좋다"),
+        ("cp949", "정말 좋은 영화였다"),
+        ("cp1252", "It’s a café"),
+    ],
 )
 def test_the_encoding_is_found_however_late_it_shows(tmp_path, capsys, encoding, text):
     content = "text,label\n" + "plain words,a\n" * 20_000 + f"{text},b\n"
@@ -163,14 +169,11 @@ def test_the_detector_may_stop_within_a_character(tmp_path, monkeypatch, encodin
     assert read(tmp_path, f"text,label\n{text},a".encode(encoding)) == [(text, "a")]
 
 
-def test_a_little_cp949_among_english_is_named_until_the_encoding_is_set(tmp_path, capsys):
-    """chardet takes such a file for Windows-1252."""
-    content = "\n".join(["내용,정답", *(f"{text},good" for text in SAID * 20), "Dull.,부정"])
-    content = content.encode("cp949")
-    with pytest.raises(HanVizError, match="no '정답' column"):
-        read(tmp_path, content, label_column="정답")
-    assert "broken in rows 1, 82. Check them, or set another" in capsys.readouterr().err
-    assert read(tmp_path, content, encoding="cp949")[-1] == ("Dull.", "부정")
+@pytest.mark.parametrize("labels", [("good", "bad"), ("긍정", "부정")])
+def test_a_little_cp949_among_english_reads_right(tmp_path, labels):
+    rows = [*((text, labels[0]) for text in SAID * 20), ("Dull.", labels[1])]
+    content = "\n".join(map(",".join, [("내용", "정답"), *rows])).encode("cp949")
+    assert read(tmp_path, content, label_column="정답") == rows
 
 
 def test_cells_stay_as_typed(tmp_path):
@@ -281,15 +284,13 @@ def test_a_broken_character_is_named_by_its_row(tmp_path, capsys):
     korean = 'text,label\n"두\n줄",a\n'.encode() + "정말 좋아".encode()[:-1] + b",b\nnul\0,a\n"
     assert [text for text, _ in read(tmp_path, korean)] == ["두\n줄", "정말 좋\ufffd", "nul\0"]
     assert "broken in rows 3, 4." in capsys.readouterr().err
-    english = "text\nIt isn’t good\ncafé".encode()[:-1] + b"\n"
+    english = "text\ncafé".encode()[:-1] + "\nIt isn’t good\n".encode()
     read(tmp_path, english, labelled=False)
     assert "CP1252" in (said := capsys.readouterr().err)
-    assert "broken in row 2." in said
-    assert read(tmp_path, english, labelled=False, encoding="utf-8") == [
-        "It isn’t good",
-        "caf\ufffd",
-    ]
-    assert "broken in row 3." in capsys.readouterr().err
+    assert "broken in row 3." in said
+    mended = read(tmp_path, english, labelled=False, encoding="utf-8")
+    assert mended == ["caf\ufffd", "It isn’t good"]
+    assert "broken in row 2." in capsys.readouterr().err
 
 
 def test_json_of_strings_and_a_key_that_comes_late(tmp_path):
