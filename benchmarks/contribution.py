@@ -1,16 +1,18 @@
 """How faithful contributions are, and what they cost.
 
 python -m benchmarks.contribution faithfulness DATA [METHOD ...]
-python -m benchmarks.contribution cost
+python -m benchmarks.contribution cost [FILE]
 
-DATA is a folder with imdb/ and nsmc/. Time the cost with nothing else running.
+DATA is a folder with imdb/ and nsmc/. FILE holds English texts, such as IMDb's test split; without
+it, the cost is only of one passage repeated. Time the cost with nothing else running.
 """
 
 import gc
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain, cycle
 from pathlib import Path
 from statistics import fmean
 
@@ -20,13 +22,15 @@ from torch import Tensor, nn
 
 from benchmarks.occlusion import document_of
 from benchmarks.timing import Pair, medians, report
+from han_viz.data.table import open_corpus
 from han_viz.explain.deletion import comprehensiveness_and_sufficiency
 from han_viz.explain.prediction import Target
 from han_viz.model import StoredModel, encode, explainer_of, load_checkpoint
+from han_viz.progress import Progress
 from han_viz.results.explanation import shares
 from pretrained.everyday.corpora import FILMS, records
 
-_TEXTS = 500
+_TEXTS, _REAL_TEXTS = 500, 10
 
 
 def faithfulness(data: str, *methods: str) -> None:
@@ -69,25 +73,46 @@ def _captum(model: StoredModel, text: str) -> Tensor:
     return values
 
 
-def cost() -> Iterator[Pair]:
+def _real_texts(model: StoredModel, path: str, tokens: int) -> Iterator[str]:
+    """Texts of the file, drawn at random, end to end up to this many tokens."""
+    with open_corpus(path, None, None, Progress(shown=False)) as corpus:
+        texts = [row.text for row in corpus]
+    random.Random(0).shuffle(texts)
+    remaining = cycle(texts)
+    for _ in range(_REAL_TEXTS):
+        document = model.tokenizer.read(next(remaining))
+        while len(words := [*chain.from_iterable(document.sentences)]) < tokens:
+            document = model.tokenizer.read(f"{document.text}\n\n{next(remaining)}")
+        yield document.text[: words[tokens - 1].end]
+
+
+def _costs(model: StoredModel, title: str, texts: Sequence[str]) -> Iterator[Pair]:
+    """The mean over the texts, so that one that needs many steps counts in full."""
+    ours = partial(model.explain, method="contribution")
+
+    def times(beside: Callable[[str], object], rounds: int) -> tuple[float, float]:
+        each = [medians(partial(ours, text), partial(beside, text), rounds) for text in texts]
+        mine, theirs = map(fmean, zip(*each, strict=True))
+        return mine, theirs
+
+    is_alone = len(texts) == 1
+    yield Pair(f"{title}; attention", *times(model.explain, 15 if is_alone else 5), most=2)
+    yield Pair(f"{title}; Captum", *times(partial(_captum, model), 3 if is_alone else 1), least=10)
+
+
+def cost(path: str | None = None) -> Iterator[Pair]:
     torch.set_num_threads(1)
     for name in ("han-en", "sase-en"):
         model = load_checkpoint(name, "cpu")
         gc.freeze()
         for tokens in (300, 3_000):
+            title = f"{name}, {tokens:,} tokens"
+            if path:
+                yield from _costs(model, f"{title}, real", [*_real_texts(model, path, tokens)])
             document = document_of(model, tokens)
-            text = document.text[: document.sentences[-1][-1].end]
-            ours, title = (
-                partial(model.explain, text, method="contribution"),
-                f"{name}, {tokens:,} tokens",
-            )
-            yield Pair(
-                f"{title}; attention", *medians(ours, partial(model.explain, text), 15), most=2
-            )
-            yield Pair(
-                f"{title}; Captum", *medians(ours, partial(_captum, model, text), 3), least=10
-            )
+            repeated = document.text[: document.sentences[-1][-1].end]
+            yield from _costs(model, f"{title}, repeated", [repeated])
 
 
 if __name__ == "__main__":
-    report(cost()) if sys.argv[1] == "cost" else faithfulness(*sys.argv[2:])
+    report(cost(*sys.argv[2:])) if sys.argv[1] == "cost" else faithfulness(*sys.argv[2:])

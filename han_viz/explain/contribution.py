@@ -8,14 +8,13 @@ token gets its weighted state times that mean gradient.
 import torch
 from torch import Tensor
 
-from han_viz.explain.gradients import mean_gradient
 from han_viz.explain.prediction import Evidence, Prediction, Target
+from han_viz.explain.quadrature import adaptive_mean_gradient
 from han_viz.models.base import Pooling, checked
 
-_STEPS = (8, 24, 72, 256, 1024)  # tried in turn, until the sum is close enough
-_TOLERANCE = 0.01  # as a share of the change in log-odds; or in log-odds, if that is more
-_GROUPS_AT_ONCE = 20_000
-_MOST_WORK = 30_000  # steps times sentences: a very long text stays quick, and states its miss
+_GROUPS_AT_ONCE = 4_000
+_MOST_STEPS = 1_024
+_MOST_WORK = 45_000  # steps times sentences: a very long text stays quick, and states its miss
 
 
 @torch.inference_mode(False)
@@ -29,13 +28,10 @@ def contributions(prediction: Prediction, target: Target) -> Evidence:
 
     vectors, states, weights, groups = output.pooled()
     vectors = vectors.clone()  # it may have been made in inference mode
-    base = float(log_odds(0 * vectors[None])[0])
+    most, at_once = min(_MOST_STEPS, _MOST_WORK // len(vectors)), _GROUPS_AT_ONCE // len(vectors)
+    slopes, base = adaptive_mean_gradient(log_odds, vectors, most, max(1, at_once))
     change = float(target.log_odds(prediction.logits)) - base
-    for steps in [n for n in _STEPS if n * len(vectors) <= _MOST_WORK] or _STEPS[:1]:
-        slopes = mean_gradient(log_odds, vectors, steps, max(1, _GROUPS_AT_ONCE // len(vectors)))
-        total = float((slopes * vectors).sum())
-        if (unexplained := abs(total - change) / max(abs(change), 1)) <= _TOLERANCE:
-            break
+    total = float((slopes * vectors).sum())
     if len(slopes) == 1:
         effects = slopes[0] @ states.T  # [hops, size] @ [size, ids]
     else:
@@ -45,7 +41,7 @@ def contributions(prediction: Prediction, target: Target) -> Evidence:
     return Evidence(
         tokens,
         text.sentences.bincount(tokens),
-        unexplained,
+        abs(total - change) / max(abs(change), 1),
         hops if output.attention.dim() == 2 else None,
         base,
         total - float(tokens.sum()) if output.outside else None,

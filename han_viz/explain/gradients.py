@@ -32,7 +32,7 @@ def integrated_gradients(
     change = float(target.log_odds(prediction.logits) - log_odds(0 * words[None])[0])
     at_once = max(1, _NUMBERS_AT_ONCE // (text.steps * words.shape[1]))
     for steps in _STEPS:
-        slopes = mean_gradient(log_odds, words, steps, at_once, on_progress)
+        slopes = _mean_gradient(log_odds, words, steps, at_once, on_progress)
         by_id = (slopes * words).sum(1).cpu().double()
         unexplained = abs(float(by_id.sum()) - change) / max(abs(change), _SMALLEST_CHANGE)
         if unexplained <= MOST_UNEXPLAINED:
@@ -41,7 +41,7 @@ def integrated_gradients(
     return Evidence(tokens, text.sentences.bincount(tokens), unexplained)
 
 
-def mean_gradient(
+def _mean_gradient(
     function: Callable[[Tensor], Tensor],
     end: Tensor,
     steps: int,

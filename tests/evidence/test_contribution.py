@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from han_viz import HanVizError
+from han_viz.explain.quadrature import adaptive_mean_gradient
 from han_viz.model import Model, StoredModel, encode
 from han_viz.render.charts import hop_matrix
 from han_viz.render.summaries import waterfall
@@ -76,6 +77,22 @@ def test_under_a_linear_head_they_are_exact():
     expected = [t.attention * float(e) for t, e in zip(found.tokens, effects, strict=True)]
     assert [token.evidence for token in found.tokens] == pytest.approx(expected, abs=1e-6)
     assert found.base_log_odds == 0
+
+
+def test_two_sharp_turns_that_cancel_in_the_sum_are_both_found():
+    def function(points):
+        met.append(len(points))
+        first, second = points.unbind(1)
+        return (400 * (first - 0.3)).tanh() - (400 * (second - 0.7)).tanh() + 0 * first.sqrt()
+
+    met = []
+    slopes, base = adaptive_mean_gradient(function, torch.ones(2), most=1_000, at_once=7)
+    assert (base, slopes.tolist()) == (0, pytest.approx([2, -2], abs=0.03))
+    assert max(met) == 7
+    assert sum(met) < 150
+    met.clear()
+    adaptive_mean_gradient(function, torch.ones(2), most=20, at_once=7)
+    assert sum(met) == 17
 
 
 def test_what_padding_adds_is_stated_and_the_waterfall_ends_at_the_log_odds(imported):
