@@ -34,6 +34,7 @@ function fetchPlotly(path) {
 
 async function draw(frame) {
   await window.hvPlotly;
+  await window.hvPainted; // the words first, which are what a visitor waits for
   const [plot, width, wanted] = [frame.firstElementChild, frame.clientWidth, frame.wanted];
   const figure = (window.hvView?.signed && wanted.signed) || wanted.figure;
   if (!window.Plotly) plot.textContent = wanted.failed;
@@ -43,7 +44,9 @@ async function draw(frame) {
   const columns = layout.xaxis?.rangeslider && data[0].x.length;
   if (columns) fitColumns(frame, layout, columns, width);
   frame.style.height = `${layout.height}px`;
-  const camera = { name: "toImage", title: wanted.camera, icon: Plotly.Icons.camera, click: () => savePicture(plot, wanted.name) };
+  // The same button every time: given another function, Plotly builds the whole chart anew.
+  frame.save ??= () => savePicture(plot, frame.wanted.name);
+  const camera = { name: "toImage", title: wanted.camera, icon: Plotly.Icons.camera, click: frame.save };
   Plotly.react(plot, data, { ...layout, width }, { modeBarButtons: [[camera]], displaylogo: false });
 }
 

@@ -16,6 +16,7 @@ function draw(frame, markup) {
   const stops = () => [...frame.querySelectorAll(".hv-word, button")];
   const [before, active] = [stops(), frame.getRootNode().activeElement];
   frame.drawn = frame.innerHTML = markup;
+  window.hvPainted = new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   attachWords(frame);
   frame.querySelector("[data-breaking]")?.setAttribute("aria-pressed", frame.matches(".hv-breaking"));
   frame.querySelector("[data-copy='now']")?.click();
