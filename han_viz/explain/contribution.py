@@ -5,12 +5,13 @@ So the gradient is integrated from zero to the pooled vectors, running those lay
 token gets its weighted state times that mean gradient.
 """
 
+from functools import partial
+
 import torch
-from torch import Tensor
 
 from han_viz.explain.prediction import Evidence, Prediction, Target
 from han_viz.explain.quadrature import adaptive_mean_gradient
-from han_viz.models.base import Pooling, checked
+from han_viz.models.base import Pooling, Projecting, checked
 
 _GROUPS_AT_ONCE = 4_000
 _MOST_STEPS = 1_024
@@ -23,13 +24,20 @@ def contributions(prediction: Prediction, target: Target) -> Evidence:
     classifier, text, output = prediction.classifier, prediction.text, prediction.output
     assert isinstance(classifier, Pooling) and output.pooled  # noqa: PT018
 
-    def log_odds(vectors: Tensor) -> Tensor:
-        return target.log_odds(checked(classifier.logits_from_pooled(text, vectors)))
-
     vectors, states, weights, groups = output.pooled()
-    vectors = vectors.clone()  # it may have been made in inference mode
-    most, at_once = min(_MOST_STEPS, _MOST_WORK // len(vectors)), _GROUPS_AT_ONCE // len(vectors)
-    slopes, base = adaptive_mean_gradient(log_odds, vectors, most, max(1, at_once))
+    vectors = vectors.clone().requires_grad_()  # it may have been made in inference mode
+    with torch.enable_grad():
+        shortcut = classifier.projected(vectors) if isinstance(classifier, Projecting) else None
+    end, logits = shortcut or (vectors, partial(classifier.logits_from_pooled, text))
+    slopes, base = adaptive_mean_gradient(
+        lambda points: target.log_odds(checked(logits(points))),
+        end.detach(),
+        most=min(_MOST_STEPS, _MOST_WORK // len(vectors)),
+        at_once=max(1, _GROUPS_AT_ONCE // len(vectors)),
+    )
+    if shortcut:  # through a scalar, since passing a gradient in makes PyTorch import sympy
+        with torch.enable_grad():
+            (slopes,) = torch.autograd.grad((end * slopes).sum(), vectors)
     change = float(target.log_odds(prediction.logits)) - base
     total = float((slopes * vectors).sum())
     if len(slopes) == 1:

@@ -174,6 +174,17 @@ class Pooling(Protocol):
 
 
 @runtime_checkable
+class Projecting(Protocol):
+    """Makes contributions faster: a linear first layer need not run for each point."""
+
+    def projected(self, vectors: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]] | None:
+        """The pooled vectors' linear image, and from [points, its shape] to [points, labels].
+
+        Both have a gradient. None where `logits_from_pooled` is the better way.
+        """
+
+
+@runtime_checkable
 class LeavesOneOut(Protocol):
     """Makes occlusion faster. The contract tests hold it to plain deletion."""
 

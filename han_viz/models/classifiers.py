@@ -13,12 +13,15 @@ from torch import Tensor, nn
 from han_viz.models.base import Encoded, Output, Pooled, TokenIds, Truncation
 from han_viz.models.batches import Network, batch_logits, like_lengths, run
 from han_viz.models.han import Han, HanOutput
+from han_viz.models.layers import pool
 from han_viz.models.leave_one_out import has_shortcut, leave_one_out
+from han_viz.models.recurrence import Recurrence
 from han_viz.models.sase import Sase, SaseOutput
 from han_viz.progress import OnProgress
 from han_viz.text.document import Document
 
 _Network = TypeVar("_Network", Han, Sase)
+_MOST_PROJECTED = 1_000  # sentences; with more, too few points fit in a run to pay for its steps
 _TINY = 1e-150  # so that a sentence whose weight underflowed still has some to share out
 
 
@@ -116,6 +119,20 @@ class HanClassifier(_NetworkClassifier[Han]):
 
 class _PlainHanClassifier(HanClassifier):
     """With one LSTM layer at each level, for which a deletion need not run everything again."""
+
+    def projected(self, vectors: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]] | None:
+        if not vectors.is_cpu or len(vectors) > _MOST_PROJECTED:
+            return None
+        level = self.network.sentence_attention
+        recurrence = Recurrence(level.encoder)
+
+        def logits(points: Tensor) -> Tensor:
+            lengths = torch.full([len(points)], len(vectors))
+            layers = level.sentence_weight, level.sentence_context_weight
+            documents, _ = pool(recurrence.states(points), lengths, *layers)
+            return self._calibrated(self.network.mlp(documents))
+
+        return recurrence.project(vectors[:, 0]), logits
 
     def logits_leaving_one_out(
         self, text: Encoded, on_progress: OnProgress

@@ -12,7 +12,7 @@ from han_viz.i18n import _, label_title
 from han_viz.render.pairs import SIDES
 from han_viz.render.rows import Page
 from han_viz.render.shading import Shading
-from han_viz.render.wording import label_width, method_name, percent, shorten, token_label
+from han_viz.render.wording import label_width, method_name, percent, shorten, signed, token_label
 from han_viz.results.explanation import Explanation
 from han_viz.results.measures import DeletionCurves
 
@@ -75,6 +75,10 @@ _RED_TO_BLUE = [
     for step in range(-10, 11)
 ]
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
+
+
+def _share(value: float) -> str:
+    return literal(percent(value))
 
 
 def _sentence_tip(explanation: Explanation, index: int, value: str) -> str:
@@ -205,10 +209,11 @@ def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) ->
         position: literal(word) if explanation.tokens[index].read else f"<s>{literal(word)}</s>"
         for index, (position, word) in zip(columns, words.items(), strict=True)
     }
-    slides, form = len(labels) > window, "+.3f" if is_signed else ".3~p"
+    slides = len(labels) > window
     cells = {
         "type": "heatmap",
         "z": shown.round(5).tolist(),
+        "text": [[*map(signed if is_signed else _share, row)] for row in shown.tolist()],
         "x": list(labels),
         "y": list(range(1, len(hops) + 1)),
         "zmin": -top_value if is_signed else 0,
@@ -222,7 +227,7 @@ def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) ->
             "xpad": 6,
             "ypad": 6,
         },
-        "hovertemplate": f"<b>%{{x}}</b><br>%{{y}}: %{{z:{form}}}<extra></extra>",
+        "hovertemplate": "<b>%{x}</b><br>%{y}: %{text}<extra></extra>",
     }
     top = 14 + max(map(label_width, words.values()))
     bottom = 70 if slides else 10

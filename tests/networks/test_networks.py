@@ -18,6 +18,7 @@ from han_viz.models.layers import (
     new_encoder,
     packed_states,
 )
+from han_viz.models.recurrence import Recurrence
 from han_viz.models.sase import Sase
 from tests.networks import equations
 
@@ -96,6 +97,19 @@ def test_the_fast_lstm_gives_the_packed_states_and_gradients():
     for method in (lstm.padded_states, partial(packed_states, lstm)):
         states = method(inputs, lengths)[is_real]
         results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
+    close(*results)
+
+
+@pytest.mark.parametrize("steps", [1, 6])
+def test_an_lstm_run_from_projected_inputs_has_the_same_states_and_gradients(steps):
+    torch.manual_seed(0)
+    lstm, inputs = BiLSTM(4, 3), torch.randn(steps, 4, requires_grad=True)
+    recurrence, scales, results = Recurrence(lstm), torch.tensor([0.3, 2]), []
+    for states in (
+        recurrence.states(scales.view(2, 1, 1, 1, 1) * recurrence.project(inputs)),
+        lstm(scales.view(2, 1, 1) * inputs)[0],
+    ):
+        results.append([states, *torch.autograd.grad(states.cumsum(1).sin().sum(), inputs)])
     close(*results)
 
 
