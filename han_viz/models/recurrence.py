@@ -61,7 +61,7 @@ class _Steps(torch.autograd.Function):
         return torch.from_numpy(np.concatenate(both, -1))
 
     @staticmethod
-    def backward(context: Any, of_states: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(context: Any, of_states: Tensor) -> tuple[Tensor, None, None]:
         gates, cells_before, squashed, matrix = context.kept
         enter, forget, leave, new = gates.swapaxes(0, 1)
         slopes = 1 - gates  # first of the cell or the state by each gate, then of the result

@@ -3,10 +3,11 @@
 import html
 import textwrap
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from han_viz.i18n import _, label_title
 from han_viz.render.pairs import SIDES
@@ -77,8 +78,13 @@ _RED_TO_BLUE = [
 _BLUES = [[(step / 10) ** 2, f"rgba(43,120,228,{0.04 + 0.096 * step:.3f})"] for step in range(11)]
 
 
-def _share(value: float) -> str:
-    return literal(percent(value))
+def _cell_texts(cells: NDArray[np.float64], *, is_signed: bool) -> list[list[str]]:
+    """Thousands of cells have few different texts, so each is worked out once."""
+    if is_signed:
+        written = cache(signed)
+        return [[*map(written, row)] for row in cells.round(2).tolist()]
+    escaped = cache(literal)
+    return [[*map(escaped, map(percent, row))] for row in cells.tolist()]
 
 
 def _sentence_tip(explanation: Explanation, index: int, value: str) -> str:
@@ -213,7 +219,7 @@ def hop_matrix(explanation: Explanation, columns: Sequence[int], window: int) ->
     cells = {
         "type": "heatmap",
         "z": shown.round(5).tolist(),
-        "text": [[*map(signed if is_signed else _share, row)] for row in shown.tolist()],
+        "text": _cell_texts(shown, is_signed=is_signed),
         "x": list(labels),
         "y": list(range(1, len(hops) + 1)),
         "zmin": -top_value if is_signed else 0,

@@ -1,8 +1,9 @@
 """The word heatmap: a row for each sentence, with its bar. The page and the export share it."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from markupsafe import Markup
 
 from han_viz.i18n import _
@@ -11,6 +12,8 @@ from han_viz.render.rows import Page, Stretch, rows
 from han_viz.render.shading import Shading
 from han_viz.render.wording import outside_note, percent, shorten
 from han_viz.results.explanation import Explanation, Token
+
+_FAINT = 0.005  # on a scale that ends below this, rounding would show in the shades
 
 
 class Span(NamedTuple):
@@ -58,32 +61,30 @@ def heatmap(
     return _drawn(explanation, shading, _spans(explanation, shading, page, changed))
 
 
-def live_heatmap(
-    explanation: Explanation, shadings: Mapping[str, Shading], page: Page
-) -> tuple[Markup, dict[str, object]]:
-    """Drawn in the first shading, with what the browser needs to repaint it in each of them."""
-    first = next(iter(shadings.values()))
-    stretches = [*rows(explanation, page)]
-    words = [stretch.tokens for _row, row in stretches for stretch in row if stretch.tokens]
-    views: dict[str, object] = {}
-    for name, shading in shadings.items():
-        values = shading.values
-        views[name] = {
-            "values": [
-                float(f"{values[w[0]] if len(w) == 1 else sum(values[i] for i in w):.4g}")
-                for w in words
-            ],
+class LiveHeatmap:
+    """Drawn in one shading. The browser repaints it in any other, from that one's `view`."""
+
+    def __init__(self, explanation: Explanation, shading: Shading, page: Page) -> None:
+        stretches = [*rows(explanation, page)]
+        spans = _spans(explanation, shading, page, (), stretches)
+        self.markup = _drawn(explanation, shading, spans)
+        self._page, self._outside = page, outside_note(explanation)
+        self._firsts = [word.tokens[0] for _row, row in stretches for word in row if word.tokens]
+
+    def view(self, shading: Shading) -> dict[str, object]:
+        values = np.add.reduceat(shading.values[: self._page.tokens.stop], self._firsts)
+        # Five decimals are short to send. What is not 0 or 1 must not become so.
+        rounded = values.round(5) if shading.darkest > _FAINT else values
+        bars = [shading.bars[row] for row in self._page.sentences]
+        return {
+            "values": np.where(np.isin(rounded, (0, 1)), values, rounded).tolist(),
             "darkest": shading.darkest,
-            "bars": [
-                (round(shading.bars[row] / shading.longest, 3), shading.number(shading.bars[row]))
-                for row in page.sentences
-            ],
+            "bars": [(round(bar / shading.longest, 3), shading.number(bar)) for bar in bars],
             "barTitle": shading.bar_title,
-            "legend": fill("legend", shading=shading, outside=outside_note(explanation)),
+            "legend": fill("legend", shading=shading, outside=self._outside),
             "tips": _tip_patterns(shading),
             "signed": shading.target is not None,
         }
-    return _drawn(explanation, first, _spans(explanation, first, page, (), stretches)), views
 
 
 def _tip_patterns(shading: Shading) -> list[str]:

@@ -1,6 +1,8 @@
 """Templates, which escape every value, and the styles and script that go with them."""
 
+from collections.abc import Iterable
 from functools import cache
+from html import escape
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,6 +10,23 @@ from markupsafe import Markup
 
 from han_viz.i18n import _, label_title, ngettext
 from han_viz.render.wording import percent, signed
+
+
+def _shaded(spans: Iterable[tuple[str, float | None, str, str, str]]) -> Markup:
+    """A heatmap's spans. A template takes three times as long, and a click waits for them."""
+    parts = []
+    for text, shade, mark, tip, at in spans:
+        if shade is None:
+            parts.append(escape(text))
+            continue
+        kind = (mark and f" hv-{escape(mark)}") + " hv-minus" * (shade < 0)
+        place = at and f' data-at="{escape(at)}"'
+        parts.append(
+            f'<span class="hv-word{kind}" style="--shade:{abs(shade):.2f}" title="{escape(tip)}"'
+            f"{place}>{escape(text)}</span>"
+        )
+    return Markup("".join(parts))
+
 
 _STATIC = Path(__file__).parent / "static"
 _TEMPLATES = Environment(
@@ -19,7 +38,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals.update(_=_, ngettext=ngettext)
-_TEMPLATES.filters.update(percent=percent, label=label_title, signed=signed)
+_TEMPLATES.filters.update(percent=percent, label=label_title, signed=signed, shaded=_shaded)
 
 
 def fill(template: str, **values: object) -> Markup:

@@ -2,11 +2,13 @@
 // switch repaints at once. The server hears of it afterwards, for the exports and for links.
 function followView(frame, live) {
   frame.live = live;
-  if (window.hvView?.revision !== live.view.revision) {
-    window.hvView = structuredClone(live.view);
-    dispatchEvent(new Event("hv-view"));
-  }
   removeEventListener("hv-view", frame.repaint);
+  // While attention is shown, a heatmap does not wait for evidence. The picture beside it brings that.
+  window.hvEvidence ??= {};
+  if ("evidence" in live) hvEvidence[live.key] = live;
+  const isRevised = window.hvView?.revision !== live.view.revision;
+  if (isRevised) window.hvView = structuredClone(live.view);
+  if (isRevised || hvView.signed) dispatchEvent(new Event("hv-view"));
   frame.repaint = () => repaint(frame);
   addEventListener("hv-view", frame.repaint);
   frame.repaint();
@@ -33,9 +35,11 @@ function repaint(frame) {
   frame.querySelectorAll(".hv-hops tbody tr").forEach((row, hop) => row.classList.toggle("hv-chosen", `${hop}` === shading));
 
   const heatmap = frame.querySelector(".hv-heatmap");
-  const view = views && ((signed && views.evidence) || views[shading]);
+  const evidence = signed && hvEvidence[key]?.of === frame.live.of && hvEvidence[key].evidence;
+  const view = views && (evidence || views[shading]);
   if (!view || heatmap.view === view) return;
   heatmap.view = view;
+  frame.querySelector(".hv-when-signed").innerHTML = view.line ?? "";
   heatmap.classList.toggle("hv-evidence", view.signed);
   heatmap.querySelector(".hv-head span").textContent = view.barTitle;
   heatmap.querySelector(".hv-key").innerHTML = view.legend;

@@ -94,7 +94,12 @@ def _figure(explanation: Explanation, form: str, figure: str, view: View | None)
 
 
 def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: str) -> Section:
-    explanation, name, below = choice.view(reading, key), reading.original.model.name, Markup()
+    with_evidence, name = partial(choice.view, reading, key), reading.original.model.name
+    if choice.is_wanted:
+        explanation, below = with_evidence(), Markup()
+    else:
+        st.empty()  # where that would put its messages, so that the pictures keep their places
+        explanation, below = reading.explanation, Markup()
     if reading.current:
         whose, message = readings.message
         below = what_if(
@@ -105,8 +110,13 @@ def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: st
             can_reset=readings.history[-1] != Edits(),
         )
     can_sign = bool(reading.current) or has_evidence(explanation)
-    view = model_view(
-        explanation, key, below, partial(act, readings, explanation), can_sign=can_sign
+    explanation, view = model_view(
+        explanation,
+        key,
+        below,
+        partial(act, readings, explanation),
+        can_sign=can_sign,
+        add_evidence=None if choice.is_wanted else with_evidence,
     )
     place = st.empty()
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from han_viz.i18n import _
 from han_viz.render.charts import hop_matrix, sentence_bars
-from han_viz.render.heatmap import live_heatmap
+from han_viz.render.heatmap import LiveHeatmap
 from han_viz.render.markup import fill
 from han_viz.render.rows import Page
 from han_viz.render.shading import View, shade
@@ -30,41 +30,54 @@ def model_view(
     on_action: Callable[[Mapping[str, object]], None],
     *,
     can_sign: bool,
-) -> View:
-    """Draw the pictures, with `below` under the heatmap. Returns how they are shaded."""
+    add_evidence: Callable[[], Explanation] | None = None,
+) -> tuple[Explanation, View]:
+    """Draw the pictures, with `below` under the heatmap. Returns what they show, and how shaded.
+
+    `add_evidence` is called once the heatmap is on its way.
+    """
     title = _("Hops over the whole text") if explanation.hops else _("Words within sentences")
     st.header(f"{literal(explanation.model.name)} {title}", anchor=False)
     titles, page = _views(explanation), choose_page(explanation, key)
-    is_signed = has_evidence(explanation)
     shadings = {str(each): shade(explanation, each) for each in titles}
-    if is_signed:
-        shadings["evidence"] = shade(explanation, "evidence")
-    heatmap, views = live_heatmap(explanation, shadings, page)
-    line = reasons_line(explanation) if is_signed else Markup()
-    controls = fill("controls", views=titles, can_sign=can_sign, line=line)
+    plain = next(iter(shadings.values()))
+    heatmap = LiveHeatmap(explanation, plain, page)
+    controls = fill("controls", views=titles, can_sign=can_sign, line=Markup("<p></p>"))
     view = _current_view()
-    live = {"key": key, "names": [*map(str, titles)], "canSign": can_sign, "view": view}
+    live = {"key": key, "names": [*shadings], "canSign": can_sign, "view": view}
+    live["of"] = str(hash(heatmap.markup))  # the words that a later view of evidence is for
+    views = {name: heatmap.view(shading) for name, shading in shadings.items()}
+
+    def evidence() -> dict[str, object]:
+        if not has_evidence(explanation):
+            return {"evidence": None}
+        signed = heatmap.view(shade(explanation, "evidence"))
+        return {"evidence": signed | {"line": reasons_line(explanation)}}
 
     def act(action: Mapping[str, object]) -> None:
         (_note_view if action["kind"] == "view" else on_action)(action)
 
     words, side = st.columns((2, 1), gap="large")
     with words:
-        picture(controls + heatmap + below, f"heatmap-{key}", act, live | {"views": views})
+        own = live | {"views": views} | ({} if add_evidence else evidence())
+        picture(controls + heatmap.markup + below, f"heatmap-{key}", act, own)
         next_page_button(explanation, page, key)
+        if add_evidence:
+            explanation = add_evidence()
+            live |= evidence()
     with side:
         if not explanation.hops:
-            plain = next(iter(shadings.values()))
-            signed = sentence_bars(explanation, [shadings["evidence"]], page) if is_signed else None
+            signs = [shade(explanation, "evidence")] if has_evidence(explanation) else None
+            signed = sentence_bars(explanation, signs, page) if signs else None
             chart(sentence_bars(explanation, [plain], page), f"bars-{key}", plain.bar_title, signed)
         hops = hop_table(explanation) if explanation.hops else ""
         picture(_SIDE.format(hops, waterfall(explanation) or hops), f"side-{key}", live=live)
     if explanation.hops:
         _matrix(explanation, page, key)
-    if view["signed"] and is_signed:
-        return "evidence"
+    if view["signed"] and has_evidence(explanation):
+        return explanation, "evidence"
     shading = st.session_state.shading.get(key)
-    return next((each for each in titles if str(each) == shading), next(iter(titles)))
+    return explanation, next((each for each in titles if str(each) == shading), next(iter(titles)))
 
 
 def _views(explanation: Explanation) -> dict[View, str]:
