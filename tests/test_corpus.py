@@ -275,6 +275,14 @@ def test_a_flag_or_a_city_is_no_label_unless_a_model_knows_its_values(tmp_path):
     assert read(tmp_path, content, known_labels=["rome", "ulm"])[0] == (SAID[0], "Ulm")
 
 
+def test_a_survey_with_questions_and_ids_below_its_header(tmp_path, capsys):
+    ids = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in ("startDate", "progress", "QID1"))
+    answers = [f"2026-03-0{day} 10:00:00,100,{text}" for day, text in enumerate(SAID, 1)]
+    head = ["StartDate,Progress,Q1", "Start Date,Progress,How was your stay with us?", ids]
+    assert read(tmp_path, "\n".join(head + answers), labelled=False) == SAID
+    assert "rows 2, 3" in capsys.readouterr().err
+
+
 def test_one_label_has_one_spelling(tmp_path):
     content = "text,label\na,1.0\nb,1\nc,0.0\nd,\ne,Bad\u200b\nf,b\u200dad\ng,Bad\nh,\u200b\n"
     assert [label for _, label in read(tmp_path, content)] == [*"110", None, *["Bad"] * 3, None]

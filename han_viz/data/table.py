@@ -86,10 +86,14 @@ class Table:
 
     def _find_header(self, wanted: Layout) -> None:
         top, is_header = layout.guess_header(self.head, wanted)
+        # Qualtrics writes the columns' names, then the questions, then their ids.
+        ids = [n for n, row in enumerate(self.head[:3], 1) if "".join(row).startswith('{"ImportId')]
         if wanted.header_row is not None:
             top, is_header = wanted.header_row or 1, wanted.header_row > 0
+        elif ids:
+            top, is_header = 1, True
         self.layout = self.layout._replace(header_row=top if is_header else 0)
-        self.first_row, rows = top + is_header, self.head[top - 1 :] or [[]]
+        self.first_row, rows = max(top + is_header, sum(ids) + 1), self.head[top - 1 :] or [[]]
         names = rows[0] if is_header and rows[0] else [""] * max(1, *map(len, rows))
         unnamed = "text" if len(names) == 1 else "column {}"
         self.columns = [name.strip() or unnamed.format(n) for n, name in enumerate(names, 1)]
