@@ -7,7 +7,6 @@ from han_viz.i18n import _, label_title
 from han_viz.render.charts import (
     AMBER,
     GREY,
-    GRID,
     PURPLE,
     Figure,
     figure,
@@ -27,7 +26,7 @@ def report_figure(report: Report, kind: str) -> Figure:
         return calibration_plot({report.model: tally})
     if kind == "distribution":
         pairs = tally.pairs
-        return distribution({top: sum(pairs[true, top] for true in labels) for top in labels})
+        return label_counts({top: sum(pairs[true, top] for true in labels) for top in labels})
     if kind == "confusion":
         return _confusion_plot(labels, tally)
     raise HanVizError(f"A Report has no figure {kind!r}. Choose from: {', '.join(REPORT_KINDS)}.")
@@ -112,8 +111,8 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
     return figure(lines, layout)
 
 
-def distribution(counts: Mapping[str, int]) -> Figure:
-    """Of the predicted labels. They are placed by number, since Plotly would parse them."""
+def label_counts(counts: Mapping[str, int]) -> Figure:
+    """A bar for each label. They are placed by number, since Plotly would parse them."""
     names = [shorten(label_title(label), 24) for label in counts]
     bars = {
         "type": "bar",
@@ -127,14 +126,15 @@ def distribution(counts: Mapping[str, int]) -> Figure:
         "marker": {"color": AMBER},
     }
     layout = {
-        "height": 76 + 30 * len(counts),
-        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=28, bottom=48),
-        "xaxis": {"title": {"text": _("Texts")}, "gridcolor": GRID, "fixedrange": True},
+        "height": 34 + 30 * len(counts),
+        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=28, bottom=6),
+        "xaxis": {"visible": False, "fixedrange": True},
         "yaxis": {
             "tickvals": bars["y"],
             "ticktext": [f"{literal(name)} " for name in names],
             "autorange": "reversed",
             "fixedrange": True,
+            "showgrid": False,
             "zeroline": False,
         },
     }

@@ -8,39 +8,9 @@ from markupsafe import Markup
 
 from han_viz.i18n import _
 from han_viz.render import agreement
-from han_viz.render.charts import AMBER, BLUE, GREY, Figure, figure, literal, margins, value_axis
+from han_viz.render.charts import AMBER, BLUE, GREY, Figure, figure, margins, value_axis
 from han_viz.render.markup import fill
-from han_viz.render.wording import label_width, shorten
-
-
-def label_counts(counts: Sequence[tuple[str, int]]) -> Figure:
-    """The labels are placed by number, since Plotly would parse them."""
-    names, rows = [shorten(label, 24) for label, _n in counts], [n for _label, n in counts]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": rows,
-        "y": [*range(len(rows))],
-        "text": [f"{n:,} ({n / sum(rows):.0%})" for n in rows],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-        "marker": {"color": AMBER},
-    }
-    layout = {
-        "height": 30 + 30 * len(rows),
-        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=24, bottom=6),
-        "xaxis": {"visible": False, "fixedrange": True},
-        "yaxis": {
-            "tickvals": bars["y"],
-            "ticktext": [f"{literal(name)} " for name in names],
-            "autorange": "reversed",
-            "fixedrange": True,
-            "showgrid": False,
-            "zeroline": False,
-        },
-    }
-    return figure([bars], layout)
+from han_viz.render.wording import shorten
 
 
 def loss_curves(
@@ -50,8 +20,8 @@ def loss_curves(
         _line(_("Training loss"), training, AMBER, ".3f", "diamond"),
         _line(_("Validation loss"), validation, BLUE, ".3f"),
     ]
-    top = max(value or 0.01 for value in (*training, *validation))
-    return figure(lines, _layout(epochs, value_axis(".2f", 0, 1.08 * top)))
+    top = max(value or 0 for value in (*training, *validation)) or 1
+    return figure(lines, _layout(epochs, value_axis("~g", 0, 1.08 * top)))
 
 
 def accuracy_curve(

@@ -10,7 +10,7 @@ from han_viz import to_html
 from han_viz.render.charts import deletion_curve, hop_matrix, sentence_bars
 from han_viz.render.heatmap import heatmap
 from han_viz.render.rows import SENTENCES_A_PAGE, TOKENS_A_PAGE, pages, whole
-from han_viz.render.score_charts import calibration_plot, distribution
+from han_viz.render.score_charts import calibration_plot, label_counts
 from han_viz.render.shading import shade
 from han_viz.render.terminal import to_terminal
 from han_viz.render.wording import percent
@@ -119,6 +119,11 @@ def test_the_matrix_keeps_repeated_words_apart_without_fixed_ticks():
     assert figure.layout.xaxis.tickvals is None
 
 
+def test_the_matrix_writes_a_small_weight_as_the_words_do():
+    seen = replace(even_explanation([2]), hops=((0.0004, 0.9996),))
+    assert hop_matrix(seen, [0, 1], 64)["data"][0]["text"] == [["&lt;0.1%", "&gt;99.9%"]]
+
+
 def test_bars_have_their_sentence_as_text_and_a_uniform_line(bundled):
     seen = bundled("han-en").explain(f"{AWKWARD[:27]}\n\nSecond one.")
     figure = Figure(sentence_bars(seen, [shade(seen)], whole(seen)))
@@ -132,7 +137,7 @@ def test_the_other_figures_fit_plotlys_schema():
     figures = (
         deletion_curve(seen, DeletionCurves(4, (0, 1), curve, curve, curve)),
         calibration_plot({"even": tally}),
-        distribution({"no": 1, "yes": 3}),
+        label_counts({"no": 1, "yes": 3}),
     )
     assert [Figure(each).data[0].x for each in figures] == [(0, 1), (0.75,), (1, 3)]
 

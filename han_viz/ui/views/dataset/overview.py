@@ -10,7 +10,7 @@ from han_viz.data.findings import MOST_PICTURED, Findings
 from han_viz.i18n import _
 from han_viz.render.agreement import Figure
 from han_viz.render.remarks import unscored
-from han_viz.render.score_charts import calibration_plot, distribution
+from han_viz.render.score_charts import calibration_plot, label_counts
 from han_viz.render.scores import confusion, figure_row, picture_figure, score_figures, word_lists
 from han_viz.results.report import WordKind
 from han_viz.ui.views.dataset.controls import bound, notes
@@ -38,9 +38,8 @@ def overview(sheet: Sheet, findings: Findings) -> None:
         counts = {
             label: int(np.count_nonzero(run.predicted == at)) for at, label in enumerate(labels)
         }
-        chart(
-            distribution(counts), "distribution", _("The number of texts for each predicted label")
-        )
+        st.caption(title := _("The number of texts for each predicted label"))
+        chart(label_counts(counts), "distribution", title)
     _choose_words(sheet, findings)
     with progress_bar(_("Weighing the words")) as report:
         words = findings.words(sheet.words, report)

@@ -13,10 +13,10 @@ from han_viz.checkpoints.catalogue import bundled_models, metadata_of
 from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.errors import HanVizError
 from han_viz.files import file_errors
-from han_viz.i18n import _, label_title, page_language
+from han_viz.i18n import _, page_language
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.model import StoredModel
-from han_viz.render.training_charts import label_counts
+from han_viz.render.score_charts import label_counts
 from han_viz.text.language import LANGUAGE_NAMES, Language
 from han_viz.training.dataset import check_enough
 from han_viz.training.review import cautions
@@ -60,7 +60,7 @@ def training_form(settings: Settings) -> None:
             st.caption(
                 _("Rows left out, for no label or no usable text: {count:,}.", count=left_out)
             )
-        shown = [(label_title(label), count) for label, count in counts.most_common()]
+        shown = dict(counts.most_common())
         chart(label_counts(shown), "train-labels", _("The number of rows with each label"))
         for index, caution in enumerate(cautions((row[0] for row in rows), counts, language)):
             with st.container(key=f"refusal-caution-{index}"):
