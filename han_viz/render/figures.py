@@ -1,5 +1,6 @@
 """A result as a Plotly figure to restyle, made from the same description as the page's chart."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,22 +12,30 @@ from han_viz.render.html_files import Result
 from han_viz.render.many import agreement_grid, measure_of
 from han_viz.render.many_charts import pairwise, probability_curve, words_by_models
 from han_viz.render.pairs import SIDES, shadings
-from han_viz.render.print_style import many_title, pair_title
+from han_viz.render.print_style import (
+    many_title,
+    named_notes,
+    pair_title,
+    reservations,
+    with_roughness,
+)
 from han_viz.render.rows import whole
 from han_viz.render.score_charts import REPORT_KINDS, report_figure
 from han_viz.render.shading import View, shade
-from han_viz.render.wording import headline
+from han_viz.render.wording import headline, shorten
 from han_viz.results.aims import aim_title
 from han_viz.results.comparison import Comparison
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.results.many import MultiComparison
 from han_viz.results.report import Report
+from han_viz.results.what_if import struck_words
 
 if TYPE_CHECKING:
     from plotly import graph_objects
 
 _FITS, _WINDOW = 64, 40  # a matrix with more columns than fit shows a window of them
-_TITLE_HEIGHT = 68
+_TITLE_HEIGHT, _LINE_HEIGHT = 68, 16
+_LINE_LENGTH = 100  # letters that fit Plotly's usual width
 
 
 def figure(
@@ -61,14 +70,17 @@ def figure(
     if isinstance(result, Comparison):
         for bars, side, each in zip(drawn.data, SIDES, result.aligned, strict=True):
             bars.name = literal(f"{side}: {each.model.name}")
-    title, subtitle = map(literal, _captions(result, kind, view))
+    title, *notes = _captions(result, kind, view)
+    lines = [literal(line) for note in notes for line in textwrap.wrap(note, _LINE_LENGTH)]
+    subtitle = {"text": "<br>".join(lines), "font": {"size": 12}}
+    room = _TITLE_HEIGHT + _LINE_HEIGHT * len(lines[1:])
     return drawn.update_layout(
         template="none",
-        title={"text": title, "subtitle": {"text": subtitle}, "x": 0.01, "font": {"size": 15}},
+        title={"text": literal(title), "subtitle": subtitle, "x": 0.01, "font": {"size": 15}},
         title_yref="container",
-        title_y=1 - 22 / (drawn.layout.height + _TITLE_HEIGHT),
-        height=drawn.layout.height + _TITLE_HEIGHT,
-        margin={"t": drawn.layout.margin.t + _TITLE_HEIGHT, "autoexpand": True},
+        title_y=1 - 22 / (drawn.layout.height + room),
+        height=drawn.layout.height + room,
+        margin={"t": drawn.layout.margin.t + room, "autoexpand": True},
         showlegend=isinstance(result, Comparison),
         xaxis_automargin=isinstance(result, MultiComparison),
     )
@@ -92,17 +104,27 @@ def _kinds(result: Result, view: View | None) -> dict[str, Callable[[], Figure]]
     return kinds | ({"matrix": lambda: hop_matrix(seen, page.tokens, window)} if seen.hops else {})
 
 
-def _captions(result: Result, kind: str, view: View | None) -> tuple[str, str]:
-    """A figure leaves the page, so it names its models and its measure itself."""
+def _captions(result: Result, kind: str, view: View | None) -> list[str]:
+    """A figure leaves the page, so it names its models, its measure and any doubts itself."""
     seen = result if isinstance(result, Explanation) else result.aligned[0]
     is_signed = view in (None, "evidence") and has_evidence(seen)
     if isinstance(result, Explanation):
         is_signed &= kind != "matrix" or bool(seen.hop_evidence)
     measure = aim_title(seen) if is_signed else "Attention"
+    doubts = with_roughness if is_signed and kind != "probability" else reservations
+
+    def notes(each: Explanation) -> list[str]:
+        struck = shorten(" ".join(struck_words(each)), 80)
+        return [*([f"Read without “{struck}”."] if struck else []), *doubts(each)]
+
     if isinstance(result, MultiComparison):
         if kind == "agreement":
             measure += f": {agreement_grid(result, measure_of(result, evidence=is_signed)).title}"
-        return many_title(result), measure * (kind != "probability")
+        own = named_notes(result.names, map(notes, result.explanations))
+        return [many_title(result), measure * (kind != "probability"), *own]
     if isinstance(view, int) and kind == "sentences":
         measure += f", hop {view + 1}"
-    return headline(result) if isinstance(result, Explanation) else pair_title(result), measure
+    if isinstance(result, Comparison):
+        own = named_notes(SIDES, map(notes, (result.first, result.second)))
+        return [pair_title(result), measure, *own]
+    return [headline(result), measure, *doubts(result)]

@@ -103,7 +103,7 @@ def two_heatmaps(comparison: Comparison, *, evidence: bool, difference: bool) ->
             _("A bar stands for its whole sentence."),
             joined_note(),
             *_marks(panels),
-            *named_notes(SIDES, map(_with_roughness, given)),
+            *named_notes(SIDES, map(with_roughness, given)),
         ),
         language=comparison.first.model.language,
         hue=AMBER if difference else FOR if is_signed else TEAL,
@@ -137,7 +137,7 @@ def small_multiples(many: MultiComparison, *, evidence: bool) -> Drawing:
             else conflict(many.explanations, lead) * evidence,
             *([] if many.ordered else summary_lines(many)),
             *_marks(panels),
-            *named_notes(many.names, map(_with_roughness, many.explanations)),
+            *named_notes(many.names, map(with_roughness, many.explanations)),
         ),
         language=many.aligned[0].model.language,
         hue=FOR if is_signed else TEAL,
@@ -185,6 +185,11 @@ def reservations(explanation: Explanation) -> list[str]:
     return [*filter(None, [outside_note(explanation), caution and _(caution)])]
 
 
+def with_roughness(explanation: Explanation) -> list[str]:
+    """One model's figure has this in its shading's note."""
+    return [*reservations(explanation), *filter(None, [gradients_notice(explanation)])]
+
+
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
@@ -199,11 +204,6 @@ def named_notes(names: Sequence[str], notes: Iterable[Iterable[str]]) -> list[st
         note if len(found) == len(names) else f"{', '.join(found)}: {note}"
         for note, found in whose.items()
     ]
-
-
-def _with_roughness(explanation: Explanation) -> list[str]:
-    """One model's figure has this in its shading's note."""
-    return [*reservations(explanation), *filter(None, [gradients_notice(explanation)])]
 
 
 def _panel(

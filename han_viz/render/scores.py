@@ -18,6 +18,7 @@ from han_viz.render.summaries import verdict
 from han_viz.render.wording import shorten, signed
 from han_viz.results.agreement import Pictures, mean_pictures
 from han_viz.results.explanation import Explanation
+from han_viz.results.notices import notices
 from han_viz.results.report import Report, Tally, Word, WordKind
 from han_viz.text.cleaning import composed
 
@@ -193,10 +194,13 @@ class Entry(NamedTuple):
 
 
 def entry_section(entry: Entry) -> Markup:
+    notice = Markup('<p class="hv-notice">{}</p>').format
+
     def parts(explanation: Explanation | str) -> list[Markup]:
         if isinstance(explanation, str):
-            return [Markup('<p class="hv-notice">{}</p>').format(explanation)]
-        return [verdict(explanation), heatmap(explanation, shade(explanation), whole(explanation))]
+            return [notice(explanation)]
+        words = heatmap(explanation, shade(explanation), whole(explanation))
+        return [verdict(explanation), *map(notice, notices(explanation)), words]
 
     title = entry_title(entry.line, entry.label)
     return fill("entry", title=title, parts=[part for each in entry.found for part in parts(each)])

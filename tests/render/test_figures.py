@@ -1,5 +1,6 @@
 import csv
 import re
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from PIL import Image
 import han_viz
 from han_viz import HanVizError
 from han_viz.render.export import rendered
+from han_viz.render.scores import Entry, entry_section
 from han_viz.render.sheets import csv_lines
 from han_viz.render.summaries import lean_summary
 from han_viz.render.terminal import to_terminal
@@ -68,6 +70,18 @@ def test_latex_keeps_the_text_as_text(seen, tmp_path):
     ]:
         assert part in source
     assert re.findall(r"\\(?:end|input)\{\w*", source) == [r"\end{document"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+@pytest.mark.parametrize(("language", "text"), [("en", "Naïve “plot”, 5% good."), ("ko", TEXT)])
+def test_a_comparisons_latex_compiles_with_every_letter(bundled, tmp_path, engine, language, text):
+    found = han_viz.compare(*(bundled(f"{k}-{language}").explain(text) for k in ("han", "sase")))
+    for figure in ("heatmap", "difference"):
+        han_viz.export(found, tmp_path / f"{figure}.tex", figure=figure)
+        command = [engine, "-interaction=batchmode", "-halt-on-error", f"{figure}.tex"]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        assert b"Missing character" not in (tmp_path / f"{figure}.log").read_bytes()
 
 
 def test_the_csv_has_each_tokens_numbers(seen, tmp_path):
@@ -156,6 +170,12 @@ def test_every_figure_says_what_was_struck_and_why_to_doubt_it(bundled):
     for words in (*map(words_of, [matrix, *figures]), rendered(seen, "latex")):
         for part in ("without “lovely”", "Its vocabulary was guessed.", "ontribution", "not read"):
             assert part in words
+    many = compare_many([seen, seen])
+    for result, kind in (seen, "matrix"), (pair, None), (many, None), (many, "probability"):
+        title = han_viz.figure(result, kind).layout.title
+        assert "without “lovely”" in title.text + title.subtitle.text
+        assert title.subtitle.text.count("Its vocabulary was guessed.") == 1
+    assert "Its vocabulary was guessed." in entry_section(Entry(1, "", [seen]))
     for drawn in (matrix, han_viz.to_html(seen)):
         assert 'line-through" opacity=".7">lovely<' in drawn
         assert "hv-cells hv-minus" in drawn

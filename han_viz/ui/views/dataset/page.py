@@ -10,6 +10,7 @@ from han_viz.i18n import _
 from han_viz.model import Model
 from han_viz.ui.models import find
 from han_viz.ui.views.dataset.choices import choose_meanings, choose_models
+from han_viz.ui.views.dataset.controls import notes
 from han_viz.ui.views.dataset.layout import choose_layout
 from han_viz.ui.views.dataset.overview import overview
 from han_viz.ui.views.dataset.sheet import Sheet, choose_file
@@ -31,6 +32,7 @@ def dataset_page(open_in_inspect: Opener) -> None:
         meanings = choose_meanings(sheet, models)
         for model in models:
             _check_language(sheet, model)
+        notes("cautions", [], [f"{m.name}: {_(m.caution)}" for m in models if m.caution])
     runs = [_run(sheet, model) for model in models]
     if waiting := next((run for run in runs if not run.is_finished), None):
         # The bar takes the place of the last results, which are for other choices.
