@@ -53,7 +53,21 @@ function start() {
     } else if (section) section.scrollIntoView();
     else if (target.closest(".st-key-figures, .st-key-history")) focusMenu(40);
   });
+  keepListsOpen();
   return keeper;
+}
+
+// Streamlit closes a list on any scroll event, even a late one that tells of a move from before the
+// press. So a press on a list stops the page, and only a move away from that place is passed on.
+function keepListsOpen() {
+  let main, top;
+  addEventListener("pointerdown", ({ target }) => {
+    main = target.closest(".stSelectbox, .stMultiSelect")?.closest("[data-testid='stMain']");
+    main?.scrollTo({ top: (top = main.scrollTop), behavior: "instant" });
+  }, true);
+  addEventListener("scroll", (event) => {
+    if (event.target === main && main.scrollTop === top) event.stopImmediatePropagation();
+  }, true);
 }
 
 // A menu's buttons come from the server, after it has opened.

@@ -1,9 +1,6 @@
 """What a visitor does on the page, and what they see."""
 
-from contextlib import suppress
-
 import pytest
-from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from han_viz.render.wording import percent
@@ -42,13 +39,8 @@ def go_to(page, title):
 
 def pick(page, label, option):
     settle(page)
-    choice = page.get_by_role("option", name=option, exact=True)
-    for _ in range(3):  # a list closes if the page is still scrolling when it opens
-        page.get_by_role("combobox", name=label).click()
-        with suppress(PlaywrightTimeoutError):
-            choice.click(timeout=4_000)
-            return
-    choice.click()
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
 def set_option(page, name):

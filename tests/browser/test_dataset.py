@@ -107,7 +107,12 @@ def test_the_example_leads_from_a_cell_and_a_word_to_their_texts(visit):
     ).click()
     expect(shown(page).filter(has_text="waste")).to_have_count(1)
 
-    pick(page, "Second model", "sase-en")
+    settle(page)
+    page.get_by_role("combobox", name="Second model").click()
+    choice = page.get_by_role("option", name="sase-en", exact=True)
+    expect(choice).to_be_visible()
+    page.get_by_test_id("stMain").dispatch_event("scroll")  # late news of a move before the click
+    choice.click()
     expect(part(page, "scores")).to_contain_text("Accuracy of sase-en")
     expect(page.get_by_role("radio", name="Disagreements")).to_be_visible()
     page.get_by_text("Change how the file is read").click()

@@ -38,8 +38,9 @@ _KINDS: dict[Kind, str] = {
 _PAGE_ROWS = 10
 _SCROLL = """
 export default function ({ data, parentElement }) {
+  if (!data.turn || document.querySelector("[role=combobox][aria-expanded=true]")) return;
   const behavior = matchMedia("(prefers-reduced-motion)").matches ? "auto" : "smooth";
-  if (data.turn) parentElement.closest(".st-key-section-texts").scrollIntoView({ behavior });
+  parentElement.closest(".st-key-section-texts").scrollIntoView({ behavior });
 }
 """
 _SCROLL_STYLE = """
