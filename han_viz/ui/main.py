@@ -74,6 +74,7 @@ def main() -> None:
     ]
     inspect, compare, many = pages[:3]
     current = st.navigation(pages, position="hidden")
+    state["page"] = current.url_path
     state["pages"] = {"inspect": inspect, "compare": compare, "many": many}
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):

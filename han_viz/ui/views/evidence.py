@@ -120,6 +120,10 @@ def _choose(readings: Sequence[Reading], key: str, methods: Sequence[Method]) ->
     for label in (label for each in readings if each.current for label in each.current.labels):
         labels.setdefault(fold(label), label)
     state.setdefault(key, methods[0])
+    if state.get("chosen-on") != state.get("page"):
+        # To Streamlit these are new widgets on each page, which it would start empty or stale.
+        state.update({name: state.get(name) for name in (key, "target", "against")})
+        state["chosen-on"] = state.get("page")
     with st.container(horizontal=True, vertical_alignment="center", key="methods"):
         if key == "evidence":
             st.caption(_("For and against by"), width="content")
