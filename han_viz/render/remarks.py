@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from han_viz.i18n import _, ngettext
+from han_viz.i18n import _, label_title, ngettext
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.render.wording import shorten
 
@@ -67,7 +67,11 @@ class Remarks:
 
 def match_line(meanings: Mapping[str, str | None]) -> str:
     """The file's labels that go by another name in the model."""
-    pairs = [f"{shorten(a, 30)} = {b}" for a, b in meanings.items() if b is not None and a != b]
+    pairs = [
+        f"{shorten(theirs, 30)} = {label_title(ours)}"
+        for theirs, ours in meanings.items()
+        if ours is not None and theirs not in (ours, label_title(ours))
+    ]
     return _("Labels are taken as {pairs}.", pairs=", ".join(pairs)) if pairs else ""
 
 

@@ -6,11 +6,12 @@ from playwright.sync_api import expect
 from tests.browser.actions import download, go_to, part, settle
 from tests.samples import Markup
 
-NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check| = \w+"
+NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
 TERMS = {
     *("HAN", "SASE", "BERT", "HTML", "JSON", "CSV", "TSV", "SVG", "PNG", "PDF", "LaTeX", "xlsx"),
     *("English", "Ctrl", "Enter", "Shift", "UTF", "PyTorch", "Excel"),
 }
+_STREAMLITS = "presentation-role-conflict", True
 SHOWN = """root => {
   const words = node => {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
@@ -30,19 +31,19 @@ def english_in(text):
 
 
 def faults_of_ours(page):
-    """Those that axe-core finds in our own pictures, and not in Streamlit's widgets."""
+    """All that axe-core finds, but for the role that Streamlit gives to a drop zone."""
     found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     return [
         (fault["id"], node["html"][:120])
         for fault in found
         for node in fault["nodes"]
-        if fault["id"] != "region"
-        and re.search(r"hv-|\.hv\b", f"{node['target']} {node['html'][:80]}")
+        if (fault["id"], "stFileUploaderDropzone" in node["html"]) != _STREAMLITS
     ]
 
 
 def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(visit, tmp_path):
-    page, other = visit(locale="ko-KR", viewport={"width": 390, "height": 800}), visit()
+    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+    page, other = visit(locale="ko-KR", **phone), visit()
 
     def check():
         settle(page)
@@ -60,6 +61,10 @@ def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(v
     assert english_in(Markup(re.sub(r"(?s)<(style|script)>.*?</\1>", "", saved)).all_text) == []
     go_to(page, "비교")
     expect(part(page, "pairs")).to_be_visible()
+    check()
+    go_to(page, "여러 모델")
+    expect(part(page, "many-pictures")).to_be_visible()
+    expect(page.get_by_role("radio", name="기여도")).to_be_checked()  # as on the page before
     check()
     go_to(page, "데이터셋")
     page.get_by_role("button", name="한국어 예시").click()

@@ -1,5 +1,6 @@
 """Where a visitor types, drops or picks a text."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 import streamlit as st
@@ -47,7 +48,7 @@ def text_input() -> tuple[str, DeltaGenerator]:
         )
         st.pills(
             _("Examples"),
-            [*examples],
+            [*examples] if _hosts_examples() else _own_language_first(examples),
             format_func=literal if _hosts_examples() else _,
             key="example",
             on_change=_take_example,
@@ -91,6 +92,10 @@ def _hosts_examples() -> dict[str, str]:
 def _examples() -> dict[str, str]:
     task = chosen_task()
     return _hosts_examples() or EXAMPLES[task]
+
+
+def _own_language_first(examples: Mapping[str, str]) -> list[str]:
+    return sorted(examples, key=lambda name: detect_language(examples[name]) != page_language.get())
 
 
 def chosen_task() -> Task:
