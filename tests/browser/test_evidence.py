@@ -9,6 +9,12 @@ from tests.samples import ENGLISH
 TEXT = "This film is not good."
 SIGNED = """words => words.map(
   word => word.style.getPropertyValue('--shade') * (word.matches('.hv-minus') ? -1 : 1))"""
+LEGEND_FITS = """p => {
+  const frame = p.parentElement.getBoundingClientRect();
+  const names = [...p.querySelectorAll(".legendtext")].map(name => name.getBoundingClientRect());
+  return p.layout.width === p.parentElement.clientWidth && names.length === 3 && names.every(
+    (name, i) => name.top >= (names[i - 1]?.bottom ?? frame.top) - 1 && name.right <= frame.right);
+}"""
 
 
 def scaled(*explanations):
@@ -46,6 +52,16 @@ def test_striking_out_moves_the_probability_to_the_librarys_value(visit, bundled
     settle(page)
     line.get_by_role("button", name="Flip the verdict").click()
     shows("This film is good.")
+    switch(page, "han", "For and against")  # for the new verdict, as the trust panel is
+    expect(heatmap.locator(".hv-legend")).to_contain_text("Evidence for positive")
+    settle(page)
+    trust = page.get_by_text("Can I trust this picture?").first
+    trust.click()
+    expect(part(page, "curve-han").locator(".ytitle")).to_have_text("Probability of positive")
+    page.set_viewport_size({"width": 820, "height": 900})
+    page.wait_for_function(LEGEND_FITS, arg=plot(page, "curve-han").element_handle())
+    trust.click()
+    settle(page)
 
     explain(page, "Superb! Wonderful brilliant excellent perfect")
     line.get_by_role("button", name="Flip the verdict").click()
@@ -74,6 +90,7 @@ def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, 
         expect(part(page, f"heatmap-{key}")).to_contain_text(
             "Evidence for negative, in log-odds, by occlusion"
         )
+        expect(part(page, f"heatmap-{key}")).to_contain_text("with the rest cut as before")
         assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
 
     settle(page)
@@ -141,3 +158,5 @@ def test_the_page_opens_on_an_everyday_example_with_three_labels(visit, bundled)
         found = bundled(f"{key}-en-everyday").explain(text)
         rows = part(page, f"verdict-{key}").locator(".hv-probability")
         expect(rows).to_have_text([f"{k}{percent(p)}" for k, p in found.probabilities.items()])
+    cards = page.locator(".hv-verdict").all()
+    assert cards[0].bounding_box()["height"] == cards[1].bounding_box()["height"]

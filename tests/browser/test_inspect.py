@@ -214,6 +214,9 @@ def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundl
         plot(page, "matrix-sase").evaluate("p => p.layout.xaxis.range[1]") == len(seen.tokens) - 0.5
     )
     np.testing.assert_allclose(plot(page, "matrix-sase").evaluate(drawn), seen.hops, atol=1e-4)
+    page.evaluate("() => { Plotly.downloadImage = figure => { window.pictured = figure } }")
+    plot(page, "matrix-sase").locator(".modebar-btn").first.dispatch_event("click")
+    assert page.evaluate("pictured.layout.xaxis.rangeslider.visible") is False
 
 
 FITTED = """p => p.layout.width === p.parentElement.clientWidth && p.querySelectorAll(

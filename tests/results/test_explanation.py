@@ -52,6 +52,7 @@ def token(**change):
         ({"text": "Grea\ud800"}, "not a han-viz explanation"),
         ({"tokens": []}, "no tokens"),
         ({"hops": [[0.5, 0.5]]}, "each hop"),
+        (token(attention=0), "all its attention is 0"),
         (token(end=9), "token 0"),
         (token(sentence=1), "token 0"),
         (token(attention=-0.1), "tokens.0.attention"),

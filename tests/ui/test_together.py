@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import han_viz
+from han_viz.model import StoredModel
 from han_viz.ui.uploads import renamed
 from tests.results.test_comparison import written
 from tests.samples import FROZEN, Markup
@@ -19,8 +20,12 @@ def script(page):
     from han_viz.ui.views.compare import compare_page
     from han_viz.ui.views.many import many_page
     from han_viz.ui.views.text_input import text_input
+    from han_viz.ui.views.upload import upload_page
     from han_viz.ui.widgets import refusal
 
+    if page == "models":
+        upload_page("inspect", "compare")
+        return
     try:
         {"compare": compare_page, "many": many_page}[page](*text_input())
     except HanVizError as error:
@@ -84,6 +89,24 @@ def test_evidence_for_unrelated_labels_is_not_ranked_together(visit):
     drawn = choose(page, "han-en-topic")
     assert "answers different questions" in drawn.all_text
     assert "log-odds" not in drawn.all_text
+
+
+def test_labels_that_differ_only_in_case_are_offered_once(visit):
+    model = han_viz.load(FROZEN / "checkpoint-1-han.safetensors", "cpu")
+    metadata = model.metadata.model_copy(update={"labels": ("NEGATIVE", "Positive")})
+    page = visit("compare", {"mine": StoredModel("mine", metadata, model.network)})
+    page.button_group("method").set_value("contribution")
+    choose(page, "mine", "han-en")
+    assert page.selectbox("target").options == ["for NEGATIVE", "for Positive"]
+
+
+def test_compare_on_a_card_leaves_the_other_languages_pair(visit, monkeypatch):
+    monkeypatch.setattr("streamlit.switch_page", lambda page: None)
+    page = visit("models", {"mine": han_viz.load(FROZEN / "checkpoint-1-han.safetensors", "cpu")})
+    page.session_state["model-A-ko-Everyday"] = "sase-ko"
+    state = page.button("compare-mine").click().run().session_state
+    assert (state["model-A-en-Everyday"], state["model-A-ko-Everyday"]) == ("mine", "sase-ko")
+    assert "model-B-ko-Everyday" not in state
 
 
 def test_uploaded_epochs_play_in_natural_order(visit, monkeypatch):
