@@ -48,7 +48,7 @@ function start() {
   document.addEventListener("click", ({ target }) => {
     const verdicts = document.querySelector(".st-key-verdicts");
     const section = target.closest("[class*='st-key-next-']")?.closest("[class*='st-key-section-']");
-    if (target.closest(".st-key-explain") && verdicts?.getBoundingClientRect().top > innerHeight - 120) {
+    if (target.closest(".st-key-explain") && verdicts?.querySelector(".stColumn").getBoundingClientRect().bottom > innerHeight) {
       verdicts.scrollIntoView({ behavior: "smooth" });
     } else if (section) section.scrollIntoView();
     else if (target.closest(".st-key-figures, .st-key-history")) focusMenu(40);
