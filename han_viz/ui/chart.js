@@ -44,7 +44,7 @@ async function draw(frame) {
   const { data, layout } = JSON.parse((frame.drawn = figure));
   const slides = layout.xaxis?.rangeslider && fitColumns(layout, data[0].x.length, width);
   frame.strip?.remove();
-  frame.strip = slides ? frame.appendChild(newStrip(plot, data[0], layout.margin)) : null;
+  frame.strip = slides ? frame.appendChild(newStrip(plot, data[0], layout.margin, width)) : null;
   if (slides) frame.tabIndex = 0;
   else frame.removeAttribute("tabindex");
   frame.style.height = `${layout.height + (slides ? STRIP + 12 : 0)}px`;
@@ -71,7 +71,7 @@ function fitColumns(layout, columns, width) {
 }
 
 // The whole matrix, with a frame round what is in view. A press or a drag moves there.
-function newStrip(plot, { z, zmin, zmax, colorscale }, margin) {
+function newStrip(plot, { z, zmin, zmax, colorscale }, margin, width) {
   const columns = z[0].length;
   const strip = document.createElement("div");
   const canvas = Object.assign(document.createElement("canvas"), { width: columns, height: z.length });
@@ -79,7 +79,8 @@ function newStrip(plot, { z, zmin, zmax, colorscale }, margin) {
   strip.className = "hv-strip";
   strip.style.cssText = `position: relative; height: ${STRIP}px; margin: 4px ${margin.r}px 0 ${margin.l}px;
     cursor: ew-resize; touch-action: pan-y; user-select: none`;
-  canvas.style.cssText = "display: block; width: 100%; height: 100%; image-rendering: pixelated";
+  canvas.style.cssText = "display: block; width: 100%; height: 100%; outline: 1px solid rgba(125,133,144,.25)";
+  if (columns <= width - margin.l - margin.r) canvas.style.imageRendering = "pixelated"; // or it would skip some
   inView.style.cssText = "position: absolute; inset-block: -3px; box-sizing: border-box; border: 1.5px solid; border-radius: 4px; opacity: .7";
   strip.append(canvas, inView);
 
