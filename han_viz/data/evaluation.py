@@ -232,7 +232,8 @@ def _details(
         if label != top
     ]
     samples = _sampled([row.text for row, *_ in kept]), _sampled([each.text for each in mistakes])
-    return Details(model.labels, tally, mistakes, cache(partial(_words, model, *samples)))
+    words = cache(partial(_words, model, *samples))
+    return Details(model.labels, tally, mistakes, words, model.caution)
 
 
 def _sampled(texts: Sequence[str]) -> list[str]:

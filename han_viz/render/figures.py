@@ -1,7 +1,7 @@
 """A result as a Plotly figure to restyle, made from the same description as the page's chart."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -57,7 +57,10 @@ def figure(
         if (shading, hop) != (None, None):
             raise HanVizError("A Report's figures have no shading and no hop. Leave them out.")
         scores = report_figure(result, kind or REPORT_KINDS[0])
-        return graph_objects.Figure(scores).update_layout(template="none")
+        layout = caption_layout(
+            scores, f"{result.model}, on {result.count:,} texts", [result.details.caution]
+        )
+        return graph_objects.Figure(scores).update_layout(layout, template="none")
     if not isinstance(result, Result):
         raise HanVizError(
             "figure takes an Explanation, a Comparison, a MultiComparison or a Report."
@@ -66,24 +69,33 @@ def figure(
     kinds = _kinds(result, view)
     if (kind := next(iter(kinds)) if kind is None else kind) not in kinds:
         raise HanVizError(f"This result has no figure {kind!r}. Choose from: {', '.join(kinds)}.")
-    drawn = graph_objects.Figure(kinds[kind]())
+    drawn = graph_objects.Figure(described := kinds[kind]())
     if isinstance(result, Comparison):
         for bars, side, each in zip(drawn.data, SIDES, result.aligned, strict=True):
             bars.name = literal(f"{side}: {each.model.name}")
     title, *notes = _captions(result, kind, view)
-    lines = [literal(line) for note in notes for line in textwrap.wrap(note, _LINE_LENGTH)]
-    subtitle = {"text": "<br>".join(lines), "font": {"size": 12}}
-    room = _TITLE_HEIGHT + _LINE_HEIGHT * len(lines[1:])
     return drawn.update_layout(
+        caption_layout(described, title, notes),
         template="none",
-        title={"text": literal(title), "subtitle": subtitle, "x": 0.01, "font": {"size": 15}},
-        title_yref="container",
-        title_y=1 - 22 / (drawn.layout.height + room),
-        height=drawn.layout.height + room,
-        margin={"t": drawn.layout.margin.t + room, "autoexpand": True},
         showlegend=isinstance(result, Comparison),
         xaxis_automargin=isinstance(result, MultiComparison),
     )
+
+
+def caption_layout(figure: Figure, title: str, notes: Sequence[str]) -> dict[str, object]:
+    """The parts of its layout that change when a figure gets a title, and notes below that."""
+    lines = [literal(line) for note in notes for line in textwrap.wrap(note, _LINE_LENGTH)]
+    room, layout = _TITLE_HEIGHT + _LINE_HEIGHT * len(lines[1:]), figure["layout"]
+    heading = {
+        "text": literal(title),
+        "subtitle": {"text": "<br>".join(lines), "font": {"size": 12}},
+        "font": {"size": 15},
+        "x": 0.01,
+        "y": 1 - 22 / (layout["height"] + room),
+        "yref": "container",
+    }
+    margin = layout["margin"] | {"t": layout["margin"]["t"] + room, "autoexpand": True}
+    return {"title": heading, "height": layout["height"] + room, "margin": margin}
 
 
 def _kinds(result: Result, view: View | None) -> dict[str, Callable[[], Figure]]:

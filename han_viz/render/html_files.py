@@ -17,6 +17,7 @@ from han_viz.render.matrix import matrix
 from han_viz.render.pairs import SIDES, PairView, paired_heatmaps, shadings
 from han_viz.render.print_style import many_title, named_notes, pair_title
 from han_viz.render.rows import whole
+from han_viz.render.scores import report_fragment
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table, lean_summary, verdict
 from han_viz.render.wording import CAVEAT
@@ -78,8 +79,6 @@ def comparison_page(
 def to_fragment(result: Result | Report) -> str:
     """For a notebook: no script, and no style that reaches outside it."""
     if isinstance(result, Report):
-        from han_viz.render.scores import report_fragment  # it imports this module
-
         section = report_fragment(result)
     elif isinstance(result, Comparison):
         section = _comparison(result)

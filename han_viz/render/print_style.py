@@ -185,6 +185,10 @@ def reservations(explanation: Explanation) -> list[str]:
     return [*filter(None, [outside_note(explanation), caution and _(caution)])]
 
 
+def chart_notes(explanation: Explanation) -> list[str]:
+    return [headline(explanation), *reservations(explanation)]
+
+
 def with_roughness(explanation: Explanation) -> list[str]:
     """One model's figure has this in its shading's note."""
     return [*reservations(explanation), *filter(None, [gradients_notice(explanation)])]

@@ -172,6 +172,7 @@ def report_fragment(report: Report) -> Markup:
     worst = sorted(details.mistakes, key=lambda each: -(each.confidence or 0))[:_SHOWN_ERRORS]
     rows = [Listed(0, each.row, each.text, each.label, [(*each[3:], True)]) for each in worst]
     notes = [
+        details.caution and _(details.caution),
         report.layout + ".",
         match_line(report.label_map),
         *unscored(report.model, report.left_out, report.unlabelled_lines, report.unread_lines),

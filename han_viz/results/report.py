@@ -166,6 +166,7 @@ class Details:
     tally: Tally = field(default_factory=Tally)
     mistakes: Sequence[Mistake] = ()
     find_words: Callable[[WordKind], Sequence[Sequence[Word]]] | None = None
+    caution: str = ""  # the model's
 
     def __getstate__(self) -> dict[str, object]:
         """A copy does not take the model along."""

@@ -49,7 +49,7 @@ async function draw(frame) {
   else frame.removeAttribute("tabindex");
   frame.style.height = `${layout.height + (slides ? STRIP + 12 : 0)}px`;
   // The same button every time: given another function, Plotly builds the whole chart anew.
-  frame.save ??= () => savePicture(plot, frame.wanted.name);
+  frame.save ??= () => savePicture(plot, frame.wanted);
   const camera = { name: "toImage", title: wanted.camera, icon: Plotly.Icons.camera, click: frame.save };
   Plotly.react(plot, data, { ...layout, width }, { modeBarButtons: [[camera]], displaylogo: false });
   frame.follow ??= () => frame.strip?.show(plot.layout.xaxis.range);
@@ -122,7 +122,12 @@ function moveTo(plot, wanted) {
   if (start !== first) Plotly.relayout(plot, { "xaxis.range": [start, start + last - first] });
 }
 
-function savePicture(plot, filename) {
+function savePicture(plot, { name: filename, caption }) {
   const { data, layout } = JSON.parse(JSON.stringify({ data: plot.data, layout: plot.layout }));
+  if (caption) {
+    const room = caption.margin.t - layout.margin.t;
+    Object.assign(layout, { title: caption.title, width: Math.max(layout.width, 700), height: layout.height + room });
+    layout.margin.t += room;
+  }
   return Plotly.downloadImage({ data, layout }, { filename, scale: 3, width: layout.width, height: layout.height });
 }

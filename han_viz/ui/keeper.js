@@ -6,7 +6,8 @@ export default function ({ data, setStateValue }) {
   const keeper = (window.hvKeeper ??= start());
   keeper.ping = () => setStateValue("ping", Date.now());
   keeper.files = data.files;
-  document.documentElement.lang = data.language;
+  const root = document.documentElement;
+  if (root.lang !== data.language) root.lang = data.language; // setting it restyles the whole page
   const saved = read();
   if (saved && saved.session !== data.session && !data.known) {
     if (keeper.asked !== data.session) setStateValue("saved", { ...saved, for: data.session });

@@ -4,7 +4,7 @@ import json
 import mimetypes
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
@@ -23,6 +23,7 @@ from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.progress import OnProgress
 from han_viz.render.charts import Figure
+from han_viz.render.figures import caption_layout
 from han_viz.render.markup import static, styles
 from han_viz.render.rows import Page, pages
 from han_viz.results.explanation import Explanation
@@ -176,14 +177,20 @@ def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> Non
     st.rerun()
 
 
-def chart(figure: Figure, key: str, alt: str, signed: Figure | None = None) -> None:
-    """`signed` takes its place while the switch is on For and against."""
+def chart(
+    figure: Figure, key: str, alt: str, signed: Figure | None = None, notes: Sequence[str] = ()
+) -> None:
+    """`signed` takes its place while the switch is on For and against.
+
+    Saved as a PNG, it is headed by the first of the `notes`, with the others below.
+    """
     _mount_chart(
         key,
         figure=json.dumps(figure),
         signed=signed and json.dumps(signed),
         height=figure["layout"]["height"],
         name=key,
+        caption=caption_layout(figure, notes[0], notes[1:]) if notes else None,
         alt=alt,
         camera=_("Download as PNG"),
         failed=_("The chart did not load. Press Explain, or reload the page."),

@@ -19,7 +19,6 @@ from tests.browser.actions import (
     part,
     plot,
     set_option,
-    settle,
     submit,
     switch,
     wait_for,
@@ -65,12 +64,12 @@ def test_the_pictures_and_the_export_hold_the_librarys_numbers(
     expect(part(page, "heatmap-han")).to_contain_text("Weight within the sentence")
     switch(page, "sase", "3")
     expect(part(page, "heatmap-sase")).to_contain_text("Hop 3")
-    settle(page)
-    saved = download(page, "Highlighted HTML", tmp_path)
     page.get_by_role("button", name="Figures and data").click()
     expect(page.get_by_role("button", name="Heatmap as SVG").first).to_be_focused()
     fields = json.loads(download(part(page, "figures-1"), "as JSON", tmp_path).read_bytes())
     np.testing.assert_allclose(fields["hops"], sase.hops, atol=1e-4)
+    page.keyboard.press("Escape")  # by now the server has heard of both switches
+    saved = download(page, "Highlighted HTML", tmp_path)
     expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
 
     with browser.new_context(offline=True) as context:
@@ -217,6 +216,7 @@ def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundl
     page.evaluate("() => { Plotly.downloadImage = figure => { window.pictured = figure } }")
     plot(page, "matrix-sase").locator(".modebar-btn").first.dispatch_event("click")
     assert page.evaluate("pictured.layout.xaxis.rangeslider.visible") is False
+    assert "sase-en" in page.evaluate("pictured.layout.title.text")
 
 
 FITTED = """p => p.layout.width === p.parentElement.clientWidth && p.querySelectorAll(

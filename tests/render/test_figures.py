@@ -211,12 +211,15 @@ def test_a_figure_past_a_limit_is_refused(monkeypatch, tmp_path):
         han_viz.export(compare_many([letters(1)] * 2), tmp_path / "out.svg")
 
 
-def test_a_report_has_figures_too(bundled):
+def test_a_report_has_figures_too(bundled, monkeypatch):
+    monkeypatch.setattr(bundled("han-en"), "caution", "Its vocabulary was guessed.")
     rows = {"text": ["A wonderful film.", "An awful mess."], "label": ["negative", "negative"]}
     report = han_viz.evaluate(pd.DataFrame(rows), bundled("han-en"))
     assert han_viz.figure(report).data[0].text[0] == ["1", "1"]
     assert han_viz.figure(report, "distribution").data[0].x == (1, 1)
     assert han_viz.figure(report, "calibration").data[0].name == "han-en"
+    assert han_viz.figure(report).layout.title.subtitle.text == "Its vocabulary was guessed."
+    assert "Its vocabulary was guessed." in report._repr_html_()
 
 
 def test_plotly_figures_hold_the_results_numbers(bundled):

@@ -11,6 +11,7 @@ from han_viz.render.agreement import agreement, differing_table
 from han_viz.render.charts import sentence_bars
 from han_viz.render.html_files import comparison_page
 from han_viz.render.pairs import SIDES, Pair, PairView, paired_heatmaps, shadings
+from han_viz.render.print_style import named_notes, pair_title, reservations
 from han_viz.results.comparison import Comparison, compare
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import Language, detect_language
@@ -117,5 +118,7 @@ def _pictures(comparison: Comparison, pair: Pair) -> PairView:
         picture(differing_table(comparison, pair), "differing")
     with bars:
         figure = sentence_bars(comparison.aligned[0], pair, page)
-        chart(figure, "paired-bars", _("Each model's value for each sentence"))
+        doubts = named_notes(SIDES, map(reservations, (comparison.first, comparison.second)))
+        alt = _("Each model's value for each sentence")
+        chart(figure, "paired-bars", alt, notes=[pair_title(comparison), *doubts])
     return view

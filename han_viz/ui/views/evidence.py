@@ -11,6 +11,7 @@ from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _, label_title
 from han_viz.labels import fold, same_label
 from han_viz.render.charts import deletion_curve
+from han_viz.render.print_style import chart_notes
 from han_viz.render.summaries import trust_summary
 from han_viz.render.wording import CAVEAT
 from han_viz.results.explanation import Explanation, Method
@@ -206,7 +207,12 @@ def trust_view(reading: Reading, choice: MethodChoice, key: str) -> None:
                 picture(trust_summary(explanation, curves), f"findings-{key}")
             with curve:
                 alt = _("The verdict's probability as the top words of each ranking are deleted")
-                chart(deletion_curve(explanation, curves), f"curve-{key}", alt)
+                chart(
+                    deletion_curve(explanation, curves),
+                    f"curve-{key}",
+                    alt,
+                    notes=chart_notes(explanation),
+                )
 
     if panel.open:
         choice.later.append(work)

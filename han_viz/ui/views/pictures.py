@@ -11,6 +11,7 @@ from han_viz.i18n import _
 from han_viz.render.charts import hop_matrix, sentence_bars
 from han_viz.render.heatmap import LiveHeatmap
 from han_viz.render.markup import fill
+from han_viz.render.print_style import chart_notes
 from han_viz.render.rows import Page
 from han_viz.render.shading import View, shade
 from han_viz.render.summaries import hop_table, reasons_line, waterfall
@@ -69,7 +70,8 @@ def model_view(
         if not explanation.hops:
             signs = [shade(explanation, "evidence")] if has_evidence(explanation) else None
             signed = sentence_bars(explanation, signs, page) if signs else None
-            chart(sentence_bars(explanation, [plain], page), f"bars-{key}", plain.bar_title, signed)
+            bars = sentence_bars(explanation, [plain], page)
+            chart(bars, f"bars-{key}", plain.bar_title, signed, chart_notes(explanation))
         hops = hop_table(explanation) if explanation.hops else ""
         picture(_SIDE.format(hops, waterfall(explanation) or hops), f"side-{key}", live=live)
     if explanation.hops:
@@ -120,5 +122,11 @@ def _matrix(explanation: Explanation, page: Page, key: str) -> None:
     notes.append(_("If it does not fit, drag it or use the arrow keys."))
     plain = hop_matrix(replace(explanation, hop_evidence=None), columns, _PEAKS)
     signed = hop_matrix(explanation, columns, _PEAKS) if explanation.hop_evidence else None
-    chart(plain, f"matrix-{key}", _("Each token's weight in each hop"), signed)
+    chart(
+        plain,
+        f"matrix-{key}",
+        _("Each token's weight in each hop"),
+        signed,
+        chart_notes(explanation),
+    )
     st.caption(" ".join(notes))
