@@ -10,19 +10,21 @@ import han_viz
 from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.models.batches import choose_device
 from tests.samples import ENGLISH, reviews, write_rows
+from tests.test_bert import folder as folder
 from tests.training.test_train import SMALL
 
+METHODS = ["attention", "contribution", "occlusion", "gradients"]
 GPU = choose_device().type
 pytestmark = pytest.mark.skipif(GPU == "cpu", reason="needs CUDA or MPS")
 
 
-def numbers(seen):
-    parts = [*seen.tokens, *seen.sentences]
+def numbers(result):
+    parts = [*result.tokens, *result.sentences]
     return [
-        *seen.probabilities.values(),
+        *result.probabilities.values(),
         *(part.attention for part in parts),
         *(part.evidence or 0 for part in parts),
-        *(weight for hop in seen.hops or () for weight in hop),
+        *(weight for hop in result.hops or () for weight in hop),
     ]
 
 
@@ -32,7 +34,7 @@ def assert_same(first, second):
     assert gap < 1e-4
 
 
-@pytest.mark.parametrize("method", ["attention", "occlusion", "gradients"])
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("name", bundled_models())
 def test_every_number_agrees_with_the_cpu(name, method, bundled):
     models, chance = (bundled(name), han_viz.load(name, GPU)), random.Random(0)
@@ -55,6 +57,18 @@ def test_a_model_that_a_gpu_taught_runs_on_the_cpu(arch, tmp_path):
     han_viz.train(data, out, recipe=SMALL | aids | {"arch": arch, "epochs": 8}, device=GPU)
     unseen = write_rows(data, reviews(100, seed=1))
     assert han_viz.evaluate(unseen, han_viz.load(out, "cpu")).accuracy > 0.95
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_a_bert_that_a_gpu_taught_gives_the_same_numbers_on_the_cpu(folder, tmp_path, frozen):
+    recipe = {"epochs": 12, "learning_rate": 0.01, "vector_learning_rate": 0.002}
+    options = {"encoder": folder, "fine_tune_encoder": not frozen, "recipe": recipe}
+    taught = han_viz.train(tmp_path / "data.jsonl", tmp_path / "out", device=GPU, **options)
+    models = taught, han_viz.load(tmp_path / "out", "cpu")
+    assert han_viz.evaluate(write_rows(tmp_path / "new", reviews(60, 1)), taught).accuracy > 0.8
+    for method in METHODS:
+        text = "We saw the film at night. The dog has a boat, and I don't love it."
+        assert_same(*(numbers(model.explain(text, method=method)) for model in models))
 
 
 @pytest.mark.skipif(GPU != "cuda", reason="caps CUDA's memory")
