@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from han_viz.errors import HanVizError
+from han_viz.results.notebook import Displayed as _Displayed
 
 if TYPE_CHECKING:
     from han_viz.data.agreement import compare_models
@@ -64,6 +65,8 @@ _HOMES = {
     "to_html": "render.html_files",
     "train": "training.pipeline",
 }
+
+_Displayed.draw = lambda result: import_module("han_viz.render.html_files").to_fragment(result)
 
 
 def __getattr__(name: str) -> object:

@@ -28,7 +28,7 @@ def test_every_recipe_key_is_documented():
 def test_the_example_of_evidence_runs():
     names = {}
     exec(block("docs/evidence.md", "python"), names)
-    assert max(names["seen"].tokens, key=lambda token: token.evidence).form == "not"
+    assert max(names["explanation"].tokens, key=lambda token: token.evidence).form == "not"
 
 
 def test_every_link_between_the_pages_leads_somewhere():

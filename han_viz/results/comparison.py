@@ -14,6 +14,7 @@ from han_viz.results.aims import on_one_aim
 from han_viz.results.alignment import align
 from han_viz.results.explanation import Explanation, shares
 from han_viz.results.measures import top_tokens
+from han_viz.results.notebook import Displayed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +36,7 @@ class Unit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Comparison(Displayed):
     """From `han_viz.compare`. A notebook shows it as two heatmaps."""
 
     first: Explanation = field(repr=False)
@@ -71,11 +72,6 @@ class Comparison:
     def aligned(self) -> tuple[Explanation, ...]:
         """Both have evidence only if it answers the same question; otherwise neither has."""
         return align(on_one_aim([self.first, self.second]))
-
-    def _repr_html_(self) -> str:
-        from han_viz.render.html_files import to_fragment
-
-        return to_fragment(self)
 
 
 def compare(seen: Explanation, other: Explanation) -> Comparison:

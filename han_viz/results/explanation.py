@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 
 from han_viz.errors import HanVizError, describe
+from han_viz.results.notebook import Displayed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +70,7 @@ class WhatIf:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation:
+class Explanation(Displayed):
     """The verdict on a text, and the attention behind it. A notebook shows it as a heatmap."""
 
     text: str
@@ -131,11 +132,6 @@ class Explanation:
 
         header, *rows = token_rows(self)
         return pd.DataFrame(rows, columns=[*header])
-
-    def _repr_html_(self) -> str:
-        from han_viz.render.html_files import to_fragment
-
-        return to_fragment(self)
 
 
 def shares(explanation: Explanation) -> list[float]:

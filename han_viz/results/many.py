@@ -16,6 +16,7 @@ from han_viz.results.aims import on_one_aim
 from han_viz.results.alignment import align
 from han_viz.results.comparison import Rows, jensen_shannon, rank_correlations, top_units
 from han_viz.results.explanation import Explanation, has_evidence, shares
+from han_viz.results.notebook import Displayed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +39,7 @@ class Measure:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultiComparison:
+class MultiComparison(Displayed):
     """From `han_viz.compare_many`. A notebook shows its pictures."""
 
     explanations: tuple[Explanation, ...] = field(repr=False)
@@ -68,11 +69,6 @@ class MultiComparison:
 
         header, *rows = model_rows(self)
         return pd.DataFrame(rows, columns=[*header])
-
-    def _repr_html_(self) -> str:
-        from han_viz.render.html_files import to_fragment
-
-        return to_fragment(self)
 
 
 def compare_many(explanations: Iterable[Explanation], *, ordered: bool = True) -> MultiComparison:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 import numpy as np
 
 from han_viz.errors import HanVizError
+from han_viz.results.notebook import Displayed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -174,7 +175,7 @@ class Details:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Displayed):
     """Figures from `han_viz.evaluate`, as shares of 1. A notebook draws it."""
 
     model: str
@@ -249,8 +250,3 @@ class Report:
         lists = zip(self.details.labels, self.details.find_words(kind), strict=True)
         rows = [(label, *word) for label, words in lists for word in words]
         return pd.DataFrame(rows, columns=["label", "word", "weight", "texts"])
-
-    def _repr_html_(self) -> str:
-        from han_viz.render.html_files import to_fragment
-
-        return to_fragment(self)
