@@ -304,7 +304,7 @@ def test_the_guides_python_runs(cli, capsys, imported, example):
     exec(block(0), names)
     assert_same(imported(save(HAN.state_dict()), FORMS, *example(capsys.readouterr().out)), HAN)
     exec(block(1), names)
-    assert all(token.known for token in names["seen"].tokens)
+    assert all(token.known for token in names["explanation"].tokens)
     exec(block(2), {})
     assert "Great 56.0%" in cli("explain", "--model", "theirs.json").out
     fields = json.loads(cli("compare", "theirs.json", "han-en", "--format", "json").out)

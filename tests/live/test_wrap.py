@@ -289,7 +289,7 @@ def test_a_functions_tokens_are_found_in_the_text(text, tokens, shaded):
 def test_the_guides_example_runs():
     source, names = (ROOT / "docs/live-models.md").read_text("utf-8"), {}
     exec(re.findall(r"(?s)```python\n(.*?)```", source)[0], names)
-    assert len(names["seen"].tokens) == 4
+    assert len(names["explanation"].tokens) == 4
 
 
 def test_explain_takes_the_callers_sentences():
