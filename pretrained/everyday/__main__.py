@@ -1,4 +1,4 @@
-"""Write train.jsonl, trial.jsonl, validation.jsonl and vectors.bin. A second run goes on."""
+"""Write vectors.bin, and the rows to train and to validate on. A second run goes on."""
 
 import json
 import zlib
@@ -36,6 +36,9 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     training, validation = divided(arguments.data, language)
     _write(out / "validation.jsonl", (row._asdict() for row in validation))
+    left_out = TRIAL[language], "imdb"  # the long film reviews only slow a trial down
+    held = (row._asdict() for row in validation if row.corpus not in left_out)
+    _write(out / "trial-validation.jsonl", held)
 
     if not (out / "teacher/model.safetensors").exists():
         tune(language, training, out / "teacher")
@@ -43,7 +46,7 @@ def main() -> None:
     _report(teacher, [row for row in validation if row.corpus != FILMS[language]], out)
     found = sources(training, teacher, language)
     logits = _logits(teacher, [row.text for row, _ in found if is_for_teacher(row)], out)
-    trial = [source for source in found if source.row.corpus not in (TRIAL[language], "imdb")]
+    trial = [source for source in found if source.row.corpus not in left_out]
     for name, chosen in ("train", found), ("trial", trial):
         if not (out / f"{name}.jsonl").exists():
             _write(

@@ -18,12 +18,13 @@ from pretrained.everyday.teacher import Teacher
 
 _SENTENCE_END = re.compile(r"(?<=[.!?~])\s+|<br />|(?<=니다|[어아네해에예]요) ")
 _SENTENCES = {  # the most that are drawn from each corpus
-    "amazon_en": 22_000, "imdb": 16_000, "cebab_en": 12_000, "apps_en": 8_000,
+    "amazon_en": 16_000, "imdb": 14_000, "cebab_en": 10_000, "apps_en": 6_000,
     "shopping_ko": 12_000, "delivery_ko": 6_000, "hotel_ko": 6_000, "restaurant_ko": 6_000,
     "apps_ko": 6_000, "steam_ko": 3_000, "kote_ko": 2_000,
 }  # fmt: skip
 _VARIANTS = {"dynasent_en": 4, "cebab_en": 0.3, "ours": 1.5, "ours_hard": 1.5}  # of each row
-_UNREAD = {"imdb", "nsmc", "amazon_en", "cebab_en", "sst_en", "neutral_en", "neutral_ko", *OURS}
+_MIXTURES, _MIXED = 10_000, {"cebab_en", "dynasent_en", *OURS}
+_UNREAD = {"imdb", "nsmc", "amazon_en", "apps_en", "cebab_en", "sst_en", "neutral_en", "neutral_ko"}
 """The teacher is spared these whole texts: they are long or easy, or it has learnt them."""
 _TRUSTED = 0.6  # the share of a row's own label, beside the teacher's
 _STRESS = {"dynasent_en": 2, "kote_ko": 1.5, "nsmc": 0.7}
@@ -42,7 +43,7 @@ class Source(NamedTuple):
 
 
 def sources(rows: Sequence[Row], teacher: Teacher, language: str) -> list[Source]:
-    """The rows, then their sentences, and in English also variants and single words."""
+    """The rows, then their sentences, and in English also variants, single words and mixtures."""
     chance = random.Random(0)
     found = [Source(row, row.text) for row in rows]
     for corpus, most in _SENTENCES.items():
@@ -56,15 +57,23 @@ def sources(rows: Sequence[Row], teacher: Teacher, language: str) -> list[Source
         chosen = chance.sample([*cut], min(most, len(cut)))
         found += [Source(Row(part, None, corpus), cut[part]) for part in chosen]
     if language == "en":
-        found += [Source(row, row.text) for row in _variants(rows, teacher, chance)]
+        made = [*_variants(rows, teacher, chance), *_mixtures([row for row, _ in found], chance)]
+        found += [Source(row, row.text) for row in made]
     return found
+
+
+def _mixtures(rows: Sequence[Row], chance: random.Random) -> Iterator[Row]:
+    """A few sentences that may disagree, so that a student learns which kind settles a text."""
+    parts = [r.text for r in rows if r.corpus in _MIXED and re.fullmatch(r".{8,60}[.!]", r.text)]
+    for _ in range(_MIXTURES):
+        yield Row(" ".join(chance.sample(parts, chance.randint(2, 4))), None, "mixtures")
 
 
 def _variants(rows: Sequence[Row], teacher: Teacher, chance: random.Random) -> Iterator[Row]:
     """A few words give way to their neighbours in the teacher's embedding, opposites included."""
     pieces = teacher.tokenizer.get_vocab()
-    words = sorted(piece for piece in pieces if re.fullmatch("[a-z]{3,}", piece))
-    table = teacher.embedding[[pieces[word] for word in words]]
+    words = sorted(piece[1:] for piece in pieces if re.fullmatch("Ġ[a-z]{3,}", piece))
+    table = teacher.embedding[[pieces[f"Ġ{word}"] for word in words]]  # Ġ starts a word
     table = torch.nn.functional.normalize(table - table.mean(0))
     nearest = torch.cat([(part @ table.T).topk(26).indices[:, 1:] for part in table.split(2_000)])
     neighbours = dict(zip(words, nearest.tolist(), strict=True))
@@ -81,7 +90,7 @@ def _variants(rows: Sequence[Row], teacher: Teacher, chance: random.Random) -> I
 
 
 def is_for_teacher(row: Row) -> bool:
-    return row.label is None or row.corpus not in _UNREAD
+    return row.label is None or row.corpus not in {*_UNREAD, *OURS}
 
 
 def taught(

@@ -1,4 +1,4 @@
-"""A small transformer, fine-tuned on two cores' worth of rows, that labels the students' texts."""
+"""A transformer, fine-tuned on two cores' worth of rows, that labels the students' texts."""
 
 import random
 import re
@@ -14,13 +14,13 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from pretrained.everyday.corpora import LABELS, Row
 
 _BASES = {  # the model, its frozen layers, and the learning rate
-    "en": ("distilbert/distilbert-base-uncased-finetuned-sst-2-english", 1, 5e-5),
+    "en": ("FacebookAI/roberta-base", 4, 4e-5),
     "ko": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 4, 1.5e-4),
 }
 _ROWS = {  # drawn from each corpus, evenly over its labels
     "en": {
-        "ours": 6_000, "dynasent_en": 7_500, "goemotions_en": 10_000, "sst_en": 6_000,
-        "cebab_en": 1_500, "amazon_en": 600, "neutral_en": 600,
+        "ours": 2_400, "ours_hard": 3_600, "dynasent_en": 6_000, "goemotions_en": 6_000,
+        "sst_en": 4_500, "cebab_en": 1_200, "amazon_en": 300, "neutral_en": 450,
     },
     "ko": {
         "ours": 6_000, "shopping_ko": 7_000, "steam_ko": 2_000, "hotel_ko": 600,
@@ -34,7 +34,7 @@ _LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces
 def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
     name, frozen, rate = _BASES[language]
     torch.manual_seed(0)
-    tokenizer = AutoTokenizer.from_pretrained(name)
+    tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
     model = AutoModelForSequenceClassification.from_pretrained(
         name, num_labels=len(LABELS), ignore_mismatched_sizes=True
     ).train()
@@ -95,10 +95,14 @@ class Teacher:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
         self.embedding: Tensor = model.get_input_embeddings().weight.detach()
+        for layer in model.roberta.encoder.layer if hasattr(model, "roberta") else ():
+            # A few of its inputs are so large that 8 bits would cost a sixth of the accuracy.
+            layer.output.dense.bfloat16().register_forward_pre_hook(lambda _, x: x[0].bfloat16())
         inner = {
             name: torch.ao.quantization.per_channel_dynamic_qconfig
             for name, module in model.named_modules()
             if isinstance(module, torch.nn.Linear) and "classifier" not in name
+            if module.weight.dtype == torch.float32
         }
         self.model = torch.ao.quantization.quantize_dynamic(model, inner, inplace=True)
 
