@@ -184,9 +184,10 @@ def test_the_everyday_models_read_the_pages_examples(bundled, architecture):
         assert said == ["negative", "negative", "neutral", "positive", "positive"]
 
 
-def test_the_everyday_han_reads_a_complaint_with_some_praise_in_it(bundled):
+@pytest.mark.parametrize("architecture", ["han", "sase"])
+def test_the_everyday_models_read_a_complaint_with_some_praise_in_it(bundled, architecture):
     delivery = (
         "I ordered the noodles at seven. The driver was late and the soup had leaked everywhere. "
         "The dumplings were delicious, though. I won't be ordering again."
     )
-    assert bundled("han-en-everyday").explain(delivery).label == "negative"
+    assert bundled(f"{architecture}-en-everyday").explain(delivery).label == "negative"
