@@ -209,10 +209,12 @@ def test_the_page_keeps_a_correction_for_every_model_and_works_nothing_out_twice
 
 def test_the_page_shows_its_layout_asks_in_doubt_and_can_be_overruled(page):
     page = page("a.csv", "ask,reply\nIt isn’t good,It is a fine café".encode()[:-1] + b"\n")
-    assert "CP1252, header in row 1" in said(page)
+    assert "UTF-8, header in row 1" in said(page)
     assert "could be the text" in said(page)
-    page.selectbox("file-encoding").select("utf-8").run()
     page.selectbox("text-column").select(0).run()
+    page.selectbox("file-encoding").select("cp1252").run()
+    assert [*page.session_state.sheet.frame().text] == ["It isnâ€™t good"]
+    page.selectbox("file-encoding").select("utf-8").run()
     assert [*page.session_state.sheet.frame().text] == ["It isn’t good"]
     assert "broken in row 2" in said(page)
     page.selectbox("file-header").select(2).run()

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from han_viz.model import explainer_of
 from han_viz.render.wording import percent
+from han_viz.ui.examples import EXAMPLES
 from tests.browser.actions import download, explain, go_to, part, pick, plot, settle, switch
 from tests.samples import ENGLISH
 
@@ -153,7 +154,8 @@ def test_the_switches_need_no_server_and_quick_clicks_all_count(visit, bundled):
 
 def test_the_page_opens_on_an_everyday_example_with_three_labels(visit, bundled):
     page = visit(task=None)
-    text = page.get_by_role("textbox", name="Text").input_value()
+    text = EXAMPLES["Everyday"]["Delivery"]
+    expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
     for key in ("han", "sase"):
         found = bundled(f"{key}-en-everyday").explain(text)
         rows = part(page, f"verdict-{key}").locator(".hv-probability")
