@@ -29,6 +29,9 @@ _ROWS = {  # drawn from each corpus, evenly over its labels
     },
 }  # fmt: skip
 _LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces
+# A processor that must emulate bfloat16 trains twenty times as slowly in it, and gains no time
+# from 8 bits.
+_HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
@@ -54,7 +57,7 @@ def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
     for step, batch in enumerate(tqdm(batches, "Tuning the teacher", mininterval=60)):
         done = (step + 1) / len(batches)
         optimizer.param_groups[0]["lr"] = rate * min(done / 0.06, (1 - done) / 0.94)
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
             logits = model(**_padded(tokenizer, pieces, batch)).logits
         targets = torch.tensor([LABELS.index(sample[index].label) for index in batch])
         torch.nn.functional.cross_entropy(logits.float(), targets).backward()
@@ -88,23 +91,26 @@ def _padded(tokenizer: Any, pieces: Sequence[list[int]], batch: Sequence[int]) -
     return tokenizer.pad({"input_ids": [pieces[index] for index in batch]}, return_tensors="pt")
 
 
-class Teacher:
-    """In 8 bits, which is twice as fast."""
+def _in_eight_bits(model: Any) -> Any:
+    """Twice as fast, at some cost in accuracy."""
+    for layer in model.roberta.encoder.layer if hasattr(model, "roberta") else ():
+        # A few of its inputs are so large that 8 bits would cost a sixth of the accuracy.
+        layer.output.dense.bfloat16().register_forward_pre_hook(lambda _, x: x[0].bfloat16())
+    inner = {
+        name: torch.ao.quantization.per_channel_dynamic_qconfig
+        for name, module in model.named_modules()
+        if isinstance(module, torch.nn.Linear) and "classifier" not in name
+        if module.weight.dtype == torch.float32
+    }
+    return torch.ao.quantization.quantize_dynamic(model, inner, inplace=True)
 
+
+class Teacher:
     def __init__(self, folder: Path) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
         self.embedding: Tensor = model.get_input_embeddings().weight.detach()
-        for layer in model.roberta.encoder.layer if hasattr(model, "roberta") else ():
-            # A few of its inputs are so large that 8 bits would cost a sixth of the accuracy.
-            layer.output.dense.bfloat16().register_forward_pre_hook(lambda _, x: x[0].bfloat16())
-        inner = {
-            name: torch.ao.quantization.per_channel_dynamic_qconfig
-            for name, module in model.named_modules()
-            if isinstance(module, torch.nn.Linear) and "classifier" not in name
-            if module.weight.dtype == torch.float32
-        }
-        self.model = torch.ao.quantization.quantize_dynamic(model, inner, inplace=True)
+        self.model = _in_eight_bits(model) if _HAS_BFLOAT16 else model
 
     def logits(self, texts: Sequence[str]) -> Tensor:
         return self._read(texts, states=False)
