@@ -32,8 +32,7 @@ def integrated_gradients(
     change = float(target.log_odds(prediction.logits) - log_odds(0 * words[None])[0])
     at_once = max(1, _NUMBERS_AT_ONCE // (text.steps * words.shape[1]))
     for steps in _STEPS:
-        slopes = _mean_gradient(log_odds, words, steps, at_once, on_progress)
-        by_id = (slopes * words).sum(1).cpu().double()
+        by_id = _integral(log_odds, words, steps, at_once, on_progress)
         unexplained = abs(float(by_id.sum()) - change) / max(abs(change), _SMALLEST_CHANGE)
         if unexplained <= MOST_UNEXPLAINED:
             break
@@ -41,22 +40,23 @@ def integrated_gradients(
     return Evidence(tokens, text.sentences.bincount(tokens), unexplained)
 
 
-def _mean_gradient(
+def _integral(
     function: Callable[[Tensor], Tensor],
     end: Tensor,
     steps: int,
     at_once: int,
     on_progress: OnProgress = unreported,
 ) -> Tensor:
-    """Along the line from zero to `end`, by Gauss-Legendre quadrature."""
+    """Each row's part, along the line from zero to `end`, by Gauss-Legendre quadrature."""
     nodes, weights = map(torch.tensor, _quadrature(steps))
-    total = torch.zeros_like(end)
+    total = torch.zeros(len(end), dtype=torch.float64)
     for part in torch.arange(steps).split(at_once):
         scales = ((nodes[part] + 1) / 2).to(end).view(-1, *[1] * end.dim())
         with torch.enable_grad():
             points = (scales * end).requires_grad_()
             (slopes,) = torch.autograd.grad(function(points) @ weights[part] / 2, points)
-        total += slopes.sum(0)
+        total += (slopes * end).sum((0, 2)).cpu()
+        del points, slopes  # on a long text, too large to keep through the next step
         on_progress((int(part[-1]) + 1) / steps)
     return total
 

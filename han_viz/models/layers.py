@@ -185,11 +185,16 @@ class BiLSTM(nn.LSTM):
                 parts.append(found)
             return torch.cat(parts)
 
+        def other_way(sequence: Tensor, suffix: str) -> Tensor:
+            return reverse(one_way(reverse(sequence), suffix))
+
         halves = [inputs.transpose(0, 1).contiguous()]  # [T, B, size], the kernel's own layout
         for layer in range(self.num_layers):
             states = torch.cat(halves, -1) if layer else halves[0]
-            backward = reverse(one_way(reverse(states), f"l{layer}_reverse"))
-            halves = [one_way(states, f"l{layer}"), backward]
+            backward = partial(other_way, states, f"l{layer}_reverse")
+            if states.requires_grad and rows * width > _MOST_KEPT_STEPS:  # nor the reversed copy
+                backward = partial(checkpoint, backward, use_reentrant=False)
+            halves = [one_way(states, f"l{layer}"), backward()]
         return torch.cat([half.transpose(0, 1) for half in halves], -1)
 
     def one_way(
