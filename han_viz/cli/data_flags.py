@@ -1,5 +1,6 @@
 """The flags of whatever reads a data file, and a table on standard output."""
 
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
@@ -22,6 +23,11 @@ def layout_of(arguments: Namespace) -> dict[str, Any]:
     """As keywords for the library."""
     names = "text_column", "label_column", "encoding", "sheet", "header_row"
     return {name: getattr(arguments, name) for name in names}
+
+
+def keep_memory_level() -> None:
+    """oneDNN keeps a kernel for each of 1,024 shapes, and few of a file's batches share one."""
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
 
 def _row(value: str) -> int | str:

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 import han_viz
-from han_viz.cli.data_flags import add_data, layout_of, print_table
+from han_viz.cli.data_flags import add_data, keep_memory_level, layout_of, print_table
 from han_viz.cli.flags import add_device, add_json
 from han_viz.cli.streams import remark
 from han_viz.errors import HanVizError
@@ -52,6 +52,7 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.json and arguments.table:
         raise HanVizError("--table prints CSV. Give it or --json, not both.")
+    keep_memory_level()
     if arguments.against or arguments.table == "differences":
         _compare(arguments)
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import han_viz
 from han_viz.checkpoints.catalogue import find_model
-from han_viz.cli.data_flags import add_data, layout_of, print_table
+from han_viz.cli.data_flags import add_data, keep_memory_level, layout_of, print_table
 from han_viz.cli.flags import add_device
 from han_viz.cli.streams import remark
 from han_viz.outputs import check_output, writing
@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> None:
     from han_viz.data.evaluation import predictions  # it needs torch
     from han_viz.data.table import open_corpus
 
+    keep_memory_level()
     if arguments.output:
         inputs = arguments.data, find_model(arguments.model)
         check_output(arguments.output, table_format(arguments.output), inputs)
