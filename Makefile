@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 LISTS := requirements.txt constraints.txt pyproject.toml
 
 # With it, every process of the tests would compile torch anew.
@@ -30,9 +30,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.run: $(LISTS) | $(BIN)/python
-	$(INSTALL) .
+	$(INSTALL) --editable .
 	touch $@
 
+# uv is three times as quick, but only pip knows which build of torch this machine is set to take.
 .venv/.test: $(LISTS) | $(BIN)/python
-	$(INSTALL) '.[dev]' --no-compile
+	$(INSTALL) --no-compile torch uv
+	$(BIN)/uv pip install --system-certs --python .venv --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.run
