@@ -63,7 +63,7 @@ class Visitor:
         cards = page.locator("[class*='st-key-upload-']")
         await expect(cards).to_have_text([re.compile(name)], timeout=PATIENCE)
         await page.get_by_role("button", name="Remove").click()
-        await expect(cards).to_have_count(0, timeout=PATIENCE)
+        await page.get_by_role("button", name="Undo").wait_for()
         await page.get_by_role("link", name="Inspect").click()
         await page.locator(".hm image").first.wait_for(state="attached")
 

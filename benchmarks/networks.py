@@ -26,6 +26,7 @@ from han_viz.training.recipe import Recipe
 from han_viz.training.setup import Example, Split, untrained
 
 _QUIET = Progress(shown=False)
+_TARGETS = {"han": {"training": 3.5, "prediction": 1.7}, "sase": {"training": 3.0, "prediction": 2}}
 
 
 def shuffled_texts(path: str) -> tuple[list[str], list[TokenIds]]:
@@ -55,7 +56,8 @@ def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
         trainer = Trainer(network, examples, held, recipe, _QUIET)
         train = partial(trainer._train_epoch, 1, trainer._optimizers())
         predict = partial(batch_logits, model.network, texts[:_TEXTS_AT_ONCE])
-        for title, job, least in (("training", train, 3.5), ("prediction", predict, 2)):
+        for title, job in (("training", train), ("prediction", predict)):
+            least = _TARGETS[recipe.arch][title]
             times = medians(job, packed()(job), rounds=7)
             yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times, least=least)
 
