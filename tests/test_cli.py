@@ -121,3 +121,17 @@ def test_ctrl_c_while_a_command_is_still_importing_shows_no_traceback(module):
     command = [sys.executable, "-c", INTERRUPTED, "explain", "Fine.", module]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.strip()) == (130, "Interrupted.")
+
+
+def test_ctrl_c_while_torch_starts_raises_nothing_inside_it(tmp_path):
+    """The real one aborts only at some moments, and this stand-in always."""
+    (tmp_path / "torch.py").write_text(
+        "import os, signal\ntry:\n  signal.raise_signal(signal.SIGINT)\nfinally:\n  os.abort()\n"
+    )
+    program = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from han_viz.cli import main; main()"
+    )
+    command = [sys.executable, "-c", program, "explain", "A lovely film."]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr.strip()) == (130, "Interrupted.")

@@ -2,10 +2,13 @@
 
 import io
 import os
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
+from types import FrameType
 
 from han_viz.errors import HanVizError, is_gpu_full
 
@@ -44,10 +47,27 @@ def _parse(words: Sequence[str]) -> Namespace:
     return arguments
 
 
+def _say_interrupted(words: Sequence[str]) -> None:
+    resumes = " Run the same command again to go on." if "train" in words[:1] else ""
+    print(f"\nInterrupted.{resumes}", file=sys.stderr, flush=True)
+
+
+def _interrupt(words: Sequence[str], _signal: int, frame: FrameType | None) -> None:
+    """While torch starts, an exception can abort the process. Nothing has been written by then."""
+    while frame:
+        if (frame.f_globals.get("__name__"), frame.f_code.co_name) == ("torch", "<module>"):
+            _say_interrupted(words)
+            os._exit(130)
+        frame = frame.f_back
+    raise KeyboardInterrupt
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also in a pipe on Windows
     words = sys.argv[1:] if argv is None else argv
+    if argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, partial(_interrupt, words))
     try:
         arguments = _parse(words)
         from han_viz.cli.streams import remark  # after parsing, so that --help is instant
@@ -63,8 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         remark("han-viz: The GPU ran out of memory. Run the command again with --device cpu.")
         return 2
     except KeyboardInterrupt:
-        resumes = " Run the same command again to go on." if "train" in words[:1] else ""
-        print(f"\nInterrupted.{resumes}", file=sys.stderr, flush=True)
+        _say_interrupted(words)
         if argv is None:  # the process is ours, and unloading torch and the JVM takes seconds
             os._exit(130)
         return 130
