@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
+import psutil
 from playwright.async_api import Browser, Page, async_playwright, expect
 
 from benchmarks.timing import COMMAND
@@ -81,8 +82,10 @@ async def arrive(browser: Browser, url: str, number: int) -> Visitor:
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> int:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) // 1024
+    """With its children, since the Korean analyser has a process of its own."""
+    pids = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    statuses = "".join(Path(f"/proc/{each}/status").read_text() for each in pids)
+    return sum(map(int, re.findall(rf"{field}:\s*(\d+)", statuses))) // 1024
 
 
 async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
