@@ -51,7 +51,7 @@ def _integral(
     nodes, weights = map(torch.tensor, _quadrature(steps))
     total = torch.zeros(len(end), dtype=torch.float64)
     for part in torch.arange(steps).split(at_once):
-        scales = ((nodes[part] + 1) / 2).to(end).view(-1, *[1] * end.dim())
+        scales = ((nodes[part] + 1) / 2).to(end).view(-1, 1, 1)
         with torch.enable_grad():
             points = (scales * end).requires_grad_()
             (slopes,) = torch.autograd.grad(function(points) @ weights[part] / 2, points)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ from torch.utils.checkpoint import checkpoint
 Cell = Literal["lstm", "gru"]
 Activation = Literal["relu", "tanh"]
 WordLevel = tuple[Tensor, Tensor, Callable[[], list[Tensor]]]
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -172,13 +173,17 @@ class BiLSTM(nn.LSTM):
         def reverse(sequence: Tensor) -> Tensor:
             return sequence.flatten(0, 1).index_select(0, order).view(width, rows, -1)
 
+        def sparing(read: Callable[..., _Read], sequence: Tensor) -> Callable[..., _Read]:
+            """On a long text, `read` keeps nothing for the way back, and runs again then."""
+            if sequence.requires_grad and rows * width > _MOST_KEPT_STEPS:
+                return partial(checkpoint, read, use_reentrant=False)
+            return read
+
         def one_way(sequence: Tensor, suffix: str) -> Tensor:
             most = max(1, _MOST_STEPS // rows) if sequence.requires_grad else _MOST_STEPS
             if width <= most:
                 return self.one_way(sequence, suffix)[0]
-            read: Callable[..., tuple[Tensor, ...]] = self.one_way
-            if sequence.requires_grad and rows * width > _MOST_KEPT_STEPS:
-                read = partial(checkpoint, read, use_reentrant=False)
+            read = sparing(self.one_way, sequence)
             parts, start = [], None
             for part in sequence.split(most):
                 found, *start = read(part, suffix, start)
@@ -191,10 +196,8 @@ class BiLSTM(nn.LSTM):
         halves = [inputs.transpose(0, 1).contiguous()]  # [T, B, size], the kernel's own layout
         for layer in range(self.num_layers):
             states = torch.cat(halves, -1) if layer else halves[0]
-            backward = partial(other_way, states, f"l{layer}_reverse")
-            if states.requires_grad and rows * width > _MOST_KEPT_STEPS:  # nor the reversed copy
-                backward = partial(checkpoint, backward, use_reentrant=False)
-            halves = [one_way(states, f"l{layer}"), backward()]
+            backward = sparing(other_way, states)  # so that the reversed copy is not kept either
+            halves = [one_way(states, f"l{layer}"), backward(states, f"l{layer}_reverse")]
         return torch.cat([half.transpose(0, 1) for half in halves], -1)
 
     def one_way(
