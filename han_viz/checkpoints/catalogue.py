@@ -38,6 +38,11 @@ def bundled_models() -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in paths))
 
 
+def default_model(language: str) -> str:
+    """The name of the model that every door takes when it is given none."""
+    return f"han-{language}-everyday"
+
+
 def find_model(name_or_path: PathLike) -> Path:
     """A string is first taken for a bundled name."""
     models = bundled_models()
