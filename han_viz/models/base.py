@@ -185,6 +185,19 @@ class Projecting(Protocol):
 
 
 @runtime_checkable
+class ReweighsSentences(Protocol):
+    """Lets the test of even and shuffled attention reach a HAN's upper level."""
+
+    def logits_reweighing_sentences(
+        self, text: Encoded, vectors: Tensor, reweigh: Callable[[Tensor], Tensor]
+    ) -> Tensor:
+        """As `logits_from_pooled`, with the sentences' attention passed through `reweigh`.
+
+        `reweigh` takes and gives [points, sentences].
+        """
+
+
+@runtime_checkable
 class LeavesOneOut(Protocol):
     """Makes occlusion faster. The contract tests hold it to plain deletion."""
 

@@ -103,6 +103,10 @@ class Han(nn.Module):
     def embedding(self) -> nn.Embedding:
         return self.word_attention.embedding
 
+    @property
+    def head(self) -> nn.Sequential:
+        return self.mlp
+
     def forward(self, ids: Tensor, doc_lengths: Tensor, sent_lengths: Tensor) -> HanOutput:
         """ids [D, S, W], doc_lengths [D], sent_lengths [D, S]. Padding gets exactly 0."""
         is_real = torch.arange(ids.shape[1], device=ids.device) < doc_lengths[:, None]  # [D, S]

@@ -74,6 +74,10 @@ class Sase(nn.Module):
     def embedding(self) -> nn.Embedding:
         return self.embedder.embedding
 
+    @property
+    def head(self) -> nn.Sequential:
+        return self.fc
+
     def forward(self, ids: Tensor, lengths: Tensor) -> SaseOutput:
         """ids [B, T], lengths [B]. Padding gets exactly 0."""
         states = self.embedder(ids, lengths)
