@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,6 +39,13 @@ class Progress:
     def say(self, message: str) -> None:
         if self.shown:
             tqdm.write(printable(message), file=sys.stderr)
+
+    def notify(self, message: str) -> None:
+        """Gives a notice whatever `shown` is: with the progress, or else as a warning."""
+        if self.shown:
+            self.say(message)
+        else:
+            warnings.warn(printable(message), stacklevel=3)
 
     def track(
         self, items: Iterable[_Item], title: str, total: int | None = None
