@@ -1,6 +1,5 @@
 """A text, cut into sentences of words by a named tokenizer, or by the user."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,12 +10,11 @@ from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _
 from han_viz.limits import MAX_CHARACTERS
 from han_viz.text.analysers import JavaAnalyser, mecab_pos
-from han_viz.text.cleaning import clean
+from han_viz.text.cleaning import clean, normalized
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
 from han_viz.text.lines import line_starts
 from han_viz.text.morphemes import morpheme_words
-from han_viz.text.scraped import Meant, as_meant
 from han_viz.text.sentences import (
     Splitter,
     either_starts,
@@ -61,33 +59,24 @@ class Tokenizer:
     sentence_starts: Splitter
 
     def words(self, text: str) -> list[Word]:
-        """Of a cleaned text, for when its sentences do not matter."""
-        meant = as_meant(text)
-        words = list(self.split(meant.text))
-        return words if meant.text is text else _as_typed(words, meant)
+        """The words of a cleaned text, for when its sentences do not matter."""
+        return list(self.split(text))
 
     def read(self, text: str, sentences: SentenceBreaks = "auto") -> Document:
         text = clean(text)
-        meant = as_meant(text)
-        given = _given_starts(text, meant, sentences)
-        words = list(self.split(meant.text))
+        given = _given_starts(text, sentences)
+        words = self.words(text)
         if given is None:
-            spans = list(sentence_spans(meant.text, words, self.sentence_starts))
+            spans = list(sentence_spans(text, words, self.sentence_starts))
         else:
             spans = given_spans(words, given)
-        if meant.text is not text:
-            words = _as_typed(words, meant)
         return Document(text, tuple([words[span] for span in spans]))
 
 
-def _as_typed(words: list[Word], meant: Meant) -> list[Word]:
-    return [Word(meant.starts[start], meant.ends[end - 1], forms) for start, end, forms in words]
-
-
-def _given_starts(text: str, meant: Meant, sentences: object) -> list[int] | None:
-    """As offsets into what was meant."""
+def _given_starts(text: str, sentences: object) -> list[int] | None:
+    """The offsets at which the user's sentences start, or None if they are to be found."""
     if isinstance(sentences, str) and sentences in ("auto", "lines"):
-        return line_starts(meant.text) if sentences == "lines" else None
+        return line_starts(text) if sentences == "lines" else None
     if isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable):
         raise HanVizError(
             'sentences must be "auto", "lines" or a list of the character offsets at which '
@@ -109,7 +98,7 @@ def _given_starts(text: str, meant: Meant, sentences: object) -> list[int] | Non
                     length=len(text),
                 )
             )
-        starts.append(bisect_left(meant.starts, int(start)))
+        starts.append(int(start))
     return starts
 
 
@@ -152,7 +141,7 @@ def from_forms(sentences: Iterable[Iterable[str]]) -> Document:
     for index, sentence in enumerate(_listed(sentences)):
         words = []
         for place, given in enumerate(_listed(sentence)):
-            if not (form := clean(given).strip()):
+            if not (form := normalized(given).strip()):
                 raise HanVizError(f"sentences[{index}][{place}] is blank. Leave it out.")
             if start + len(form) > MAX_CHARACTERS:
                 raise HanVizError(

@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
-from han_viz.text.words import LINE_BREAK_TAG
+_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n|\f|\u2029")
+LIST_MARKER = re.compile(r"\s*(?:[-*•·▪]|\(?\d{1,2}(?:[-.]\d{1,2}){0,3}[.)])\s")
+"""A bullet, or a number such as 1. (2) 1-1. 2.3."""
 
-_PARAGRAPH_END = re.compile(rf"{LINE_BREAK_TAG}|\n[^\S\n]*\n|\f|\u2029")
-_LIST_ITEM = re.compile(r"\s*(?:[-*•·▪]|\d{1,2}[.)])\s")
 _WRAP_WIDTHS = range(30, 141)  # columns at which prose is wrapped; Hangul takes two
 _FULL_LINE = 0.7  # of the paragraph's widest line
-_LINE_END = re.compile(rf"{LINE_BREAK_TAG}|[\n\v\f\x85\u2028\u2029]")
+_LINE_END = re.compile(r"[\n\v\f\x85\u2028\u2029]")
 
 
 def line_starts(text: str) -> list[int]:
@@ -36,7 +36,7 @@ def blocks(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _wraps(line: str, following: str, widest: int) -> bool:
-    if _LIST_ITEM.match(following):
+    if LIST_MARKER.match(following):
         return False
     if following.lstrip()[:1].islower() or line.rstrip().endswith(","):
         return True

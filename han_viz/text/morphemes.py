@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from han_viz.text.analysers import Tagged
 from han_viz.text.stand_ins import spellings
-from han_viz.text.words import Word, without_line_break_tags
+from han_viz.text.words import Word
 
 LONGEST_UNSPACED = 20  # Kkma's time grows steeply with the length of an unspaced run
 LONGEST_PIECE = 30  # words: the context in which an analyser reads one
@@ -21,7 +21,7 @@ _UNSPACED = re.compile(r"\S+")
 
 def morpheme_words(pos: Callable[[str], Tagged], text: str) -> Iterator[Word]:
     """Morphemes overlap where they share a syllable."""
-    for piece in _PIECE.finditer(without_line_break_tags(text)):
+    for piece in _PIECE.finditer(text):
         tagged = [] if piece["emoji"] else pos(re.sub(r"\s", " ", piece[0]))
         for start, end, forms in aligned(piece[0], tagged):
             yield Word(piece.start() + start, piece.start() + end, forms)

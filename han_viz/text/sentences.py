@@ -11,7 +11,7 @@ from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.text.analysers import kiwi
 from han_viz.text.language import detect_language
-from han_viz.text.lines import blocks
+from han_viz.text.lines import LIST_MARKER, blocks
 from han_viz.text.marks import after_faces, tidied, with_particles, without_stray_marks
 from han_viz.text.words import Word
 
@@ -75,6 +75,8 @@ def sentence_spans(text: str, words: Sequence[Word], split: Splitter) -> Iterato
         if first == last:
             continue
         found = split(text[start:end].replace("\n", " ")) if last - first > 1 else []
+        if marker := LIST_MARKER.match(text, start, end):  # its full stop ends no sentence
+            found = [at for at in found if start + at > marker.end()]
         cuts = sorted({first, last, *[_word_from(words, start + at) for at in found]})
         # Punctuation or emoji on their own stay with the sentence that they follow.
         kept = [a for a, b in pairwise(cuts) if a == first or _has_a_letter(words[a:b])]

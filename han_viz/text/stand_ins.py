@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.korean import LONGEST_RUN
-from han_viz.text.words import Word, split_words, without_line_break_tags
+from han_viz.text.words import Word, split_words
 
 _CHARACTER = re.compile(r"\S")
 _UNSPACED = re.compile(r"\S+")
@@ -34,17 +34,17 @@ def treebank_words(text: str) -> Iterator[Word]:
 
 
 def whitespace_words(text: str) -> Iterator[Word]:
-    for match in _UNSPACED.finditer(without_line_break_tags(text)):
+    for match in _UNSPACED.finditer(text):
         yield Word(match.start(), match.end(), spellings(match[0]))
 
 
 def character_words(text: str) -> Iterator[Word]:
-    for match in _CHARACTER.finditer(without_line_break_tags(text)):
+    for match in _CHARACTER.finditer(text):
         yield Word(match.start(), match.end(), spellings(match[0]))
 
 
 def okt_words(text: str, *, stem: bool) -> Iterator[Word]:
-    for piece in _OKT_PIECE.finditer(without_line_break_tags(text)):
+    for piece in _OKT_PIECE.finditer(text):
         for start, end, forms in _okt_piece(piece[0], stem):
             yield Word(piece.start() + start, piece.start() + end, forms)
 
@@ -64,7 +64,7 @@ def _okt_piece(piece: str, stem: bool) -> tuple[Word, ...]:
 
 def kiwi_words(text: str) -> Iterator[Word]:
     """Morphemes, which overlap where they share a syllable: 봤 is 보 and 었."""
-    for piece in _KIWI_PIECE.finditer(without_line_break_tags(text)):
+    for piece in _KIWI_PIECE.finditer(text):
         start = end = piece.start()
         for token in kiwi().tokenize(piece[0]):
             # One with no letters of its own, as the 이 of 영화다, lies on the one before it.

@@ -45,7 +45,6 @@ _TOKEN = regex.compile(
     | \X (?<!\s) | .                                   # an emoji, any other character
     """
 )
-_LINE_BREAK_TAG = re.compile(LINE_BREAK_TAG)
 _new_tuple = tuple.__new__  # twice as fast as Word(), which runs Python
 _CLITIC = rf"(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
 _CONTRACTION = regex.compile(rf"(?i)(.+?)({_CLITIC}){{1,2}}")
@@ -63,14 +62,9 @@ _THRICE = re.compile(r"(.)\1\1")  # a quicker sieve than the next
 _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 
-def without_line_break_tags(text: str) -> str:
-    """With as many spaces in their place."""
-    return _LINE_BREAK_TAG.sub(lambda tag: " " * len(tag[0]), text)
-
-
 def split_words(text: str) -> Iterator[Word]:
-    """Every visible character is in one word, except for those of a `<br />`."""
-    stretches = without_line_break_tags(text).split(" ")
+    """Every visible character is in one word."""
+    stretches = text.split(" ")
     offsets = map(add, accumulate(map(len, stretches), initial=0), count())
     # All the look-ups first: the processor then waits for many of them at once.
     known = [*map(_known_stretches.__getitem__, stretches)]

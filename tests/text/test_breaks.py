@@ -18,9 +18,9 @@ def sentences(text, breaks):
     [
         ("auto", ["Fine food.", "Slow staff,\nbut kind", "Go"]),
         ("lines", ["Fine food. Slow staff,", "but kind", "Go"]),
-        ([], ["Fine food. Slow staff,\nbut kind<br />Go"]),
-        ([23, 5, 5, 39], ["Fine", "food. Slow staff,", "but kind<br />Go"]),
-        (np.array([0, 2]), ["Fine", "food. Slow staff,\nbut kind<br />Go"]),
+        ([], ["Fine food. Slow staff,\nbut kind\n\nGo"]),
+        ([23, 5, 5, 35], ["Fine", "food. Slow staff,", "but kind\n\nGo"]),
+        (np.array([0, 2]), ["Fine", "food. Slow staff,\nbut kind\n\nGo"]),
     ],
 )
 def test_the_user_chooses_the_sentences(breaks, expected):

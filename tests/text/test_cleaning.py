@@ -8,7 +8,7 @@ from han_viz.text.language import detect_language, in_neither_script
 
 
 def test_cleaning_changes_only_what_it_must():
-    assert clean("A\r\nb\rc\t\x00\ud800\x9b é") == "A\nb\nc\t\ufffd\ufffd\ufffd é"
+    assert clean("A\r\nb\rc\t\x00\ud800\x07 é") == "A\nb\nc\t\ufffd\ufffd\ufffd é"
     assert clean(unicodedata.normalize("NFD", "정말 좋다")) == "정말 좋다"
 
 

@@ -3,11 +3,10 @@ import textwrap
 import unicodedata
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from han_viz.text.document import TOKENIZERS
-from han_viz.text.scraped import as_meant
 from han_viz.text.sentences import LONGEST_SENTENCE
 from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 
@@ -146,7 +145,6 @@ PIECES = st.sampled_from(["<br />", "n't", "좋았다", "-\n", "\n\n", ". ", " "
 @given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
 def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
     document = tokenizer.read("".join(parts))
-    assume(as_meant(document.text).text == document.text)
     cursor, between = 0, []
     for sentence in document.sentences:
         assert sentence
@@ -156,7 +154,7 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
             assert all(forms)
             between.append(document.text[cursor:start])
             cursor = end
-    skipped = re.sub(r"(?i)<br ?/?>|\s", "", "".join([*between, document.text[cursor:]]))
+    skipped = re.sub(r"\s", "", "".join([*between, document.text[cursor:]]))
     assert all(unicodedata.category(character) in ("Cf", "Cn") for character in skipped)
 
 
@@ -168,7 +166,6 @@ def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
     if name == "mecab":
         pytest.importorskip("mecab_ko")
     document = TOKENIZERS[name].read("".join(parts))
-    assume(as_meant(document.text).text == document.text)
     left, start, sentence_end = list(document.text), 0, 0
     for sentence in document.sentences:
         for word in sentence:
@@ -177,7 +174,7 @@ def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
             assert all(word.forms)
             left[word.start : word.end], start = " " * (word.end - word.start), word.start
         sentence_end = sentence[-1].end
-    assert not any(map(str.isalnum, re.sub(r"(?i)<br ?/?>", "", "".join(left))))
+    assert not any(map(str.isalnum, "".join(left)))
 
 
 def test_a_rare_form_falls_back_on_its_stem():

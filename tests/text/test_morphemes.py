@@ -8,7 +8,7 @@ from han_viz.text.document import STAND_INS, TOKENIZERS
 from han_viz.text.morphemes import aligned
 from han_viz.text.vocabulary import Vocabulary
 
-TEXT = "😀 영화를&nbsp;봤다<br />\tOK"
+TEXT = "😀 영화를\xa0봤다\n\tOK"
 
 
 @pytest.mark.parametrize(
