@@ -10,7 +10,6 @@ from han_viz.errors import HanVizError
 from han_viz.labels import fold
 from han_viz.model import StoredModel
 from han_viz.models.batches import Network, batch_logits
-from han_viz.models.han import Han
 from han_viz.text.language import LANGUAGE_NAMES, Language
 from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 from han_viz.training.recipe import Recipe
@@ -82,7 +81,7 @@ def take_over(network: Network, base: StoredModel, labels: Sequence[str], traini
 
 
 def last_layer(network: Network) -> nn.Module:
-    return (network.mlp if isinstance(network, Han) else network.fc)[-1]
+    return network.head[-1]
 
 
 def _same_labels(base: StoredModel, labels: Sequence[str], training: Split) -> list[int]:

@@ -113,7 +113,7 @@ class Trainer:
         own, pretrained = list[Tensor](), list[Tensor]()
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
-                is_pretrained = ".embedding." in name or ".bert_model." in name
+                is_pretrained = "embedding." in name or "bert_model." in name
                 (pretrained if is_pretrained else own).append(parameter)
         return own, pretrained
 

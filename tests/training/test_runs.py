@@ -63,7 +63,7 @@ def test_seeds_share_the_split_and_the_vectors_and_out_is_the_best(train, tmp_pa
     best = train(recipe=settings, seeds=2, keep_epochs="e").metadata
     paths = [tmp_path / f"m-seed-{seed}.safetensors" for seed in (4, 5)]
     assert [same_weights(path, "plain.safetensors") for path in paths] == [True, False]
-    first, second = (load_file(path)["word_attention.embedding.weight"] for path in paths)
+    first, second = (han_viz.load(path).network.embedding.weight for path in paths)
     assert first.equal(second)
     found = [*map(metadata_of, paths)]
     assert [(m.training["recipe"]["seed"], m.training["split_seed"]) for m in found] == [

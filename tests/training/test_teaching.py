@@ -65,7 +65,8 @@ def test_overlap_shares_the_guides_words_out_among_the_hops():
             Recipe(guide=1, overlap=overlap, penalty=0),
         )
         for _ in range(200):
-            output = SaseOutput(torch.zeros(1, 2), scores.softmax(2), torch.zeros(1, 10, 2))
+            given = {"logits": torch.zeros(1, 2), "hops": scores.softmax(2)}
+            output = SaseOutput(**dict.fromkeys(SaseOutput._fields) | given)
             optimizer.zero_grad()
             losses(output, [example], recipe)[1].backward()
             optimizer.step()

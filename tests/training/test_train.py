@@ -80,11 +80,11 @@ def test_the_best_epoch_is_kept(data, monkeypatch):
     biases, accuracies = [], iter([0.95, 0.6, 0.9, 0.7])  # an untrained network is never kept
 
     def standing(self, epoch, original=Trainer._standing):
-        biases.append(self.network.mlp[3].bias.detach().half())
+        biases.append(self.network.head[-1].bias.detach().half())
         return original(self, epoch) | {"merit": (next(accuracies), -1.0)}
 
     monkeypatch.setattr(Trainer, "_standing", standing)
-    stored = load_file(train(data))["mlp.3.bias"]
+    stored = han_viz.load(train(data)).network.head[-1].bias.half()
     assert [stored.equal(bias) for bias in biases] == [False, False, True, False]
 
 
@@ -93,7 +93,7 @@ def test_given_vectors_are_used_and_can_be_frozen(data, frozen):
     vectors = data.parent / "vectors.txt"
     vectors.write_text("lovely 1 -1 1\ndreadful -1 1 1\n")
     out = train(data, arch="sase", vectors=vectors, freeze_vectors=frozen)
-    row = load_file(out)["embedder.embedding.weight"][metadata_of(out).vocabulary.index("lovely")]
+    row = han_viz.load(out).network.embedding.weight[metadata_of(out).vocabulary.index("lovely")]
     assert (row.tolist() == [0.25, -0.25, 0.25]) == frozen
 
 
