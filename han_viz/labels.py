@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 _INVISIBLE = "\0\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _HIDDEN = re.compile(f"[{_INVISIBLE}]")
@@ -11,7 +12,7 @@ _WHOLE_NUMBER = re.compile(r"^([+-]?[0-9]+)\.0+$")
 
 
 def tidy(label: str) -> str:
-    """As typed, but with nothing invisible around it, and 1 for the 1.0 that pandas writes."""
+    """The label as typed, but with nothing invisible around it, and 1 for pandas' 1.0."""
     return _WHOLE_NUMBER.sub(r"\1", _MARGIN.sub("", label))
 
 
@@ -21,7 +22,7 @@ def caseless(text: str) -> str:
 
 
 def fold(name: str) -> str:
-    """Two names are the same if this is."""
+    """The form that two spellings of one name have in common."""
     return _WHOLE_NUMBER.sub(r"\1", caseless(name))
 
 
@@ -41,13 +42,22 @@ _SENTIMENTS = {
     for word in words.split()
 }
 _RATING = re.compile(r"([+-]?[0-9](?:\.[0-9])?) ?(?:stars?|점)?")
-_SCALES: Sequence[tuple[float, float, set[float]]] = (
-    # the lowest value, the highest, and those that a file must have to be on the scale
-    (0, 1, set()),
-    (-1, 1, {-1}),
-    (0, 2, {0, 2}),
-    (0, 4, {0, 4}),
-    (0.5, 5, {5}),
+
+
+class _Scale(NamedTuple):
+    lowest: float
+    highest: float
+    middle: float
+    needed: set[float]  # the values that a file must have to be on this scale
+    is_stars: bool = False  # its middle is a mixed opinion, and so not neutral, which is none
+
+
+_SCALES = (
+    _Scale(0, 1, 0.5, set()),
+    _Scale(-1, 1, 0, {-1}),
+    _Scale(0, 2, 1, {0, 2}),
+    _Scale(0, 4, 2, {0, 4}, is_stars=True),
+    _Scale(0.5, 5, 3, {5}, is_stars=True),
 )
 
 
@@ -61,7 +71,8 @@ def match_labels(
 ) -> dict[str, str | None]:
     """A model's label for each of a file's, or None where the model has no such label.
 
-    What the user has `given` comes first, then the same name, then the same sentiment.
+    What the user has `given` comes first, then the same name, then the same sentiment. The middle
+    of a star scale matches nothing.
     """
     by_sentiment = {sentiment(label) or "": label for label in reversed(ours)}
     is_named = any(same_label(label, ours) for label in theirs if _RATING.fullmatch(fold(label)))
@@ -77,17 +88,27 @@ def match_labels(
     return {label: match(label) for label in theirs}
 
 
-def _rated(labels: Collection[str]) -> dict[str, str]:
+def middle_ratings(labels: Collection[str]) -> set[str]:
+    """Those of a file's labels that are the middle of a star scale."""
+    return {label for label, meaning in _rated(labels).items() if meaning is None}
+
+
+def _rated(labels: Collection[str]) -> dict[str, str | None]:
     """The sentiments of numbers, if they are all on one usual scale."""
-    numbers = [label for label in labels if re.match(r"[+-]?[0-9]", fold(label))]
-    values = {
-        label: float(found[1]) for label in numbers if (found := _RATING.fullmatch(fold(label)))
-    }
-    for low, high, needed in _SCALES if len(values) == len(numbers) else ():
-        if all(low <= v <= high for v in values.values()) and needed <= {*values.values()}:
-            middle = 3 if high == 5 else (low + high) / 2
-            return {
-                label: "neutral" if v == middle else "positive" if v > middle else "negative"
-                for label, v in values.items()
-            }
+    values = {}
+    for label in labels:
+        if rating := _RATING.fullmatch(fold(label)):
+            values[label] = float(rating[1])
+        elif re.match(r"[+-]?[0-9]", fold(label)):
+            return {}
+    for scale in _SCALES:
+        is_within = all(scale.lowest <= value <= scale.highest for value in values.values())
+        if is_within and scale.needed <= {*values.values()}:
+            return {label: _sentiment_on(scale, value) for label, value in values.items()}
     return {}
+
+
+def _sentiment_on(scale: _Scale, value: float) -> str | None:
+    if value == scale.middle:
+        return None if scale.is_stars else "neutral"
+    return "positive" if value > scale.middle else "negative"
