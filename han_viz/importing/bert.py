@@ -1,36 +1,106 @@
-"""What a BERT's shapes and its vocabulary tell about it."""
+"""The reference HAN with a BERT. No assembled network holds one, so it becomes our own."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 import torch
+from pydantic import ValidationError
+from torch import Tensor
 
-from han_viz.checkpoints.metadata import Encoder
+from han_viz.checkpoints.metadata import Encoder, Sizes
+from han_viz.checkpoints.weights import empty_network, first_mismatch
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.importing.code_bases import BERT
+from han_viz.importing.code_bases import REFERENCE_BERT
 from han_viz.importing.contents import Weights
-from han_viz.models.layers import BertSizes
+from han_viz.importing.family import Unfit, past_a_limit
+from han_viz.models.layers import BertSizes, NetworkConfig
+from han_viz.models.layout import LevelParts
 
+BERT = "word_attention.bert_model"
+
+_EMBEDDING = f"{BERT}.embeddings.word_embeddings.weight"
+_UNUSED = (f"{BERT}.pooler.", f"{BERT}.embeddings.position_ids")
 _HEAD_SIZE = 64  # in Google's BERTs of every size; the shapes do not tell
 _SPECIAL = ("[CLS]", "[SEP]", "[UNK]")
 
 
-def bert_sizes(weights: Weights, shape: Callable[[str], torch.Size]) -> BertSizes:
-    positions, width = shape(f"{BERT}.embeddings.position_embeddings.weight")
+class ImportedBert(NamedTuple):
+    """All that the rest of the importer asks of such a file."""
+
+    embedding: Tensor
+    classes: int
+    sizes: BertSizes
+    word_attention: int  # the width of the words' projection
+    sentences: LevelParts
+    weights: Weights  # under our names
+    unused: list[str]
+    config: NetworkConfig
+
+    def metadata(self, pieces: Sequence[str], heads: int | None) -> dict[str, Any]:
+        """The fields of a checkpoint that describe the network."""
+        return {"sizes": asdict(self.config), "encoder": _encoder_of(self.sizes, pieces, heads)}
+
+
+def read_bert(theirs: Weights, name: str) -> ImportedBert | None:
+    """None for a file with no such BERT. Raises `Unfit` if a tensor is amiss."""
+    inside = [key for key in theirs if f"{BERT}." in key]
+    if not inside:
+        return None
+    prefix = inside[0].partition(BERT)[0]
+    weights = {key.removeprefix(prefix): w for key, w in theirs.items() if key.startswith(prefix)}
+    weights = {key: w for key, w in weights.items() if not key.startswith(_UNUSED)}
+    unused = [key for key in theirs if key.removeprefix(prefix) not in weights]
+
+    def shape(key: str) -> torch.Size:
+        if key not in weights:
+            raise Unfit(name, REFERENCE_BERT, key, _("is missing"))
+        if weights[key].dim() != 2 or not weights[key].numel():
+            fault = _("is {shape}, not a matrix", shape=[*weights[key].shape])
+            raise Unfit(name, REFERENCE_BERT, key, fault)
+        return weights[key].shape
+
+    rows, width = shape(_EMBEDDING)
     intermediate = shape(f"{BERT}.encoder.layer.0.intermediate.dense.weight")[0]
     layers = re.findall(rf"(?m)^{re.escape(BERT)}\.encoder\.layer\.(\d\d?)\.", "\n".join(weights))
-    return BertSizes(
+    sizes = BertSizes(
         layers=1 + max(map(int, layers)),
         heads=1 if width % _HEAD_SIZE else width // _HEAD_SIZE,
         intermediate=intermediate,
-        positions=positions,
+        positions=shape(f"{BERT}.embeddings.position_embeddings.weight")[0],
         token_types=shape(f"{BERT}.embeddings.token_type_embeddings.weight")[0],
+    )
+    config = NetworkConfig(
+        words=rows,
+        embedding=width,
+        hidden=shape("sentence_attention.encoder.weight_hh_l0")[1],
+        attention=shape("word_attention.word_weight.weight")[0],
+        sentence_attention=shape("sentence_attention.sentence_weight.weight")[0],
+        classifier=shape("mlp.0.weight")[0],
+        classes=shape("mlp.3.weight")[0],
+        bert=sizes,
+    )
+    try:
+        Sizes.model_validate(asdict(config))
+        Encoder.model_validate(asdict(sizes) | {"tokenizer": ""})
+    except ValidationError as error:
+        raise past_a_limit(name, error) from error
+    if fault := first_mismatch(empty_network("han", config), weights):
+        raise Unfit(name, REFERENCE_BERT, *fault)
+    if config.classes == 1:  # one logit under a sigmoid is the second of two, beside a 0
+        for key in ("mlp.3.weight", "mlp.3.bias"):
+            weights[key] = torch.cat([torch.zeros_like(weights[key]), weights[key]])
+        config = replace(config, classes=2)
+    sentences = LevelParts(cell="lstm", hidden=config.hidden, projection=config.sentence_attention)
+    embedding = weights[_EMBEDDING]
+    return ImportedBert(
+        embedding, config.classes, sizes, config.attention, sentences, weights, unused, config
     )
 
 
-def encoder_of(sizes: BertSizes, pieces: Sequence[str], heads: int | None) -> Encoder:
+def _encoder_of(sizes: BertSizes, pieces: Sequence[str], heads: int | None) -> Encoder:
     """With a WordPiece tokenizer, which lowers the case if the vocabulary has no capitals."""
     from tokenizers import BertWordPieceTokenizer
 

@@ -4,130 +4,119 @@ from han_viz.i18n import N_
 from han_viz.importing.family import Family
 from han_viz.models.layout import Choices, Padding
 
-BERT = "word_attention.bert_model"
-
-_PROJECTIONS = ("word_attention.word_weight", "sentence_attention.sentence_weight")
-_CONTEXTS = ("word_attention.context_weight", "sentence_attention.sentence_context_weight")
-_ABOVE_WORDS = (*_PROJECTIONS, *_CONTEXTS, "sentence_attention.encoder", "mlp.0", "mlp.3")
-_SASE = ("embedder.embedding", "embedder.lstm", "attention.att_score.0", "attention.att_score.2")
-_AG_NEWS = ("World", "Sports", "Business", "Sci/Tech")
 _SPACY = N_("spaCy, in lower case")
 
+UNKNOWN = Family(title="", names={})
 
-def _same(*layers: str) -> dict[str, str]:
-    return {layer: layer for layer in layers}
-
-
-UNKNOWN = Family(title="", architecture="sase", names={})
+# Hazoom/bert-han, 5c97568. It is a transformer, so `bert.py` reads its weights.
+REFERENCE_BERT = Family(
+    title=N_("the reference HAN with BERT (Hazoom/bert-han)"),
+    names={},
+    maths=N_(
+        "[CLS] and [SEP] take attention too. Its own code drops a sentence of over 64 pieces, "
+        "and may give a sentence another's mask; here each is read, with its own."
+    ),
+    tokenizer=N_("its BERT's word pieces, in spaCy's sentences"),
+    max_sentences=10,
+    unknown="first",
+)
 
 FAMILIES = (
-    Family(  # 5c97568. Our own HAN has this layout.
+    Family(  # Hazoom/bert-han, 5c97568
         title=N_("the reference HAN (Hazoom/bert-han)"),
-        architecture="han",
-        names=_same("word_attention.embedding", "word_attention.encoder", *_ABOVE_WORDS),
+        names={
+            "word_attention.embedding": "embedding",
+            "word_attention.encoder": "words.encoder",
+            "word_attention.word_weight": "words.projection",
+            "word_attention.context_weight": "words.context",
+            "sentence_attention.encoder": "sentences.encoder",
+            "sentence_attention.sentence_weight": "sentences.projection",
+            "sentence_attention.sentence_context_weight": "sentences.context",
+            "mlp.0": "head.0",
+            "mlp.3": "head.1",
+        },
         maths=N_("Padding is masked, and the head is linear, ReLU, linear."),
         tokenizer=_SPACY,
         max_sentences=20,
         max_words=64,
         unknown="first",  # <UNK> is 0, and so is padding: never mask by id
-        labels=_AG_NEWS,
     ),
-    Family(  # 5c97568
-        title=N_("the reference HAN with BERT (Hazoom/bert-han)"),
-        architecture="han",
-        names=_same(f"{BERT}.embeddings.word_embeddings", *_ABOVE_WORDS),
-        unused=(f"{BERT}.pooler.", f"{BERT}.embeddings.position_ids"),
-        has_bert=True,
-        maths=N_(
-            "[CLS] and [SEP] take attention too. Its own code drops a sentence of over 64 pieces, "
-            "and may give a sentence another's mask; here each is read, with its own."
-        ),
-        tokenizer=N_("its BERT's word pieces, in spaCy's sentences"),
-        max_sentences=10,
-        unknown="first",
-        labels=_AG_NEWS,
-    ),
-    Family(  # Our own SASE has this layout.
+    Family(
         title=N_("the reference SASE"),
-        architecture="sase",
-        names=_same(*_SASE, "fc.0", "fc.2"),
+        names={
+            "embedder.embedding": "embedding",
+            "embedder.lstm": "words.encoder",
+            "attention.att_score.0": "words.projection",
+            "attention.att_score.2": "words.context",
+            "fc.0": "head.0",
+            "fc.2": "head.1",
+        },
         maths=N_("The text is read alone and unpadded, and the head is linear, ReLU, linear."),
     ),
     Family(  # sgrvinod/a-PyTorch-Tutorial-to-Text-Classification, ec11e23
         title=N_("sgrvinod's HAN"),
-        architecture="han",
         names={
-            "sentence_attention.word_attention.embeddings": "word_attention.embedding",
-            "sentence_attention.word_attention.word_rnn": "word_attention.encoder",
-            "sentence_attention.word_attention.word_attention": _PROJECTIONS[0],
-            "sentence_attention.word_attention.word_context_vector": _CONTEXTS[0],
-            "sentence_attention.sentence_rnn": "sentence_attention.encoder",
-            "sentence_attention.sentence_attention": _PROJECTIONS[1],
-            "sentence_attention.sentence_context_vector": _CONTEXTS[1],
-            "fc": "mlp.3",
+            "sentence_attention.word_attention.embeddings": "embedding",
+            "sentence_attention.word_attention.word_rnn": "words.encoder",
+            "sentence_attention.word_attention.word_attention": "words.projection",
+            "sentence_attention.word_attention.word_context_vector": "words.context",
+            "sentence_attention.sentence_rnn": "sentences.encoder",
+            "sentence_attention.sentence_attention": "sentences.projection",
+            "sentence_attention.sentence_context_vector": "sentences.context",
+            "fc": "head.0",
         },
         maths=N_("As in the paper: padding is masked, and the head is one linear layer."),
-        without_bias=_CONTEXTS,
         tokenizer=N_("NLTK's Punkt and Treebank, in lower case"),
         max_sentences=15,
         max_words=20,
         unknown="last",
-        labels=(  # Yahoo Answers
-            *("Society & Culture", "Science & Mathematics", "Health", "Education & Reference"),
-            *("Computers & Internet", "Sports", "Business & Finance", "Entertainment & Music"),
-            *("Family & Relationships", "Politics & Government"),
-        ),
     ),
     Family(  # ExplorerFreda/Structured-Self-Attentive-Sentence-Embedding, 8e0ace5
         title=N_("ExplorerFreda's SASE"),
-        architecture="sase",
         names={
-            "encoder.bilstm.encoder": _SASE[0],
-            "encoder.bilstm.bilstm": _SASE[1],
-            "encoder.ws1": _SASE[2],
-            "encoder.ws2": _SASE[3],
-            "fc": "fc.0",
-            "pred": "fc.2",
+            "encoder.bilstm.encoder": "embedding",
+            "encoder.bilstm.bilstm": "words.encoder",
+            "encoder.ws1": "words.projection",
+            "encoder.ws2": "words.context",
+            "fc": "head.0",
+            "pred": "head.1",
         },
+        without_bias=("words.projection",),
         maths=N_("The text is read alone and unpadded, and the head is linear, tanh, linear."),
-        activation="tanh",
-        without_bias=_SASE[2:],
+        choices=Choices(head="tanh"),
         tokenizer=_SPACY,
         max_words=500,
-        labels=("1 star", "2 stars", "3 stars", "4 stars", "5 stars"),  # Yelp
     ),
     Family(  # uvipen/Hierarchical-attention-networks-pytorch, b1ea9e0
         title=N_("uvipen's HAN"),
-        architecture="han",
         names={
-            "word_att_net.lookup": "word_attention.embedding",
-            "word_att_net.gru": "word_attention.encoder",
-            "word_att_net.word_weight": f"{_PROJECTIONS[0]}.weight",
-            "word_att_net.word_bias": f"{_PROJECTIONS[0]}.bias",
-            "word_att_net.context_weight": f"{_CONTEXTS[0]}.weight",
-            "sent_att_net.gru": "sentence_attention.encoder",
-            "sent_att_net.sent_weight": f"{_PROJECTIONS[1]}.weight",
-            "sent_att_net.sent_bias": f"{_PROJECTIONS[1]}.bias",
-            "sent_att_net.context_weight": f"{_CONTEXTS[1]}.weight",
-            "sent_att_net.fc": "mlp.3",
+            "word_att_net.lookup": "embedding",
+            "word_att_net.gru": "words.encoder",
+            "word_att_net.word_weight": "words.projection.weight",
+            "word_att_net.word_bias": "words.projection.bias",
+            "word_att_net.context_weight": "words.context.weight",
+            "sent_att_net.gru": "sentences.encoder",
+            "sent_att_net.sent_weight": "sentences.projection.weight",
+            "sent_att_net.sent_bias": "sentences.projection.bias",
+            "sent_att_net.context_weight": "sentences.context.weight",
+            "sent_att_net.fc": "head.0",
         },
-        transposed=(*_PROJECTIONS, *_CONTEXTS),
+        transposed=("words.projection", "sentences.projection"),
         maths=N_(
             "Every text is padded to the two lengths, and the padding takes attention. Each "
             "sentence starts from the state that ended the last. A second tanh keeps any weight "
             "within 7.4 times any other, so its pictures are flat."
         ),
-        without_bias=_CONTEXTS,
-        padded=True,
+        choices=Choices(mask="none", state="carried", scores="tanh"),
+        padding=Padding(to_max_words=True, to_max_sentences=True),
         tokenizer=N_("NLTK, in lower case"),
         max_sentences=30,
         max_words=35,
         unknown="first",
-        never_read=("n/a", "nan", "-nan", "null"),  # pandas takes them for missing values
+        reads_glove=True,
     ),
     Family(  # castorini/hedwig, 277814c
         title=N_("hedwig's HAN"),
-        architecture="han",
         names={
             "word_attention_rnn.embed": "embedding",
             "word_attention_rnn.GRU": "words.encoder",
@@ -143,7 +132,6 @@ FAMILIES = (
     ),
     Family(  # EdGENetworks/attention-networks-for-classification, 48a50e2, as word and sent
         title=N_("EdGENetworks' HAN"),
-        architecture="han",
         names={
             "word.lookup": "embedding",
             "word.word_gru": "words.encoder",
@@ -161,7 +149,6 @@ FAMILIES = (
     ),
     Family(  # jaehunjung1/Hierarchical-Attention-Network, a8d5887
         title=N_("jaehunjung1's HAN"),
-        architecture="han",
         names={
             "sent_attention.word_attention.embeddings": "embedding",
             "sent_attention.word_attention.gru": "words.encoder",
@@ -174,11 +161,10 @@ FAMILIES = (
             "sent_attention.sentence_context_vector": "sentences.context",
             "fc": "head.0",
         },
-        choices=Choices(),
+        optional=("words.norm", "sentences.norm"),
     ),
     Family(  # seopbo/nlp_classification, 21ea6e3
         title=N_("aisolab's SASE"),
-        architecture="sase",
         names={
             "_embedding._ops": "embedding",
             "_bilstm._ops": "words.encoder",
@@ -187,12 +173,11 @@ FAMILIES = (
             "_fc1": "head.0",
             "_fc2": "head.1",
         },
-        choices=Choices(),
+        without_bias=("words.projection",),
         tokenizer="MeCab",
     ),
     Family(  # kaushalshetty/Structured-Self-Attention, 84ed64f
         title=N_("kaushalshetty's SASE"),
-        architecture="sase",
         names={
             "embeddings": "embedding",
             "lstm": "words.encoder",
@@ -204,13 +189,13 @@ FAMILIES = (
             "Its own code keeps the LSTM's state from one call to the next, and its data starts "
             "each text with <START>. Here each text is read alone, as it is."
         ),
+        joins_hops=False,
         choices=Choices(mask="none", hops="mean"),
         padding=Padding(side="left", to_max_words=True, keeps_end=True),
         max_words=200,
     ),
     Family(  # prakashpandey9/Text-Classification-Pytorch, 8649eec
         title=N_("prakashpandey9's SASE"),
-        architecture="sase",
         names={
             "word_embeddings.weight": "embedding.weight",
             "bilstm": "words.encoder",
@@ -226,7 +211,6 @@ FAMILIES = (
     ),
     Family(  # 649453932/Chinese-Text-Classification-Pytorch, 6cb2681
         title=N_("649453932's TextRNN_Att"),
-        architecture="sase",
         names={
             "embedding": "embedding",
             "lstm": "words.encoder",
@@ -240,7 +224,6 @@ FAMILIES = (
     ),
     Family(  # graykode/nlp-tutorial, d05e31e
         title=N_("graykode's Bi-LSTM with attention"),
-        architecture="sase",
         names={"embedding": "embedding", "lstm": "words.encoder", "out": "head.0"},
         is_generic=True,
         choices=Choices(activation="none", query="final"),

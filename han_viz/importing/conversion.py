@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -11,7 +11,6 @@ from han_viz.checkpoints.metadata import FORMAT_VERSION, Metadata, Sizes
 from han_viz.checkpoints.weights import network_for, with_weights
 from han_viz.errors import HanVizError, describe
 from han_viz.i18n import _
-from han_viz.importing.bert import encoder_of
 from han_viz.importing.fitting import Fitted
 from han_viz.importing.proposal import propose_tokenizer
 from han_viz.importing.readings import Lengths, Reading, check_lengths
@@ -36,18 +35,19 @@ class Answers:
 def suggest(
     found: Recognised, words: Fitted, language: Language | None = None, classes: int | None = None
 ) -> Answers:
-    """The file's own values, then what its vocabulary shows, then its family's defaults."""
+    """The file's own values, or else what its vocabulary shows. Labels are never guessed."""
     classes = classes or found.classes
-    named = [names for names in (found.labels or (), found.family.labels) if len(names) == classes]
+    labels = [f"class {index}" for index in range(classes)]
+    if found.labels and len(found.labels) == classes:
+        labels = found.labels
     language = language or detect_language(
         " ".join(form.partition("/")[0] for form in words.forms[:: len(words.forms) // 2000 + 1])
     )
-    bert = found.native.config.bert if found.native else None
     return Answers(
-        named[0] if named else [f"class {index}" for index in range(classes)],
+        labels,
         language,
         propose_tokenizer(words.forms, language),
-        bert.heads if bert else None,
+        found.bert.sizes.heads if found.bert else None,
     )
 
 
@@ -63,7 +63,7 @@ def parse_labels(typed: str) -> list[str]:
 def unused_tensors(found: Recognised, reading: Reading | None) -> list[str]:
     if wiring := reading.wiring if reading else found.wiring:
         return wiring.unused(found.theirs)
-    return found.native.unused if found.native else []
+    return found.bert.unused if found.bert else []
 
 
 def convert(
@@ -71,13 +71,13 @@ def convert(
 ) -> tuple[Metadata, Network]:
     name, wiring = composed(found.file_name), reading.wiring
     _check_labels(name, answers.labels, wiring.classes if wiring else found.classes)
-    if answers.heads is not None and not found.family.has_bert:
+    if answers.heads is not None and not found.bert:
         raise HanVizError(f"{name} has no BERT, and so no heads. Leave that setting out.")
     fields: dict[str, Any] = {
         "max_sentences": reading.extent.max_sentences,
         "max_words": reading.extent.max_words,
         "language": answers.language,
-        "tokenizer": "words" if found.family.has_bert else answers.tokenizer,
+        "tokenizer": "words" if found.bert else answers.tokenizer,
         "stands_in": True,
         "labels": [*map(composed, answers.labels)],
         "caution": _caution(found, reading),
@@ -103,16 +103,9 @@ def convert(
                 ),
             }
         else:
-            assert found.native
-            config, weights = found.native.config, found.native.weights
-            fields |= {
-                "architecture": found.architecture,
-                "sizes": asdict(config),
-                "cell": config.cell,
-                "activation": config.activation,
-                "padded": found.family.padded,
-                "encoder": config.bert and encoder_of(config.bert, words.forms, answers.heads),
-            }
+            assert found.bert
+            weights = found.bert.weights
+            fields |= {"architecture": "han", **found.bert.metadata(words.forms, answers.heads)}
         metadata = Metadata.model_validate(fields)
     except ValidationError as error:
         raise _unusable(name, error) from error
@@ -125,7 +118,7 @@ def revised(
     """The same weights under other settings."""
     _check_labels(name, answers.labels, len(metadata.labels))
     given = Lengths(lengths.sentences or 0, lengths.words or 0)
-    check_lengths(given, metadata.architecture == "han", metadata.padded)
+    check_lengths(given, metadata.architecture == "han", is_grid(metadata))
     fields: dict[str, Any] = metadata.model_dump()
     fields |= {
         "labels": [*map(composed, answers.labels)],
@@ -148,11 +141,14 @@ def revised(
     return new, with_weights(network_for(new), network.state_dict())
 
 
+def is_grid(metadata: Metadata) -> bool:
+    return metadata.layout is not None and metadata.layout.padding.is_grid
+
+
 def _shaping(metadata: Metadata) -> tuple[object, ...]:
     """The settings that change the numbers of even a short text."""
     padding = metadata.layout.padding if metadata.layout else None
     return (
-        metadata.grid,
         metadata.encoder,
         padding and padding.to_max_words and metadata.max_words,
         padding and padding.to_max_sentences and metadata.max_sentences,

@@ -30,13 +30,14 @@ def find_encoders(weights: Weights) -> list[Recurrent]:
     for key in weights:
         if named := _NAMED.fullmatch(key):
             groups.setdefault(named[1], {})[named[2]] = key
-    found = [*filter(None, (_checked(keys, weights) for keys in groups.values()))]
+    found = [*filter(None, (checked_encoder(keys, weights) for keys in groups.values()))]
     found = (found or [*_in_order(weights)])[:_MOST_ENCODERS]
-    stacks = (_checked(_stacked(*pair), weights) for pair in permutations(found, 2))
+    stacks = (checked_encoder(_stacked(*pair), weights) for pair in permutations(found, 2))
     return [*found, *filter(None, stacks)]
 
 
-def _checked(keys: Mapping[str, str], weights: Weights) -> Recurrent | None:
+def checked_encoder(keys: Mapping[str, str], weights: Weights) -> Recurrent | None:
+    """The encoder that these tensors make up, if their shapes make up a whole one."""
     shapes = {name: tuple(weights[key].shape) for name, key in keys.items()}
     match shapes.get("weight_ih_l0"), shapes.get("weight_hh_l0"):
         case (_, inputs), (gates, hidden) if inputs and hidden and gates / hidden in _CELLS:
@@ -79,10 +80,10 @@ def _in_order(weights: Weights) -> Iterator[Recurrent]:
 
     while start < len(keys):
         end = start
-        while _checked(named(keys[end : end + 4], 1), weights) and end + 4 <= len(keys):
+        while checked_encoder(named(keys[end : end + 4], 1), weights) and end + 4 <= len(keys):
             end += 4
         readings = (
-            _checked(named(keys[start:stop], ways), weights)
+            checked_encoder(named(keys[start:stop], ways), weights)
             for stop in range(min(end, start + 8 * MAX_LAYERS), start, -4)
             for ways in (2, 1)
         )

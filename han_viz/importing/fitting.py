@@ -14,6 +14,7 @@ from han_viz.text.cleaning import composed
 
 _UNKNOWN = re.compile(r"(?i:[<\[_@]+(?:unk|unknown|oov)[>\]_@]*)|UNK")
 _PADDING = re.compile(r"(?i:[<\[_@]+pad(?:ding)?[>\]_@]*)|PAD|")
+_LOST_BY_PANDAS = ("n/a", "nan", "-nan", "null")  # it takes them for missing values
 _MOST_EXTRA_ROWS = 4
 _CLEAR_MATCH = 0.25  # the mean cosine by which the right place must beat the next best
 
@@ -26,16 +27,16 @@ class Fitted(NamedTuple):
 def fit_words(given: WordList, found: Recognised) -> Fitted:
     family, rows = found.family, len(found.embedding)
     listed = [*map(composed, given.words)]
-    if family.has_bert:  # its tokenizer may want Hangul decomposed
+    if found.bert:  # its tokenizer may want Hangul decomposed
         listed = [word.encode(errors="replace").decode() for word in given.words]
     for words in (listed, [*filter(None, listed)]):  # a blank line is an entry, or an empty row
-        forms = _as_it_reads_glove(words, rows, family.never_read) if family.never_read else words
-        if len(forms) == rows and not family.padded:
+        forms = _as_it_reads_glove(words, rows) if family.reads_glove else words
+        if len(forms) == rows and not family.reads_glove:
             return Fitted(forms, _unknown_id(forms, family.unknown))
         if len(forms) == rows and (_UNKNOWN.fullmatch(forms[0]) or _PADDING.fullmatch(forms[0])):
             return Fitted(forms, 0)
     extra = rows - len(listed)
-    may_have_extra = 0 < extra <= _MOST_EXTRA_ROWS and not family.padded
+    may_have_extra = 0 < extra <= _MOST_EXTRA_ROWS and not family.reads_glove
     if may_have_extra and (first := _first_row(given, found.embedding)) is not None:
         forms = [""] * first + listed + [""] * (extra - first)
         return Fitted(forms, _extra_unknown(forms, found.embedding))
@@ -45,7 +46,7 @@ def fit_words(given: WordList, found: Recognised) -> Fitted:
         source=given.source,
         words=len(listed),
         name=found.file_name,
-        rows=rows - family.padded,
+        rows=rows - 1 if family.reads_glove else rows,
     )
     hint = _(
         "If the other rows are padding and unknown words, add <pad> and <unk> in their places."
@@ -61,11 +62,11 @@ def padding_ids(words: Fitted, usual: int = 0) -> list[int]:
     return [row for row in dict.fromkeys(rows) if row < len(words.forms)] or [0]
 
 
-def _as_it_reads_glove(words: list[str], rows: int, never_read: tuple[str, ...]) -> list[str]:
+def _as_it_reads_glove(words: list[str], rows: int) -> list[str]:
     """Ids count from 1, and 0 is both padding and unknown. It reads text in lower case."""
     listed = set(words)
     reached = [
-        "" if word in never_read or (word != word.lower() and word.lower() in listed) else word
+        "" if word in _LOST_BY_PANDAS or (word != word.lower() and word.lower() in listed) else word
         for word in words
     ]
     return ["<unk>", *reached] if len(words) == rows - 1 else reached

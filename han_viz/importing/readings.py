@@ -67,7 +67,7 @@ class Lengths(NamedTuple):
 
 
 class Reading(NamedTuple):
-    wiring: Wiring | None  # None: the file's `native` network
+    wiring: Wiring | None  # None: for a BERT
     choices: Choices
     extent: Extent
     basis: Literal["keys", "examples", "form"]
@@ -120,10 +120,10 @@ def known_reading(found: Recognised, words: Fitted, given: Lengths) -> Reading:
     family = found.family
     pairs = zip(given, usual_lengths(found), strict=True)
     lengths = Lengths(*(usual if length is None else length for length, usual in pairs))
-    check_lengths(lengths, found.architecture == "han", family.padded)
+    check_lengths(lengths, found.architecture == "han", family.padding.is_grid)
     padding = family.padding.model_copy(update={"id": padding_ids(words, family.padding.id)[0]})
     extent = Extent(lengths.sentences or None, lengths.words or None, padding)
-    return Reading(found.wiring, family.choices or Choices(), extent, "keys")
+    return Reading(found.wiring, family.choices, extent, "keys")
 
 
 def assumed_reading(

@@ -1,7 +1,7 @@
 """The code base from the keys, if we know it, and the sizes from the shapes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import BinaryIO
@@ -11,11 +11,11 @@ from torch import Tensor
 from han_viz.checkpoints.metadata import Architecture
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.importing.code_bases import BERT, FAMILIES, UNKNOWN
+from han_viz.importing.bert import ImportedBert, read_bert
+from han_viz.importing.code_bases import FAMILIES, REFERENCE_BERT, UNKNOWN
 from han_viz.importing.contents import LABEL_KEYS, Contents, Weights, no_model, read_contents
 from han_viz.importing.encoders import find_encoders
-from han_viz.importing.family import Family
-from han_viz.importing.native import Native, Unfit, as_native
+from han_viz.importing.family import Family, Unfit, family_wiring
 from han_viz.importing.wiring import Wiring, find_wirings
 from han_viz.importing.word_lists import WordList, stored_words
 
@@ -29,8 +29,8 @@ class Recognised:
     file_name: str
     theirs: Weights
     family: Family = UNKNOWN
-    native: Native | None = None  # if its family runs on one of our own networks
-    wiring: Wiring | None = None  # otherwise its family's, or the likeliest
+    wiring: Wiring | None = None  # its family's, or the likeliest
+    bert: ImportedBert | None = None  # in place of a wiring
     entry: str = ""  # where in the file the weights were, if it has several sets
     doubt: str = ""  # why it is not the family that it looks like
     words: WordList | None = None
@@ -49,21 +49,19 @@ class Recognised:
     def embedding(self) -> Tensor:
         if self.wiring:
             return self.theirs[self.wiring.keys["embedding.weight"]].squeeze()
-        assert self.native
-        return self.native.embedding
+        assert self.bert
+        return self.bert.embedding
 
     @property
     def classes(self) -> int:
         if self.wiring:
             return self.wiring.classes
-        assert self.native
-        return self.native.config.classes
+        assert self.bert
+        return self.bert.classes
 
     @property
     def architecture(self) -> Architecture:
-        if self.wiring:
-            return "han" if self.wiring.parts.sentences else "sase"
-        return self.family.architecture
+        return "sase" if self.wiring and not self.wiring.parts.sentences else "han"
 
 
 def recognise(stream: BinaryIO, name: str) -> Recognised:
@@ -99,7 +97,7 @@ def recognise_contents(contents: Contents, name: str) -> Recognised:
         entry=entry if has_rivals else "",
         words=stored_words(contents.values, name),
         labels=_stored_labels(contents.values, found.classes),
-        lengths=_stored_lengths(contents.values) if found.family.padded else None,
+        lengths=_stored_lengths(contents.values) if found.family.padding.is_grid else None,
     )
 
 
@@ -131,41 +129,29 @@ def _with_halves_joined(state_dicts: dict[str, Weights]) -> dict[str, Weights]:
 
 
 def _known(theirs: Weights, name: str) -> Recognised | None:
-    wirings = None
-    for family, prefix in _matches(theirs):
-        own = {key.removeprefix(prefix): w for key, w in theirs.items() if key.startswith(prefix)}
-        own = {key: w for key, w in own.items() if not key.startswith(family.unused)}
-        if not family.choices:
-            unused = [key for key in theirs if key.removeprefix(prefix) not in own]
-            return Recognised(name, theirs, family, native=as_native(own, family, name, unused))
-        roles = {family.our_key(key): prefix + key for key in own}
-        wirings = wirings or find_wirings(theirs)
-        for wiring in wirings:
-            if wiring.keys == roles and _is_as_published(wiring, family, theirs):
-                return Recognised(name, theirs, family, wiring=wiring)
+    if bert := read_bert(theirs, name):
+        return Recognised(name, theirs, REFERENCE_BERT, bert=bert)
+    for family, prefix in _likely_families(theirs):
+        return Recognised(name, theirs, family, family_wiring(family, theirs, prefix, name))
     return None
 
 
-def _is_as_published(wiring: Wiring, family: Family, theirs: Weights) -> bool:
-    return all(
-        level.pools == "states" and level.directions != "summed" for level in wiring.parts.levels
-    ) and all(
-        is_transposed == ours.startswith(family.transposed)
-        for ours, key, is_transposed in wiring.roles
-        if theirs[key].squeeze().dim() == 2
-    )
+def _likely_families(weights: Weights) -> list[tuple[Family, str]]:
+    """The families whose layers the file has, each with the wrapper around its keys, as `model.`.
 
-
-def _matches(weights: Weights) -> Iterator[tuple[Family, str]]:
-    """With the wrapper that its keys are in, such as model. One of ours may lack a few layers."""
-    has_bert = any(f"{BERT}." in key for key in weights)
-    for family in (family for family in FAMILIES if family.has_bert == has_bert):
-        layers = [theirs for theirs, ours in family.names.items() if not ours.endswith(".norm")]
-        found = [_prefix(weights, layer) for layer in layers]
-        prefix = max({*found} - {None}, key=found.count, default=None)
-        least = len(found) if family.choices else len(found) // 2 + 1
-        if prefix is not None and found.count(prefix) >= least:
-            yield family, prefix
+    The best match comes first. One layer may be missing, so that a message can name it.
+    """
+    matches = []
+    for family in FAMILIES:
+        layers = [theirs for theirs, ours in family.names.items() if ours not in family.optional]
+        prefixes = [_prefix(weights, layer) for layer in layers]
+        prefix = max({*prefixes} - {None}, key=prefixes.count, default=None)
+        missing = len(layers) - prefixes.count(prefix)
+        may_miss = 1 if len(layers) > 5 else 0  # a few names, such as lstm and fc, are anybody's
+        if prefix is not None and missing <= may_miss:
+            matches.append((missing, -len(layers), family, prefix))
+    matches.sort(key=lambda match: match[:2])
+    return [match[2:] for match in matches]
 
 
 def _prefix(weights: Weights, layer: str) -> str | None:

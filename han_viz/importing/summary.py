@@ -16,7 +16,7 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
     """Without a reading, those of its family's or of the likeliest."""
     family, wiring = found.family, reading.wiring if reading else found.wiring
     is_family = found.is_known and (
-        not reading or (wiring is found.wiring and reading.choices == (family.choices or Choices()))
+        not reading or (wiring is found.wiring and reading.choices == family.choices)
     )
     facts = {
         _("Layout"): _(family.title).removeprefix("the ") if is_family else _("read by its shapes"),
@@ -27,14 +27,14 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
             "{rows:,} rows of {size}", rows=len(found.embedding), size=found.embedding.shape[1]
         ),
     }
-    facts |= _parts_facts(wiring.parts) if wiring else _native_facts(found)
+    facts |= _parts_facts(wiring.parts) if wiring else _bert_facts(found)
     facts[_("Classes")] = f"{wiring.classes if wiring else found.classes:,}"
     if wiring and not is_family:
         facts[_("Roles")] = roles_fact(wiring, "\n")
     facts[_("Unused tensors")] = _listed(unused_tensors(found, reading))
     if wiring and reading:
         facts[_("Choices")] = _choices_fact(wiring.parts, reading.choices, reading.extent.padding)
-    elif wiring and family.choices:
+    elif wiring and is_family:
         facts[_("Choices")] = _choices_fact(wiring.parts, family.choices, family.padding)
     if is_family:
         facts[_("Maths")] = family.maths and _(family.maths)
@@ -117,26 +117,14 @@ def _parts_facts(parts: Parts) -> dict[str, str]:
     return {_("Words"): _level_fact(parts.words), _("Hops"): str(parts.words.hops or 1)}
 
 
-def _native_facts(found: Recognised) -> dict[str, str]:
-    assert found.native
-    config = found.native.config
-
-    def level(hidden: int | None, layers: int | None, size: int | None) -> str:
-        fields = {"cell": config.cell, "hidden": hidden, "layers": layers, "projection": size}
-        return _level_fact(LevelParts.model_validate(fields))
-
-    if config.bert:
-        words = _(
-            "{layers}-layer BERT; attention of size {size}",
-            layers=config.bert.layers,
-            size=config.attention,
-        )
-    else:
-        words = level(config.hidden, config.layers, config.attention)
-    if found.architecture == "sase":
-        return {_("Words"): words, _("Hops"): str(config.hops)}
-    sentences = level(config.sentence_hidden, config.sentence_layers, config.sentence_attention)
-    return {_("Words"): words, _("Sentences"): sentences}
+def _bert_facts(found: Recognised) -> dict[str, str]:
+    assert found.bert
+    words = _(
+        "{layers}-layer BERT; attention of size {size}",
+        layers=found.bert.sizes.layers,
+        size=found.bert.word_attention,
+    )
+    return {_("Words"): words, _("Sentences"): _level_fact(found.bert.sentences)}
 
 
 def vocabulary_fact(words: Fitted, source: str) -> str:

@@ -110,11 +110,22 @@ class AssembledClassifier:
         return self._calibrated(self.network(batch, self.choices, table).logits)
 
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
-        points, groups = vectors.shape[:2]
-        is_real = torch.arange(groups, device=vectors.device) < len(text.sentence_lengths)
-        widths = torch.full([points], groups, device=vectors.device)
-        spans = Spans(widths, is_real.expand(points, -1))
-        pooled, _ = self.network.pool_sentences(vectors, spans, self.choices)
+        pooled, _ = self.network.pool_sentences(vectors, _spans_of(text, vectors), self.choices)
+        return self._calibrated(self.network.classify(pooled, self.choices))
+
+    def logits_reweighing_sentences(
+        self, text: Encoded, vectors: Tensor, reweigh: Callable[[Tensor], Tensor]
+    ) -> Tensor:
+        """Padding keeps its attention. A network of one level has no sentences to reweigh."""
+        level, spans = self.network.sentences, _spans_of(text, vectors)
+        if level is None:
+            return self.logits_from_pooled(text, vectors)
+        states, _ = level.read(vectors[:, :, 0], spans.read(self.choices))
+        attended, count = level.attend(states, spans, self.choices), len(text.sentence_lengths)
+        real, padding = attended.weights[:, 0, :count], attended.weights[:, 0, count:]
+        share = real.sum(1, keepdim=True).clamp(min=1e-30)
+        weights = torch.cat([reweigh(real / share) * share, padding], 1)
+        pooled = weights[:, None] @ attended.values
         return self._calibrated(self.network.classify(pooled, self.choices))
 
     def _calibrated(self, logits: Tensor) -> Tensor:
@@ -123,3 +134,10 @@ class AssembledClassifier:
 
 def _pooled(run: Run, rows: Tensor, groups: Tensor, steps: Tensor, weights: Tensor) -> Pooled:
     return Pooled(run.words.vectors[rows], run.words.values[rows[groups], steps], weights, groups)
+
+
+def _spans_of(text: Encoded, vectors: Tensor) -> Spans:
+    """Which of the pooled vectors [points, groups, ...] are the text's own sentences."""
+    points, groups = vectors.shape[:2]
+    is_real = torch.arange(groups, device=vectors.device) < len(text.sentence_lengths)
+    return Spans(torch.full([points], groups, device=vectors.device), is_real.expand(points, -1))

@@ -72,6 +72,11 @@ class Padding(_Frozen):
     to_max_sentences: bool = False
     keeps_end: bool = False  # of a text that is too long, where there are no sentences
 
+    @property
+    def is_grid(self) -> bool:
+        """Whether every text is padded to the same count of sentences and of words."""
+        return self.to_max_words and self.to_max_sentences
+
 
 class Layout(_Frozen):
     parts: Parts

@@ -213,7 +213,7 @@ def test_a_bad_file_gets_one_message_with_its_cause(refused, fault):
         ("han", vocabulary("han"), ("--max-words", -1), "length of -1 cannot"),
         ("sase", vocabulary("sase"), ("--max-sentences", 3), "does not read by sentences"),
         ("uvipen", WORDS, ("--max-words", 0), "pads every text"),
-        ("uvipen", WORDS, ("--max-words", 10**4), "1 to 20,000"),
+        ("uvipen", WORDS, ("--max-words", 10**4), "at most 20,000"),
     ],
 )
 def test_answers_that_do_not_fit_are_refused(refused, family, words, flags, message):

@@ -120,10 +120,10 @@ def test_a_text_of_unknown_words_alone_is_refused_where_they_are_left_out(import
         imported(state_dict("freda"), vocabulary("freda")).explain("zzz yyy")
 
 
-def test_labels_come_from_the_user_then_the_file_then_the_family(imported):
+def test_labels_come_from_the_user_then_the_file_and_are_never_invented(imported):
     weights, words = state_dict("han", classes=4), vocabulary("han")
     named = {"model": weights, "labels": ["a", "b", "c", "d"]}
     assert imported(named, words, "--labels", '1; 2;"3; x";넷').labels == ("1", "2", "3; x", "넷")
     assert imported(named, words).labels == ("a", "b", "c", "d")
-    assert imported(weights, words).labels == ("World", "Sports", "Business", "Sci/Tech")
+    assert imported(weights, words).labels == ("class 0", "class 1", "class 2", "class 3")
     assert imported(state_dict("han"), words).labels == ("class 0", "class 1", "class 2")

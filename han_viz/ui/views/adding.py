@@ -133,7 +133,7 @@ def _form(pending: Pending, words: Fitted, suggested: Answers) -> Callable[[], N
             usual_lengths(found),
             key,
             has_sentences=found.architecture == "han",
-            is_grid=found.family.padded,
+            is_grid=found.family.padding.is_grid,
             empty=None if found.is_known else _("Not sure"),
         )
     find_reading = _ask_how(pending, answers)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.importing.conversion import Answers, parse_labels, revised
+from han_viz.importing.conversion import Answers, is_grid, parse_labels, revised
 from han_viz.importing.readings import Lengths
 from han_viz.importing.summary import stored_facts
 from han_viz.model import StoredModel
@@ -114,7 +114,7 @@ def edit_settings(name: str, model: StoredModel) -> None:
                 lengths,
                 key,
                 has_sentences=has_sentences,
-                is_grid=metadata.padded,
+                is_grid=is_grid(metadata),
                 empty=_("No limit"),
             )
         is_saved = st.form_submit_button(_("Save"), key=f"save-{key}")
