@@ -4,15 +4,22 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import torch
 
-from han_viz.checkpoints.catalogue import find_model, hugging_face_source, is_hugging_face
+from han_viz.checkpoints.catalogue import (
+    default_model,
+    find_model,
+    hugging_face_source,
+    is_hugging_face,
+)
 from han_viz.checkpoints.metadata import Metadata
 from han_viz.checkpoints.weights import classifier_of, read_checkpoint, vocabulary_of
-from han_viz.errors import HanVizError
+from han_viz.errors import HanVizError, UnreadableTextError
 from han_viz.explain.explainer import Explainer
 from han_viz.explain.prediction import Prediction
+from han_viz.explain.readability import unreadable_language
 from han_viz.files import PathLike, opened
 from han_viz.i18n import N_, _
 from han_viz.models.base import Classifier, Encoded, checked
@@ -28,7 +35,7 @@ from han_viz.text.document import (
     Tokenizer,
     from_forms,
 )
-from han_viz.text.language import Language, detect_language
+from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
 
 _TEXTS_AT_ONCE, _IDS_AT_ONCE = 2_000, 300_000
 _LAST_LAYER = N_(
@@ -64,6 +71,7 @@ class Model:
         self.architecture, self._description, self.caution = architecture, description, caution
         self.classifier = classifier
         self.languages: Sequence[Language] = (language,)  # a multilingual model has both
+        self.device: torch.device | None = None  # of a network that several threads may run
         self.tokenizer = tokenizer or TOKENIZERS[DEFAULT_TOKENIZERS[language]]
 
     @property
@@ -75,7 +83,15 @@ class Model:
         return f"<Model {self.name}: {self.architecture}, {self.language}, {list(self.labels)}>"
 
     def predict(self, texts: Iterable[str]) -> list[dict[str, float]]:
-        """Each text's probability for each label. A text's result does not depend on the others."""
+        """Each text's probability for each label. A text's result does not depend on the others.
+
+        Args:
+            texts: Any iterable of strings, such as a list or a column of a table.
+
+        Returns:
+            For each text, a dict from label to probability. A text that the model cannot read,
+            since it is in another language, gets equal probabilities, with one warning for all.
+        """
         if isinstance(texts, str):
             raise HanVizError("predict takes a list of texts. For one text, pass [text].")
         if hasattr(texts, "columns"):
@@ -83,11 +99,23 @@ class Model:
                 "Model.predict takes texts, not a table. Pass one column, or use "
                 "han_viz.predict(frame, model)."
             )
-        predictions = []
+        predictions: list[dict[str, float]] = []
+        unreadable, first_reason = 0, ""
         for index, prediction in enumerate(predict_each(self, texts)):
-            if isinstance(prediction, HanVizError):
+            if isinstance(prediction, UnreadableTextError):
+                unreadable += 1
+                first_reason = first_reason or f"texts[{index}]: {prediction}"
+                predictions.append(dict.fromkeys(self.labels, 1 / len(self.labels)))
+            elif isinstance(prediction, HanVizError):
                 raise HanVizError(f"texts[{index}]: {prediction}")
-            predictions.append(prediction)
+            else:
+                predictions.append(prediction)
+        if unreadable:
+            warnings.warn(
+                f"No verdict, but equal probabilities, for {unreadable:,} of {len(predictions):,} "
+                f"texts. The first is {first_reason}",
+                stacklevel=2,
+            )
         return predictions
 
     def explain(
@@ -148,6 +176,7 @@ class StoredModel(Model):
             description=metadata.description,
             caution=metadata.caution,
         )
+        self.device = next(network.parameters()).device
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:
@@ -191,13 +220,19 @@ def load_checkpoint(name_or_path: PathLike, device: str = "auto") -> StoredModel
 
 
 def encode(model: Model, text: str | Document) -> Encoded:
-    """Refuses a text of which the model would read nothing."""
+    """A text as the model's ids. Every door comes through here.
+
+    It raises `UnreadableTextError` for a text in another language, of whose words the model knows
+    few, and `HanVizError` for one that is empty or too long.
+    """
     document = text if isinstance(text, Document) else model.tokenizer.read(text)
     if not document.sentences:
         raise HanVizError(_("The text is empty. Give at least one word."))
     encoded = model.classifier.encode(document)
+    if language := unreadable_language(encoded, model.languages):
+        raise UnreadableTextError(_other_language_message(model, language))
     if not len(encoded.ids):
-        raise HanVizError(
+        raise UnreadableTextError(
             _(
                 "{name} knows none of these words, and has no entry for unknown ones. "
                 "Give a text in its language, or check its vocabulary and tokenizer.",
@@ -205,6 +240,22 @@ def encode(model: Model, text: str | Document) -> Encoded:
             )
         )
     return encoded
+
+
+def _other_language_message(model: Model, language: Language | Literal["other"]) -> str:
+    if language == "other":
+        return _(
+            "{name} cannot read this text: it seems to be neither Korean nor English, and the "
+            "model knows few of its words. Translate it, or use a model of its language.",
+            name=model.name,
+        )
+    return _(
+        "{name} cannot read this text: it looks {language}, and the model knows few of its words. "
+        "Use a model of that language, such as {fitting}.",
+        name=model.name,
+        language=_(LANGUAGE_NAMES[language]),
+        fitting=default_model(language),
+    )
 
 
 def explainer_of(model: Model, text: str | Document) -> Explainer:

@@ -4,13 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, reject, settings
 from hypothesis import strategies as st
 
 import han_viz
 from han_viz import Explanation, HanVizError
 from han_viz.checkpoints.catalogue import bundled_models
-from han_viz.results.notices import notices
+from han_viz.errors import UnreadableTextError
 from han_viz.ui.examples import EXAMPLES
 from tests.samples import ENGLISH, FROZEN, KOREAN, Markup
 
@@ -43,7 +43,7 @@ def test_bundled_models_are_small_and_right_on_plain_reviews(bundled, name):
         seen = model.explain(text)
         assert seen.label == label
         assert seen.probabilities == pytest.approx(predicted, abs=1e-5)
-        assert not notices(seen)
+        assert not seen.notices
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -51,7 +51,10 @@ def test_bundled_models_are_small_and_right_on_plain_reviews(bundled, name):
 @given(text=st.text(st.characters() | st.sampled_from("좋다 the.\n<&"), max_size=60))
 def test_any_text_is_explained_and_drawn_as_it_is(bundled, name, text):
     assume(any(character.isalnum() for character in text))
-    seen = bundled(name).explain(text)
+    try:
+        seen = bundled(name).explain(text)
+    except UnreadableTextError:
+        reject()
     assert_sums_to_one(seen)
     assert Explanation.from_json(seen.to_json()) == seen
     assert Markup(han_viz.to_html(seen)).heatmap_text == seen.text
@@ -87,15 +90,47 @@ def test_bad_input_names_its_cause(bundled):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    ("name", "text", "message"),
     [
-        ("Этот фильм очень хороший", "neither Korean nor English"),
-        ("Dieser Streifen war leider furchtbar langweilig.", "Unknown words"),
-        (KOREAN, "looks Korean, but a model of English"),
+        ("han-en", "Этот фильм очень хороший", "neither Korean nor English"),
+        ("han-en", "这部电影太糟糕了", "neither Korean nor English"),
+        ("han-en", "Dieser Streifen war leider furchtbar langweilig.", "neither Korean nor"),
+        ("han-en", "환불해 주세요. 쓰레기입니다.", "looks Korean.*han-ko-everyday"),
+        ("sase-en", "TV 최악!!", "looks Korean"),
+        ("han-ko", "I was charged twice and nobody answers.", "looks English.*han-en-everyday"),
     ],
 )
-def test_a_text_that_the_model_cannot_read_gets_a_warning(bundled, text, warning):
-    assert warning in notices(bundled("han-en").explain(text))[0]
+def test_a_text_in_another_language_gets_no_verdict(bundled, name, text, message):
+    with pytest.raises(UnreadableTextError, match=message):
+        bundled(name).explain(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("han-ko", "새 MacBook Ultrabook 배송 빨라요"),
+        ("han-ko", "good"),
+        ("han-ko", "T_T 10/10 ^^"),
+        ("han-en", "👍 :-) 10/10"),
+        ("han-en", "The tteokbokki (떡볶이) was zxqv"),
+        ("han-en", "Zxqv blorptastic"),
+    ],
+)
+def test_loan_words_emoticons_and_rare_words_stay_readable(bundled, name, text):
+    assert bundled(name).explain(text).text == text
+
+
+def test_predict_gives_unreadable_texts_equal_probabilities_and_warns_once(bundled):
+    with pytest.warns(UserWarning, match=r"2 of 3 texts.*texts\[1\].*han-ko-everyday") as caught:
+        found = bundled("han-en").predict([ENGLISH, KOREAN, "Очень плохо"])
+    assert len(caught) == 1
+    assert found[0]["positive"] > 0.5
+    assert found[1] == found[2] == {"negative": 0.5, "positive": 0.5}
+
+
+def test_a_word_that_is_read_as_another_is_marked(bundled):
+    seen = bundled("han-en-everyday").explain("Sooo good, but the delivery was terrbile.")
+    assert [(t.form, t.known) for t in seen.tokens if t.corrected] == [("terrible", True)]
 
 
 def test_threads_can_share_a_model(bundled):

@@ -74,17 +74,17 @@ class Explainer:
         on_progress: OnProgress = unreported,
     ) -> Explanation:
         self.check(method)
-        aim = self._target(target, against)
+        chosen = self._target(target, against)
         if method == "attention":
             return self.explanation
-        if (method, aim) not in self._explained:
-            self._explained[method, aim] = replace(
-                _with_evidence(self.explanation, self.evidence(method, aim, on_progress)),
+        if (method, chosen) not in self._explained:
+            self._explained[method, chosen] = replace(
+                _with_evidence(self.explanation, self.evidence(method, chosen, on_progress)),
                 method=method,
-                target=self.labels[aim.label],
-                against=None if aim.against is None else self.labels[aim.against],
+                target=self.labels[chosen.label],
+                against=None if chosen.against is None else self.labels[chosen.against],
             )
-        return self._explained[method, aim]
+        return self._explained[method, chosen]
 
     def evidence(
         self, method: str, target: Target, on_progress: OnProgress = unreported
@@ -147,7 +147,16 @@ def _with_attention(prediction: Prediction, model: ModelInfo, labels: Sequence[s
             for words, bar in zip(sentences, (totals / totals.sum()).tolist(), strict=True)
         ),
         tokens=tuple(
-            Token(start, end, row, weight, None, known or forms[0], bool(known), is_read)
+            Token(
+                start,
+                end,
+                row,
+                weight,
+                form=known or forms[0],
+                known=bool(known),
+                read=is_read,
+                corrected=bool(known) and known not in forms and not text.in_pieces,
+            )
             for (row, (start, end, forms)), known, weight, is_read in zip(
                 words, text.forms, within.tolist(), text.is_read.tolist(), strict=True
             )
@@ -171,7 +180,9 @@ def _with_evidence(explanation: Explanation, evidence: Evidence) -> Explanation:
         hop_evidence=None if evidence.hops is None else tuple(map(tuple, evidence.hops.tolist())),
         sentences=tuple(Sentence(s.start, s.end, s.attention, value) for s, value in sentences),
         tokens=tuple(
-            Token(t.start, t.end, t.sentence, t.attention, value, t.form, t.known, t.read)
+            Token(
+                t.start, t.end, t.sentence, t.attention, value, t.form, t.known, t.read, t.corrected
+            )
             for t, value in tokens
         ),
     )

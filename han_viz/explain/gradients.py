@@ -10,7 +10,7 @@ from torch import Tensor
 from han_viz.explain.prediction import Evidence, Prediction, Target
 from han_viz.models.base import Differentiable, checked
 from han_viz.progress import OnProgress, unreported
-from han_viz.results.explanation import MOST_UNEXPLAINED
+from han_viz.results.notices import MOST_UNEXPLAINED
 
 _STEPS = (32, 96, 256)  # tried in turn, until the sum is close enough
 _NUMBERS_AT_ONCE = 1_000_000

@@ -10,23 +10,15 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from han_viz.errors import HanVizError, describe
 from han_viz.results.notebook import Displayed
+from han_viz.results.notices import notices
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
-MOST_UNEXPLAINED = 0.05
 
-Method = Literal["attention", "contribution", "occlusion", "gradients"]
+Method = Literal["attention", "phrases", "contribution", "occlusion", "gradients"]
 
-_WRITTEN_IF_SET = {
-    "against",
-    "unexplained",
-    "base_log_odds",
-    "outside_evidence",
-    "hop_evidence",
-    "what_if",
-}
 _Index = Annotated[int, Field(ge=0)]
 _Number = Annotated[float, Field(allow_inf_nan=False)]
 _Weight = Annotated[float, Field(ge=0, le=1.001)]  # a writer may have rounded upward
@@ -58,6 +50,16 @@ class Token:
     form: str = ""  # what the model saw
     known: bool = True
     read: bool = True
+    corrected: bool = False  # it was taken for a typo, and read as `form`
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """One word, or several that act together. Its tokens share its evidence equally."""
+
+    start: _Index
+    end: _Index
+    evidence: _Number
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,20 +83,28 @@ class Explanation(Displayed):
     target: str | None = None
     against: str | None = None  # the label that the target is weighed against; by default, all
     unexplained: _Number | None = None  # by what share the evidence's sum misses its change
-    base_log_odds: _Number | None = None  # the model's lean, before any contribution
+    base_log_odds: _Number | None = None  # the baseline: the log-odds before any contribution
     outside_evidence: _Number | None = None  # the contribution of padding and special tokens
     what_if: WhatIf | None = field(default=None, repr=False)
     outside_attention: _Weight = 0.0
     sentences: tuple[Sentence, ...] = field(repr=False)
     tokens: tuple[Token, ...] = field(repr=False)
+    phrases: tuple[Phrase, ...] | None = field(default=None, repr=False)  # in the text's order
     hops: tuple[tuple[_Weight, ...], ...] | None = field(default=None, repr=False)
     hop_evidence: tuple[tuple[_Number, ...], ...] | None = field(default=None, repr=False)
 
+    @property
+    def notices(self) -> list[str]:
+        """Reasons to distrust this explanation, as plain text. Every picture repeats them."""
+        return notices(self)
+
     def to_json(self) -> str:
-        fields = {"format_version": FORMAT_VERSION, **_adapter().dump_python(self)}
-        fields = {k: v for k, v in fields.items() if v is not None or k not in _WRITTEN_IF_SET}
-        if self.model.caution is None:
-            del fields["model"]["caution"]
+        """The explanation as JSON, which `from_json` reads back."""
+        fields = {
+            "format_version": FORMAT_VERSION,
+            **_adapter().dump_python(self),
+            "notices": self.notices,
+        }
         return json.dumps(fields, ensure_ascii=False)
 
     @classmethod
@@ -115,7 +125,8 @@ class Explanation(Displayed):
             explanation = _adapter().validate_python(
                 {k: v for k, v in fields.items() if v is not None}
             )
-            explanation.to_json().encode()  # a lone surrogate could not be written anywhere
+            # A lone surrogate could not be written anywhere.
+            json.dumps(_adapter().dump_python(explanation), ensure_ascii=False).encode("utf-8")
         except ValidationError as error:
             raise _invalid(describe(error)) from error
         except (ValueError, RecursionError) as error:
@@ -192,6 +203,11 @@ def _check_spans(explanation: Explanation) -> None:
         if not max(start, sentence.start) <= token.start < token.end <= sentence.end:
             raise _invalid(f"token {index} is out of order or outside its sentence")
         start = token.start
+    end = 0
+    for index, phrase in enumerate(explanation.phrases or ()):
+        if not end <= phrase.start < phrase.end <= len(explanation.text):
+            raise _invalid(f"phrase {index} is out of order or outside the text")
+        end = phrase.end
     if not any(shares(explanation)):
         raise _invalid("all its attention is 0")
     for hops in explanation.hops, explanation.hop_evidence:

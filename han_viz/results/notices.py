@@ -1,15 +1,21 @@
 """Reasons to distrust an explanation, in plain words."""
 
+from typing import TYPE_CHECKING
+
 from han_viz.i18n import _
-from han_viz.results.explanation import MOST_UNEXPLAINED, Explanation
-from han_viz.results.what_if import struck_words
 from han_viz.text.language import LANGUAGE_NAMES, detect_language, in_neither_script
+
+if TYPE_CHECKING:
+    from han_viz.results.explanation import Explanation
+
+MOST_UNEXPLAINED = 0.05
+"""The share by which evidence may miss the change in log-odds that it should add up to."""
 
 _MANY_UNKNOWN = 0.25  # of the words; a review has a few in a hundred
 _UNSURE = 0.3  # the lead of the verdict's probability over the next label's
 
 
-def notices(explanation: Explanation) -> list[str]:
+def notices(explanation: "Explanation") -> list[str]:
     """A saved explanation brings its own caution, so show them as plain text."""
     found = [_(explanation.model.caution)] if explanation.model.caution else []
     language = explanation.model.language
@@ -37,7 +43,8 @@ def notices(explanation: Explanation) -> list[str]:
                 words=counts[1],
             )
         )
-    struck = len(struck_words(explanation))
+    spans = explanation.what_if.struck if explanation.what_if else ()
+    struck = sum(len(explanation.text[start:end].split()) for start, end in spans)
     if (unread := sum(not token.read for token in explanation.tokens) - struck) > 0:
         found.append(
             _(
@@ -50,7 +57,7 @@ def notices(explanation: Explanation) -> list[str]:
     return found
 
 
-def many_unknown(explanation: Explanation) -> tuple[int, int] | None:
+def many_unknown(explanation: "Explanation") -> tuple[int, int] | None:
     """How many, and of how many words, if that is enough to doubt the verdict."""
     words = [token for token in explanation.tokens if token.form[:1].isalpha()]
     unknown = sum(not token.known for token in words)
@@ -58,12 +65,12 @@ def many_unknown(explanation: Explanation) -> tuple[int, int] | None:
     return (unknown, len(words)) if is_many else None
 
 
-def is_unsure(explanation: Explanation) -> bool:
+def is_unsure(explanation: "Explanation") -> bool:
     ranked = sorted(explanation.probabilities.values(), reverse=True)
     return len(ranked) > 1 and ranked[0] - ranked[1] < _UNSURE
 
 
-def gradients_notice(explanation: Explanation) -> str:
+def gradients_notice(explanation: "Explanation") -> str:
     if (explanation.unexplained or 0) <= MOST_UNEXPLAINED:
         return ""
     return _(

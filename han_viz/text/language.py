@@ -16,6 +16,19 @@ _KOREAN = regex.compile(r"\p{Hangul}+")
 _LATIN = regex.compile(r"(?i)<br\s*/?>|https?://[!-;=?-~]+|(\p{Latin}+)")
 _OTHER = regex.compile(r"(?V1)[\p{L}--\p{Hangul}--\p{Latin}--\p{Han}]+|\p{Han}")
 
+ENGLISH_FUNCTION_WORDS = frozenset(
+    regex.findall(
+        r"\S+",
+        """a about all am an and are as at be been but by can could did do does for from had has
+        have he her his i if in is it its me my no not of on or our she so than that the their them
+        there they this to too very was we were what when which who will with would you your""",
+    )
+)
+# These are also words of German, Dutch, French, Spanish, Portuguese, Italian or a Nordic language.
+_SHARED = {"a", "am", "an", "as", "at", "do", "for", "in", "me", "no", "on", "so", "was", "we"}
+_ONLY_ENGLISH = ENGLISH_FUNCTION_WORDS - _SHARED
+_FEWEST_FOREIGN_WORDS = 5  # a shorter English text often has no function word
+
 
 def _words_by_script(text: str) -> tuple[int, int, int]:
     text = as_meant(text).text
@@ -34,6 +47,21 @@ def in_neither_script(text: str) -> bool:
     """Whether the text has no letters, or mostly letters that are neither Hangul nor Latin."""
     korean, latin, other = _words_by_script(text)
     return other >= korean + latin
+
+
+def language_or_other(text: str) -> Language | Literal["other"]:
+    """As `detect_language`, but "other" for a text that shows no sign of being Korean or English.
+
+    That is one mostly in a third script, or several Latin words with no English function word.
+    """
+    korean, latin, other = _words_by_script(text)
+    if other > korean + latin:
+        return "other"
+    if korean and 2 * korean >= latin:
+        return "ko"
+    if latin >= _FEWEST_FOREIGN_WORDS and _ONLY_ENGLISH.isdisjoint(_LATIN.findall(text.lower())):
+        return "other"
+    return "en"
 
 
 def commonest_language(texts: Iterable[str]) -> Language:

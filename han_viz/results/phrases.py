@@ -1,0 +1,14 @@
+"""Which of an explanation's phrases are worth a shade, or a mention."""
+
+from han_viz.results.explanation import Explanation
+
+_NOISE = 0.1  # in log-odds: it takes 50% to 52.5%
+_NOISE_SHARE = 0.1  # of the strongest phrase
+
+
+def noise_floor(explanation: Explanation) -> float:
+    """The size of evidence under which a phrase gets no shade. It is 0 for the other methods."""
+    if not explanation.phrases:
+        return 0.0
+    strongest = max(abs(phrase.evidence) for phrase in explanation.phrases)
+    return max(_NOISE, _NOISE_SHARE * strongest)
