@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -22,7 +21,8 @@ from han_viz.explain.prediction import Prediction
 from han_viz.explain.readability import unreadable_language
 from han_viz.files import PathLike, opened
 from han_viz.i18n import N_, _
-from han_viz.models.base import Classifier, Encoded, checked
+from han_viz.models.base import Classifier, Encoded
+from han_viz.models.batch_loop import predict_batches
 from han_viz.models.batches import Network, choose_device
 from han_viz.models.huggingface import HuggingFaceClassifier
 from han_viz.results.explanation import Explanation, ModelInfo
@@ -37,7 +37,6 @@ from han_viz.text.document import (
 )
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
 
-_TEXTS_AT_ONCE, _IDS_AT_ONCE = 2_000, 300_000
 _LAST_LAYER = N_(
     "Attention is the classification token's, in the last layer. Each hop is one of its heads."
 )
@@ -267,24 +266,17 @@ def explainer_of(model: Model, text: str | Document) -> Explainer:
 
 
 def predict_each(model: Model, texts: Iterable[str]) -> Iterator[dict[str, float] | HanVizError]:
-    """A batch at a time. A text that cannot be read gives its error in its place."""
-    remaining = iter(texts)
-    while chunk := [*_encoded_chunk(model, remaining)]:
-        encoded = [text for text in chunk if isinstance(text, Encoded)]
-        with torch.no_grad():
-            rows = checked(model.classifier.logits(encoded)).softmax(1).tolist() if encoded else []
-        found = (dict(zip(model.labels, row, strict=True)) for row in rows)
-        yield from (next(found) if isinstance(text, Encoded) else text for text in chunk)
+    """Each text's probabilities, or the error that says why it has none, a batch at a time."""
+    encoded = (_encoded_or_error(model, text) for text in texts)
+    for found in predict_batches(model.classifier, encoded, model.device):
+        if isinstance(found, HanVizError):
+            yield found
+        else:
+            yield dict(zip(model.labels, found, strict=True))
 
 
-def _encoded_chunk(model: Model, texts: Iterator[str]) -> Iterator[Encoded | HanVizError]:
-    size = 0
-    for text in islice(texts, _TEXTS_AT_ONCE):
-        try:
-            encoded = encode(model, text)
-        except HanVizError as error:
-            yield error
-            continue
-        yield encoded
-        if (size := size + len(encoded.ids)) > _IDS_AT_ONCE:
-            return
+def _encoded_or_error(model: Model, text: str) -> Encoded | HanVizError:
+    try:
+        return encode(model, text)
+    except HanVizError as error:
+        return error

@@ -35,16 +35,25 @@ def _verdict_without(
     return logits.softmax(1)[:, prediction.verdict]
 
 
-def comprehensiveness_and_sufficiency(
-    prediction: Prediction, values: Values
-) -> tuple[float, float]:
-    """As in DeYoung et al., ACL 2020."""
+def falls(prediction: Prediction, values: Values) -> tuple[Tensor, Tensor]:
+    """The fall in the verdict's probability with the top tokens deleted, and with only them kept.
+
+    Each tensor has a value for each of `SHARES`.
+    """
     order = ranked(prediction.text, values)
     tops = [order[: top_count(share, len(order))] for share in SHARES]
     everything = torch.arange(len(prediction.text.is_read))
     rests = [everything[~torch.isin(everything, top)] for top in tops]
     drops = prediction.logits.softmax(0).max() - _verdict_without(prediction, [*tops, *rests])
-    return float(drops[: len(tops)].mean()), float(drops[len(tops) :].mean())
+    return drops[: len(tops)], drops[len(tops) :]
+
+
+def comprehensiveness_and_sufficiency(
+    prediction: Prediction, values: Values
+) -> tuple[float, float]:
+    """The means of `falls`, as in DeYoung et al., ACL 2020."""
+    deleted, kept = falls(prediction, values)
+    return float(deleted.mean()), float(kept.mean())
 
 
 def deletion_curves(

@@ -19,7 +19,7 @@ _MARK = "\x00"  # no cleaned text has it
 
 
 class Part(NamedTuple):
-    """A stretch of the sentence. One that quotes the text has its phrase, and no quotation marks."""
+    """A stretch of the sentence. A quotation has its phrase, and no quotation marks."""
 
     text: str
     phrase: Phrase | None = None

@@ -7,13 +7,13 @@ from typing import Literal
 import regex
 
 from han_viz.i18n import N_
-from han_viz.text.scraped import as_meant
+from han_viz.text.mending import mended
 
 Language = Literal["en", "ko"]
 LANGUAGE_NAMES: dict[Language, str] = {"en": N_("English"), "ko": N_("Korean")}
 
 _KOREAN = regex.compile(r"\p{Hangul}+")
-_LATIN = regex.compile(r"(?i)<br\s*/?>|https?://[!-;=?-~]+|(\p{Latin}+)")
+_LATIN = regex.compile(r"(?i)https?://[!-;=?-~]+|(\p{Latin}+)")
 _OTHER = regex.compile(r"(?V1)[\p{L}--\p{Hangul}--\p{Latin}--\p{Han}]+|\p{Han}")
 
 ENGLISH_FUNCTION_WORDS = frozenset(
@@ -31,8 +31,8 @@ _FEWEST_FOREIGN_WORDS = 5  # a shorter English text often has no function word
 
 
 def _words_by_script(text: str) -> tuple[int, int, int]:
-    text = as_meant(text).text
-    latin = sum(map(bool, _LATIN.findall(text)))  # line-break tags and links are no evidence
+    text = mended(text)
+    latin = sum(map(bool, _LATIN.findall(text)))  # links are no evidence
     return len(_KOREAN.findall(text)), latin, len(_OTHER.findall(text))
 
 

@@ -1,17 +1,14 @@
-import json
 from dataclasses import replace
-from statistics import fmean
 
 import pytest
 from scipy.stats import kendalltau
 
-import han_viz
+from han_viz.explain.deletion import falls
 from han_viz.model import explainer_of
 from han_viz.render.summaries import finding, trust_summary
 from han_viz.results.explanation import shares
 from han_viz.results.measures import DeletionCurves, is_flat, mismatches
-from han_viz.results.report import average_precision
-from tests.samples import even_explanation, write_rows
+from tests.samples import even_explanation
 
 TEXT = "The plot is thin and slow. But the acting is superb, and I loved it."
 
@@ -29,55 +26,29 @@ def order(values):
 
 
 @pytest.mark.parametrize("name", ["han-en", "sase-en"])
-def test_the_curve_and_the_corpus_figures_are_their_definitions(bundled, tmp_path, name):
+def test_the_curve_and_the_falls_are_their_definitions(bundled, name):
     model = bundled(name)
     seen = model.explain(TEXT, method="occlusion")
     evidence, whole = [token.evidence for token in seen.tokens], seen.probabilities["positive"]
     trust = explainer_of(model, TEXT).curves("occlusion")
-    marked = [[TEXT.index("thin") + 1, TEXT.index("slow") + 1]]  # thin and, after a CRLF
-    rows = [{"text": TEXT.replace(" ", "\r\n", 1), "label": "negative", "rationales": marked}]
-    data = write_rows(tmp_path / "data", [*rows, {"text": "", "label": "negative"}])
-    figures = han_viz.evaluate(data, model, faithfulness=True).faithfulness
-    assert (figures.count, figures.rationale_count, figures.skipped_lines) == (1, 1, (2,))
+
+    def probability(kept):
+        return only(model, seen, kept).probabilities["positive"]
 
     counts = [max(1, round(share * len(evidence))) for share in (0.01, 0.05, 0.1, 0.2, 0.5)]
-    for values, toward_truth, curve, found in [
-        (shares(seen), shares(seen), trust.attention, figures.attention),
-        (evidence, [-value for value in evidence], trust.evidence, figures.occlusion),
-    ]:
+    for values, curve in [(shares(seen), trust.attention), (evidence, trust.evidence)]:
         top = order(values)
-
-        def probability(kept):
-            return only(model, seen, kept).probabilities["positive"]
-
         assert curve == pytest.approx([probability(top[k:]) for k in trust.deleted], abs=1e-5)
-        fall = whole - fmean(probability(top[k:]) for k in counts)
-        assert (trust.comprehensiveness(curve), found.comprehensiveness) == pytest.approx(
-            (fall, fall), abs=1e-5
+        deleted, kept = falls(explainer_of(model, TEXT).prediction, values)
+        assert deleted.tolist() == pytest.approx(
+            [whole - probability(top[k:]) for k in counts], abs=1e-5
         )
-        kept = fmean(probability(top[:k]) for k in counts)
-        assert found.sufficiency == pytest.approx(whole - kept, abs=1e-5)
-        first, second = sorted(order(toward_truth).index(token) + 1 for token in (3, 4))
-        assert found.agreement == pytest.approx((1 / first + 2 / second) / 2)
+        assert kept.tolist() == pytest.approx(
+            [whole - probability(top[:k]) for k in counts], abs=1e-5
+        )
+        assert trust.comprehensiveness(curve) == pytest.approx(float(deleted.mean()), abs=1e-5)
     tau = kendalltau(shares(seen), [*map(abs, evidence)]).statistic
-    assert figures.attention.tau == pytest.approx(tau)
     assert f"{tau:.2f}" in trust_summary(seen, trust)
-    assert figures.occlusion.comprehensiveness > figures.random.comprehensiveness + 0.05
-
-
-def test_the_command_prints_the_table_and_names_faulty_rationales(cli, tmp_path):
-    (tmp_path / "data.csv").write_text(f'text,label,rationales\n"{TEXT}",positive,"[[4, 8]]"\n')
-    command = ["evaluate", "data.csv", "--model", "han-en", "--faithfulness"]
-    figures = json.loads(cli(*command, "--json").out)["faithfulness"]
-    (line,) = (line for line in cli(*command).out.splitlines() if line.startswith("gradients"))
-    assert line.split()[1:] == [f"{value:z.3f}" for value in figures["gradients"].values()]
-    (tmp_path / "data.csv").write_text('text,label,rationales\nFine,positive,"[[4, 80]]"\n')
-    assert "line 2, has rationales that are not spans" in cli(*command, status=2).err
-
-
-def test_average_precision():
-    assert average_precision([False, True, True]) == pytest.approx((1 / 2 + 2 / 3) / 2)
-    assert average_precision([False]) is None
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import pytest
 
 from han_viz import Explanation, HanVizError, to_html
 from han_viz.results.measures import hop_overlap, peak_tokens
-from han_viz.results.report import Tally
 from tests.samples import Markup, even_explanation
 
 LEAST = {
@@ -20,12 +19,13 @@ def test_every_key_is_written_and_read_back():
     fields = json.loads(seen.to_json())
     assert list(fields) == [
         *["format_version", "text", "model", "label", "probabilities", "method", "target"],
-        *["outside_attention", "sentences", "tokens", "hops"],
+        *["against", "unexplained", "base_log_odds", "outside_evidence", "what_if"],
+        *["outside_attention", "sentences", "tokens", "phrases", "hops", "hop_evidence", "notices"],
     ]
     assert fields["sentences"][1] == {"start": 8, "end": 11, "attention": 0.5, "evidence": None}
     assert fields["tokens"][2] == {
         **{"start": 8, "end": 11, "sentence": 1, "attention": 1.0, "evidence": None},
-        **{"form": "the", "known": True, "read": True},
+        **{"form": "the", "known": True, "read": True, "corrected": False},
     }
     assert Explanation.from_json(seen.to_json()) == seen
 
@@ -52,6 +52,7 @@ def token(**change):
         ({"text": "Grea\ud800"}, "not a han-viz explanation"),
         ({"tokens": []}, "no tokens"),
         ({"hops": [[0.5, 0.5]]}, "each hop"),
+        ({"phrases": [{"start": 0, "end": 3, "evidence": 1}] * 2}, "phrase 1 is out of order"),
         (token(attention=0), "all its attention is 0"),
         (token(end=9), "token 0"),
         (token(sentence=1), "token 0"),
@@ -79,14 +80,3 @@ def test_hop_overlap():
 def test_peak_tokens_come_from_any_hop_in_the_texts_order():
     hops = [[0.5, 0.0, 0.3, 0.1, 0.1], [0.0, 0.1, 0.0, 0.2, 0.7]]
     assert peak_tokens(hops, range(1, 5), 2) == [2, 4]
-
-
-def test_report_figures():
-    sure, unsure = {"a": 0.9, "b": 0.1}, {"a": 0.45, "b": 0.55}
-    report = Tally()
-    for label, found in zip("aabbb", [sure, sure, sure, unsure, None], strict=True):
-        report.add(label, found)
-    assert report.accuracy == 0.6
-    assert report.scores["b"] == (3, 1, pytest.approx(1 / 3), 0.5)
-    assert report.macro_f1 == pytest.approx((0.8 + 0.5) / 2)
-    assert report.calibration_error == pytest.approx((3 * (0.9 - 2 / 3) + 0.45) / 4)
