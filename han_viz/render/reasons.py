@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import regex
 
-from han_viz.i18n import _, label_title
+from han_viz.i18n import N_, _, label_title
 from han_viz.results.explanation import Explanation, Phrase
 from han_viz.results.phrases import noise_floor
+
+PHRASES_ADD_UP = N_("A sentence's phrases add up to its log-odds when it is read alone.")
+"""For the legend of a picture of phrases."""
 
 _MOST_QUOTED = 2  # on each side
 _MOST_CHARACTERS = 40  # of a quotation
