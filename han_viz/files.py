@@ -1,11 +1,14 @@
 """Reading files, and finding those that come with the package."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+
+from charset_normalizer import from_bytes
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
@@ -15,28 +18,58 @@ PathLike = str | os.PathLike[str]
 ENCODING_BYTES = 8_000_000
 """How much of a file the detector reads."""
 
-_UTF16_OR_WORD = re.compile(rb"(?s)\A[\xfe\xff]{2}.*|(?<!\w)\w*+[\x80-\xff][\w\x80-\xff]*")
+_ENCODINGS = {
+    "ascii": "utf-8",
+    "utf_8": "utf-8",
+    "utf_16": "utf-16",
+    "cp949": "cp949",
+    "cp1252": "cp1252",
+}
+"""What Korean and English are saved in: the detector's name for each, and ours."""
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
+class TextFile(NamedTuple):
+    """A file's text, and what the user is to be told of how it was read."""
+
+    text: str
+    notices: tuple[str, ...]
+
+
 def bundled(name: str) -> Path:
-    """What a checkout holds beside the package, and a wheel in a folder inside it."""
+    """A file or folder that a checkout holds beside the package, and a wheel inside it."""
     package = Path(__file__).parent
     return (package / "_bundled" if (package / "_bundled").exists() else package.parent) / name
 
 
 @contextmanager
 def file_errors(action: str, path: PathLike) -> Iterator[None]:
-    """Turn the system's refusal to read or write a file into ours."""
+    """Turn the system's refusal to "read" or "write" a file into ours."""
     try:
         yield
     except BrokenPipeError:  # no fault of a file: the reader of our output has left
         raise
     except OSError as error:
-        raise HanVizError(
-            f"Cannot {action} {path}: {error.strerror or error}. "
-            f"Check the path{', the free space' if action == 'write' else ''} and the permissions."
-        ) from error
+        cause = error.strerror or error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        if is_full and action == "read":
+            raise  # no read fills a disk: it is something that was written meanwhile
+        if is_full:
+            message = _("Cannot write {path}: the disk is full. Make room on it.", path=path)
+        elif action == "read":
+            message = _(
+                "Cannot read {path}: {cause}. Check the path and the permissions.",
+                path=path,
+                cause=cause,
+            )
+        else:
+            message = _(
+                "Cannot write {path}: {cause}. Check the path and the permissions.",
+                path=path,
+                cause=cause,
+            )
+        raise HanVizError(message) from error
 
 
 @contextmanager
@@ -46,41 +79,85 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def encoding_of(data: bytes) -> str:
-    """Among those that editors and spreadsheets save these languages in.
+    """The likeliest encoding of a file's bytes. UTF-8 if none reads them without a fault."""
+    if len(data) > ENCODING_BYTES:
+        # No encoding reads a sample that ends within a character. One of the two sides of a space
+        # or a line feed is an even offset, which is a boundary in UTF-16 too.
+        end = max(data.rfind(mark, 0, ENCODING_BYTES) for mark in b" \n")
+        data = data[: end + end % 2]
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=ENCODING_BYTES,  # all of it, since the one Korean word may be anywhere
+        threshold=1.0,
+        cp_isolation=[*_ENCODINGS],
+        preemptive_behaviour=False,  # a review that quotes "charset=" declares nothing
+    ).best()
+    return "utf-8" if best is None else _ENCODINGS[best.encoding]
 
-    chardet is shown each word that is not ASCII, once. It rules CP949 out where Hangul is rare or
-    repeats itself, as in English texts with Korean labels.
-    """
-    import chardet  # slow to import
 
-    found = chardet.detect(
-        b" ".join(dict.fromkeys(_UTF16_OR_WORD.findall(data))),
-        max_bytes=ENCODING_BYTES,
-        include_encodings=["ascii", "utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"],
-        no_match_encoding="utf-8",
-        compat_names=False,
-    )["encoding"]
-    return found if found in ("utf-16", "cp949", "cp1252") else "utf-8"  # of which ASCII is a part
+def encoding_notice(name: str, encoding: str) -> str:
+    """What is said of a file that was guessed to be in another encoding than UTF-8."""
+    return _(
+        "{name} was read as {encoding}, not as UTF-8. If its characters look wrong, set the "
+        "encoding (--encoding), or save it again as UTF-8.",
+        name=name,
+        encoding=encoding.upper(),
+    )
 
 
-def check_text(text: str, name: str) -> str:
-    """A stray control character is let through. One in fifty is not."""
-    if len(_CONTROLS.findall(start := text[:50_000])) > 1 + len(start) // 50:
+@contextmanager
+def encoding_errors(name: str, encoding: str) -> Iterator[None]:
+    """Refuses an encoding that Python does not know, or that cannot even start on the file."""
+    try:
+        yield
+    except (LookupError, UnicodeError) as error:
+        raise HanVizError(
+            _(
+                "{name} cannot be read as {encoding}. Try utf-8, cp949 or cp1252.",
+                name=name,
+                encoding=encoding,
+            )
+        ) from error
+
+
+def check_text(text: str, name: str) -> None:
+    """Refuses binary data. A stray control character is let through; one in fifty is not."""
+    start = text[:50_000]
+    if len(_CONTROLS.findall(start)) > 1 + len(start) // 50:
         raise HanVizError(
             _(
                 "{name} is not a text file: it holds binary data. Save it as plain text in UTF-8.",
                 name=name,
             )
         )
-    return text
 
 
-def decode(data: bytes, name: str) -> str:
-    return check_text(data.decode(encoding_of(data), "replace").removeprefix("\ufeff"), name)
+def decode_file(data: bytes, name: str, encoding: str | None = None) -> TextFile:
+    """The text of a file's bytes, in `encoding` or else in the likeliest one."""
+    notices = []
+    if encoding is None:
+        encoding = encoding_of(data)
+        if encoding != "utf-8":
+            notices.append(encoding_notice(name, encoding))
+    with encoding_errors(name, encoding):
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+    check_text(text, name)
+    if "\ufffd" in text:
+        notices.append(
+            _(
+                "{name} has broken characters when read as {encoding}, the first on line {line}. "
+                "Check them, or set another encoding (--encoding).",
+                name=name,
+                encoding=encoding.upper(),
+                line=text.count("\n", 0, text.index("\ufffd")) + 1,
+            )
+        )
+    return TextFile(text, tuple(notices))
 
 
-def read_text(stream: BinaryIO, name: str) -> str:
-    """One text to explain."""
+def read_text_file(stream: BinaryIO, name: str, encoding: str | None = None) -> TextFile:
+    """One text to explain. A file that is too long for that is refused unread."""
     data = stream.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise HanVizError(
@@ -91,4 +168,12 @@ def read_text(stream: BinaryIO, name: str) -> str:
                 limit=MAX_CHARACTERS,
             )
         )
-    return decode(data, name)
+    return decode_file(data, name, encoding)
+
+
+def decode(data: bytes, name: str) -> str:
+    return decode_file(data, name).text
+
+
+def read_text(stream: BinaryIO, name: str) -> str:
+    return read_text_file(stream, name).text

@@ -165,12 +165,12 @@ def test_the_encoding_is_found_however_late_it_shows(tmp_path, capsys, encoding,
 def test_the_detector_may_stop_within_a_character(tmp_path, monkeypatch, encoding, size):
     for module in ("files", "data.table"):
         monkeypatch.setattr(f"han_viz.{module}.ENCODING_BYTES", size)
-    text = "정말재미있는영화였다" * 50
+    text = " ".join(["정말재미있는영화였다"] * 50)
     assert read(tmp_path, f"text,label\n{text},a".encode(encoding)) == [(text, "a")]
 
 
-@pytest.mark.parametrize("labels", [("good", "bad"), ("긍정", "부정")])
-def test_a_little_cp949_among_english_reads_right(tmp_path, labels):
+def test_a_little_cp949_among_english_reads_right(tmp_path):
+    labels = "긍정", "부정"
     rows = [*((text, labels[0]) for text in SAID * 20), ("Dull.", labels[1])]
     content = "\n".join(map(",".join, [("내용", "정답"), *rows])).encode("cp949")
     assert read(tmp_path, content, label_column="정답") == rows

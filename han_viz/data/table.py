@@ -76,7 +76,8 @@ class Table:
         lines = partial(sources.read_lines, data, name, encoding)
         head = [line[:50_000] for line in islice(lines(), HEAD_ROWS)]
         is_objects = 2 * sum(line.lstrip().startswith('{"') for line in head) >= len(head) > 0
-        if sources.JSON_START.match(check_text("".join(head), name)) or is_objects:
+        check_text("".join(head), name)
+        if sources.JSON_START.match("".join(head)) or is_objects:
             return lambda: sources.json_rows(lines(), name, self.columns)
         suffixes = {*Path(name.lower()).suffixes}
         self._separator, width = layout.guess_separator(head, wanted, ".txt" in suffixes)
@@ -169,6 +170,9 @@ class Corpus:
         spelt = {label: commonest.setdefault(fold(label), label) for label, _count in counts}
         return (r if spelt[r.label] == r.label else r._replace(label=spelt[r.label]) for r in rows)
 
+    def notices(self) -> list[str]:
+        return [f"{self.table.name}: {remark}" for remark in self.table.remarks.sentences()]
+
     def describe(self) -> str:
         table = self.table
         label = None if self.label is None else table.columns[self.label]
@@ -188,6 +192,8 @@ def open_corpus(
     header_row: int | str | None = None,
     known_labels: Sequence[str] = (),
     checked: bool = True,
+    separator: str | None = None,
+    model: object = None,
 ) -> Iterator[Corpus]:
     """The layout is said, and so is what was left out. `checked` reads all of it at the start."""
     row = 0 if header_row == "none" else header_row
