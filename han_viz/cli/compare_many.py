@@ -1,5 +1,6 @@
 """han-viz compare-many"""
 
+import glob
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,12 +11,13 @@ from han_viz.cli.streams import deliver, output_format
 from han_viz.errors import HanVizError
 from han_viz.render.export import rendered, view_of
 from han_viz.render.terminal import many_to_terminal
-from han_viz.results.many import check_count, compare_many, in_natural_order, series_numbers
+from han_viz.results.comparison import check_count, compare_many
+from han_viz.results.series import in_natural_order, series_numbers
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "models", nargs="+", metavar="MODEL", help=f"{MODEL_HELP}; or a folder of checkpoints"
+        "models", nargs="+", metavar="MODEL", help=f"{MODEL_HELP}; or a folder or pattern"
     )
     parser.add_argument(
         "--unordered", action="store_true", help="for seeds: show their mean and their agreement"
@@ -39,11 +41,20 @@ def run(arguments: Namespace) -> None:
 
 
 def _checkpoints(name: str) -> list[str]:
-    folder = Path(name).expanduser()
-    if name in bundled_models() or not folder.is_dir() or is_hugging_face(name):
+    """The models that one argument stands for. A Windows shell leaves wildcards to the program."""
+    path = Path(name).expanduser()
+    if name in bundled_models() or is_hugging_face(name):
         return [name]
-    if not (found := [*map(str, folder.glob("[!.]*.safetensors"))]):
-        raise HanVizError(f"The folder {name} holds no .safetensors file. Name the models instead.")
+    if path.is_dir():
+        found = [str(each) for each in path.glob("[!.]*.safetensors")]
+        problem = f"The folder {name} holds no .safetensors file. Name the models instead."
+    elif not path.exists() and glob.escape(name) != name:
+        found = glob.glob(str(path))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        problem = f"No file matches {name}. Check the folder and the pattern."
+    else:
+        return [name]
+    if not found:
+        raise HanVizError(problem)
     return in_natural_order(found)
 
 

@@ -17,7 +17,10 @@ _Part = TypeVar("_Part", Token, Sentence)
 
 
 def align(explanations: Sequence[Explanation]) -> tuple[Explanation, ...]:
-    """All over the first's text. Tokens that overlap become one unit, and sentences one row."""
+    """The explanations, each cut into the same units and rows of the first one's text.
+
+    Tokens that overlap become one unit, and sentences that overlap one row.
+    """
     moved = [_moved(explanation, explanations[0]) for explanation in explanations]
     units = _merged((token.start, token.end) for each in moved for token in each.tokens)
     sentences = (each.sentences[i] for each in moved for i in {t.sentence for t in each.tokens})
@@ -88,7 +91,7 @@ def _letters(text: str) -> list[str]:
 
 
 def _moved(explanation: Explanation, first: Explanation) -> Explanation:
-    """With offsets into the first's text. So "영화 가", cut by the user, lines up with "영화가"."""
+    """The explanation with offsets into the first's text, so that "영화 가" fits "영화가"."""
     if explanation.text == (text := first.text):
         return explanation
     theirs, ours = _letters(explanation.text), _letters(text)

@@ -1,33 +1,58 @@
-"""How far two models' attention on one text agrees."""
+"""Several models' explanations of one text, aligned and measured against one another.
+
+`MultiComparison` is the comparison, of two models or more. `Comparison` is the same result for
+exactly two, with its figures as single numbers.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from han_viz.errors import HanVizError
-from han_viz.labels import fold
+from han_viz.i18n import _
+from han_viz.labels import fold, same_label
 from han_viz.results.aims import on_one_aim
 from han_viz.results.alignment import align
-from han_viz.results.explanation import Explanation, shares
-from han_viz.results.measures import top_tokens
+from han_viz.results.explanation import Explanation, has_evidence, shares
 from han_viz.results.notebook import Displayed
+from han_viz.results.series import numbered
+from han_viz.results.similarity import Rows, jensen_shannon, rank_correlations, top_units
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
-_MOST_TOP_WORDS = 10
+MAX_MODELS = 50
 
-Rows = Sequence[Sequence[float]]
+_NOT_IN_JSON = ("aligned", "leader", "many")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The attention, or the evidence, of every model for every unit."""
+
+    values: tuple[tuple[float, ...], ...]  # a row for each model
+    mean: tuple[float, ...]
+    spread: tuple[float, ...]  # the sample standard deviation over the models
+    agreed: tuple[int, ...]  # units among every model's largest, with one sign; largest first
+    rank_correlation: tuple[tuple[float | None, ...], ...]  # of each model with each
+
+    @property
+    def difference(self) -> tuple[float, ...] | None:
+        """The first model's values minus the second's, or None if there are more than two."""
+        if len(self.values) != 2:
+            return None
+        return tuple(first - second for first, second in zip(*self.values, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """A stretch of the first text, and each model's share of attention for it."""
+    """A stretch of the first text, and each of two models' share of attention for it."""
 
     start: int
     end: int
@@ -36,8 +61,74 @@ class Unit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Displayed):
-    """From `han_viz.compare`. A notebook shows it as two heatmaps."""
+class _Compared(Displayed):
+    """The ways to write a comparison out."""
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        """The header and the rows of the CSV export."""
+        raise NotImplementedError
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows of the CSV export, as a DataFrame."""
+        import pandas as pd
+
+        header, *rows = self.rows()
+        return pd.DataFrame(rows, columns=list(header))
+
+    def to_json(self) -> str:
+        """The fields as a JSON object. docs/comparing.md describes them."""
+        names = [each.name for each in fields(self) if each.name not in _NOT_IN_JSON]
+        written = {"format_version": FORMAT_VERSION} | {name: getattr(self, name) for name in names}
+        return json.dumps(written, ensure_ascii=False, default=_as_json)
+
+
+def _as_json(part: Explanation | Measure | Unit) -> object:
+    return json.loads(part.to_json()) if isinstance(part, Explanation) else asdict(part)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultiComparison(_Compared):
+    """The result of `han_viz.compare_many`. A notebook shows its pictures."""
+
+    explanations: tuple[Explanation, ...] = field(repr=False)
+    names: tuple[str, ...]  # the models', with a number where one repeats
+    ordered: bool
+    label: str | None  # the evidence's target, or else the leader's verdict
+    probabilities: tuple[float | None, ...]  # of that label, from each model that has it
+    units: tuple[tuple[int, int], ...] = field(repr=False)  # spans of the first text
+    top_count: int
+    attention: Measure = field(repr=False)  # shares of the whole text
+    evidence: Measure | None = field(repr=False)  # if all have it, for the same question
+    jensen_shannon: tuple[tuple[float, ...], ...] = field(repr=False)  # of attention
+    from_uniform: tuple[float, ...] = field(repr=False)  # each model's, by the same distance
+    leader: int = field(repr=False)  # the index of the model whose label is followed
+    aligned: tuple[Explanation, ...] = field(repr=False, compare=False)  # one token for each unit
+
+    @cached_property
+    def pair(self) -> "Comparison | None":
+        """The same result as a `Comparison`, or None if there are more than two models."""
+        return _as_pair(self) if len(self.explanations) == 2 else None
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        """The header, and a row for each model and unit."""
+        yield [
+            *("model", "sentence", "start", "end", "token", "share", "mean_share", "share_spread"),
+            *("evidence", "method", "target", "against"),
+        ]
+        attention = self.attention
+        for name, each, weights in zip(self.names, self.aligned, attention.values, strict=True):
+            for index, token in enumerate(each.tokens):
+                word = each.text[token.start : token.end]
+                yield [
+                    *(name, token.sentence, token.start, token.end, word),
+                    *(weights[index], attention.mean[index], attention.spread[index]),
+                    *(token.evidence, each.method, each.target, each.against),
+                ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(_Compared):
+    """The result of `han_viz.compare`. A notebook shows two heatmaps and their difference."""
 
     first: Explanation = field(repr=False)
     second: Explanation = field(repr=False)
@@ -49,104 +140,162 @@ class Comparison(Displayed):
     jensen_shannon: float  # the distance, in base 2: 0 to 1
     units: tuple[Unit, ...] = field(repr=False)
     sentences: tuple[Unit, ...] = field(repr=False)
+    many: MultiComparison = field(repr=False, compare=False)  # where all of these come from
 
-    def to_json(self) -> str:
-        fields = {
-            "format_version": FORMAT_VERSION,
-            **{key: value for key, value in vars(self).items() if key != "aligned"},
-            "units": [*map(asdict, self.units)],
-            "sentences": [*map(asdict, self.sentences)],
-            "first": json.loads(self.first.to_json()),
-            "second": json.loads(self.second.to_json()),
-        }
-        return json.dumps(fields, ensure_ascii=False)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each aligned word, with the columns of the CSV export."""
-        import pandas as pd
-
-        header, *rows = unit_rows(self)
-        return pd.DataFrame(rows, columns=[*header])
-
-    @cached_property
+    @property
     def aligned(self) -> tuple[Explanation, ...]:
-        """Both have evidence only if it answers the same question; otherwise neither has."""
-        return align(on_one_aim([self.first, self.second]))
+        """Both explanations, with one token for each unit."""
+        return self.many.aligned
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        """The header, and a row for each unit."""
+        first, second = self.aligned
+        yield [
+            *("sentence", "start", "end", "token", "first", "second", "difference"),
+            *("first_evidence", "second_evidence", "method", "target", "against"),
+        ]
+        for unit, ours, theirs in zip(self.units, first.tokens, second.tokens, strict=True):
+            yield [
+                *(ours.sentence, unit.start, unit.end, first.text[unit.start : unit.end]),
+                *(unit.first, unit.second, unit.first - unit.second),
+                *(ours.evidence, theirs.evidence, first.method, first.target, first.against),
+            ]
+
+
+def compare_many(explanations: Iterable[Explanation], *, ordered: bool = True) -> MultiComparison:
+    """Compare several models' explanations of one text.
+
+    They are aligned by characters, so their tokens may differ.
+
+    Args:
+        explanations: From 2 to 50, each as from `model.explain(text)`.
+        ordered: True for epochs, which the pictures play in turn. False for seeds or
+            architectures, of which the pictures show the mean and the spread.
+
+    Returns:
+        Each model's attention and evidence for each unit, and how far the models agree.
+    """
+    given = tuple(explanations) if isinstance(explanations, Iterable) else (explanations,)
+    if not all(isinstance(each, Explanation) for each in given):
+        raise HanVizError("compare_many takes a list of Explanations, as from model.explain(text).")
+    check_count(len(given))
+    leader = find_leader(given, ordered=ordered)
+    aligned = align(on_one_aim(given, leader))
+    weights = [shares(each) for each in aligned]
+    label, evidence = given[leader].label, None
+    if has_evidence(aligned[leader]):
+        label = aligned[leader].target
+        evidence = _measure([[token.evidence or 0.0 for token in each.tokens] for each in aligned])
+    names: list[str] = []
+    for each in given:
+        names.append(numbered(each.model.name, names))
+    uniform = [1 / len(weights[0])] * len(weights[0])
+    return MultiComparison(
+        explanations=given,
+        names=tuple(names),
+        ordered=ordered,
+        label=label,
+        probabilities=tuple(_probability(each, label) for each in given),
+        units=tuple((token.start, token.end) for token in aligned[0].tokens),
+        top_count=max(map(len, top_units(weights))),
+        attention=_measure(weights),
+        evidence=evidence,
+        jensen_shannon=tuple(jensen_shannon(row, weights) for row in weights),
+        from_uniform=jensen_shannon(uniform, weights),
+        leader=leader,
+        aligned=aligned,
+    )
 
 
 def compare(seen: Explanation, other: Explanation) -> Comparison:
-    """Two explanations of the same text, aligned by characters, so their tokens may differ."""
+    """Compare two models' explanations of one text.
+
+    Args:
+        seen: The first explanation, as from `model.explain(text)`. Offsets point into its text.
+        other: The second one, whose tokens may differ.
+
+    Returns:
+        Both models' attention for each unit and sentence, and how far they agree.
+    """
     if not (isinstance(seen, Explanation) and isinstance(other, Explanation)):
         raise HanVizError("compare takes two Explanations, as from model.explain(text).")
-    first, second = align([seen, other])
-    ours, theirs = shares(first), shares(second)
-    tops = top_units([ours, theirs])
-    count = max(1, *map(len, tops))
-    their_labels = {*map(fold, _labels(other))}
+    return _as_pair(compare_many([seen, other], ordered=False))
+
+
+def as_many(result: Comparison | MultiComparison) -> MultiComparison:
+    """The comparison behind either kind of result."""
+    return result.many if isinstance(result, Comparison) else result
+
+
+def check_count(models: int) -> None:
+    """Refuse too few models, or too many."""
+    if not 2 <= models <= MAX_MODELS:
+        raise HanVizError(
+            _(
+                "Give from 2 to {most} models to compare, not {count}.",
+                most=MAX_MODELS,
+                count=models,
+            )
+        )
+
+
+def find_leader(explanations: Sequence[Explanation], *, ordered: bool) -> int:
+    """The index of the last model or, in no order, of the first with the commonest verdict."""
+    if ordered:
+        return len(explanations) - 1
+    verdicts = [fold(each.label or "") for each in explanations]
+    commonest = Counter(verdict for verdict in verdicts if verdict).most_common(1)
+    return verdicts.index(commonest[0][0]) if commonest else 0
+
+
+def _probability(explanation: Explanation, label: str | None) -> float | None:
+    own = same_label(label, list(explanation.probabilities))
+    return None if own is None else explanation.probabilities[own]
+
+
+def _measure(rows: Rows) -> Measure:
+    values = np.array(rows)  # [models, units]
+    mean = values.mean(0)
+    agreed = []
+    if np.ptp(values.round(12), axis=1).all():  # a model that weighs all alike has no top units
+        has_one_sign = np.ptp(np.sign(values), axis=0) == 0
+        shared = set.intersection(*top_units(np.abs(values).tolist()))
+        agreed = [index for index in shared if has_one_sign[index]]
+    return Measure(
+        values=tuple(map(tuple, rows)),
+        mean=tuple(mean.tolist()),
+        spread=tuple(values.std(0, ddof=1).tolist()),
+        agreed=tuple(sorted(agreed, key=lambda index: (-abs(mean[index]), index))),
+        rank_correlation=rank_correlations(rows),
+    )
+
+
+def _as_pair(many: MultiComparison) -> Comparison:
+    first, second = many.explanations
+    first_top, second_top = top_units(many.attention.values)
+    top_count = max(1, many.top_count)
+    units = zip(many.units, *many.attention.values, strict=True)
+    sentences = zip(many.aligned[0].sentences, many.aligned[1].sentences, strict=True)
     return Comparison(
-        first=seen,
-        second=other,
-        same_label=None not in (seen.label, other.label)
-        and fold(seen.label or "") == fold(other.label or ""),
-        shared_labels=tuple(label for label in _labels(seen) if fold(label) in their_labels),
-        rank_correlation=rank_correlations([ours, theirs])[0][1],
-        top_count=count,
-        top_overlap=len(tops[0] & tops[1]) / count,
-        jensen_shannon=jensen_shannon(ours, theirs),
-        units=tuple(
-            Unit(t.start, t.end, a, b) for t, a, b in zip(first.tokens, ours, theirs, strict=True)
-        ),
-        sentences=tuple(
-            Unit(a.start, a.end, a.attention, b.attention)
-            for a, b in zip(first.sentences, second.sentences, strict=True)
-        ),
+        first=first,
+        second=second,
+        same_label=bool(second.label and same_label(first.label, [second.label])),
+        shared_labels=tuple(each for each in _labels(first) if same_label(each, _labels(second))),
+        rank_correlation=many.attention.rank_correlation[0][1],
+        top_count=top_count,
+        top_overlap=len(first_top & second_top) / top_count,
+        jensen_shannon=many.jensen_shannon[0][1],
+        units=tuple(Unit(start, end, ours, theirs) for (start, end), ours, theirs in units),
+        sentences=tuple(Unit(a.start, a.end, a.attention, b.attention) for a, b in sentences),
+        many=many,
     )
 
 
 def _labels(explanation: Explanation) -> list[str]:
-    return [*explanation.probabilities] or [*filter(None, [explanation.label])]
+    """Another program's explanation may give a verdict and no probabilities."""
+    if explanation.probabilities:
+        return list(explanation.probabilities)
+    return [explanation.label] if explanation.label else []
 
 
-def unit_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
-    first, second = comparison.aligned
-    yield [
-        *("sentence", "start", "end", "token", "first", "second", "difference"),
-        *("first_evidence", "second_evidence", "method", "target", "against"),
-    ]
-    for unit, ours, theirs in zip(comparison.units, first.tokens, second.tokens, strict=True):
-        yield [
-            *(ours.sentence, unit.start, unit.end, first.text[unit.start : unit.end]),
-            *(unit.first, unit.second, unit.first - unit.second, ours.evidence, theirs.evidence),
-            *(first.method, first.target, first.against),
-        ]
-
-
-def top_units(rows: Rows) -> list[set[int]]:
-    """Each row's largest quarter, at most ten, and none that is zero."""
-    count = min(_MOST_TOP_WORDS, max(1, len(rows[0]) // 4))
-    return [{index for index in top_tokens(row, count) if row[index]} for row in rows]
-
-
-def rank_correlations(rows: Rows) -> tuple[tuple[float | None, ...], ...]:
-    """Spearman's, of each row with each. None where just one of the two has no order."""
-    from scipy.stats import rankdata  # slow to import, and the page starts without it
-
-    ranks = rankdata(np.round(rows, 12), axis=1)  # sums of equal weights stay tied
-    ranks -= ranks.mean(1, keepdims=True)
-    products = (ranks @ ranks.T).tolist()
-
-    def correlation(one: int, other: int) -> float | None:
-        if np.array_equal(ranks[one], ranks[other]):
-            return 1.0
-        scale = (products[one][one] * products[other][other]) ** 0.5
-        return products[one][other] / scale if scale else None
-
-    return tuple(tuple(correlation(a, b) for b in range(len(rows))) for a in range(len(rows)))
-
-
-def jensen_shannon(ours: Sequence[float], theirs: Sequence[float]) -> float:
-    from scipy.special import rel_entr  # its jensenshannon gives NaN for nearly equal weights
-
-    middle = np.add(ours, theirs) / 2
-    divergence = (rel_entr(ours, middle).sum() + rel_entr(theirs, middle).sum()) / np.log(4)
-    return float(np.sqrt(np.clip(divergence, 0, 1)))
+unit_rows = Comparison.rows

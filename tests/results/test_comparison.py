@@ -194,7 +194,7 @@ def test_markup_stays_text_in_the_export_and_a_notebook(bundled):
     for page in (han_viz.to_html(found), found._repr_html_()):
         assert "<i>x" not in page
         assert "<i>ok" not in page
-        assert sorted(Markup(page).heatmap_text) == sorted(AWKWARD * 3)
+        assert sorted(Markup(page).heatmap_text) == sorted(seen.text * 3)
     assert Explanation.from_json(json.dumps(json.loads(found.to_json())["second"])) == found.second
 
 

@@ -11,8 +11,9 @@ from scipy.stats import spearmanr
 
 import han_viz
 from han_viz import HanVizError
+from han_viz.results.comparison import compare, compare_many
 from han_viz.results.explanation import ModelInfo
-from han_viz.results.many import compare_many, in_natural_order, series_numbers
+from han_viz.results.series import in_natural_order, series_numbers
 from tests.results.test_comparison import letters, weighed, written
 from tests.samples import AWKWARD, FROZEN, Markup
 
@@ -50,6 +51,14 @@ def test_the_figures_of_a_worked_case():
     fields = json.loads(many.to_json())
     assert fields["attention"]["mean"] == [*many.attention.mean]
     assert han_viz.Explanation.from_json(json.dumps(fields["explanations"][1])).label == "bad"
+
+
+def test_two_models_also_have_a_difference():
+    two = compare_many(epochs()[:2], ordered=False)
+    assert two.attention.difference == pytest.approx([-0.3, 0.2, 0.1, 0])
+    assert two.pair == compare(*epochs()[:2])
+    three = compare_many(epochs())
+    assert (three.pair, three.attention.difference) == (None, None)
 
 
 def test_a_flat_model_agrees_on_no_word():
@@ -123,7 +132,7 @@ def test_markup_stays_text(bundled, ordered):
     many = compare_many([seen, seen], ordered=ordered)
     for page in (han_viz.to_html(many), many._repr_html_()):
         assert ("<i>x" in page, "<i>ok" in page) == (False, False)
-        assert Markup(page).heatmap_text == AWKWARD
+        assert Markup(page).heatmap_text == seen.text
 
 
 def test_names_are_put_in_natural_order():
@@ -132,18 +141,19 @@ def test_names_are_put_in_natural_order():
     assert series_numbers(["han-1", "sase-1"]) is None
 
 
-def test_the_command_takes_a_folder_or_a_shells_listing(cli, tmp_path):
+def test_the_command_takes_a_folder_a_pattern_or_a_shells_listing(cli, tmp_path):
     (tmp_path / "run").mkdir()
     listing = [f"run/epoch-{number}.safetensors" for number in (1, 10, 2)]
     for name in listing:
         shutil.copy(FROZEN / "checkpoint-1-han.safetensors", name)
     flags = "--text", "A lovely film. We saw it.", "--method", "contribution"
-    for models in (["run"], listing):
+    for models in (["run"], listing, ["run/epoch-*.safetensors"]):
         fields = json.loads(cli("compare-many", *models, *flags, "--format", "json").out)
         assert fields["names"] == ["epoch-1", "epoch-2", "epoch-10"]
         assert len(fields["evidence"]["values"]) == 3
     printed = cli("compare-many", "run", *flags, "--unordered").out
     assert ("Contribution, for" in printed, "0.00 apart" in printed) == (True, True)
+    assert "No file matches" in cli("compare-many", "run/seed-*", *flags, status=2).err
     assert "not 1" in cli("compare-many", listing[0], *flags, status=2).err
     refusal = cli("compare-many", "run", *flags, "--format", "json", "-o", listing[0], status=2)
     assert "one of the inputs" in refusal.err
