@@ -1,11 +1,11 @@
 """han-viz app"""
 
+import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-import han_viz
-from han_viz.checkpoints.catalogue import is_hugging_face
 from han_viz.cli.flags import add_device
-from han_viz.ui.launch import PageSettings, offer, run_app
+from han_viz.ui.host import host
+from han_viz.ui.launch import launch
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -36,13 +36,9 @@ def run(arguments: Namespace) -> None:
         from han_viz.ui.examples import read_examples
 
         read_examples(arguments.examples)
-    files = [name for name in arguments.model if not is_hugging_face(name)]
-    for name in files:
-        han_viz.load(name, arguments.device)
-    # These stay loaded, so that no visitor starts a download.
-    others = dict.fromkeys(name for name in arguments.model if name not in files)
-    offer([han_viz.load(name, arguments.device) for name in others])
-    run_app(arguments.port, PageSettings(files, arguments.device, arguments.examples))
+    host.device, host.examples = arguments.device, arguments.examples
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that visitors' files are removed
+    launch(arguments.model, arguments.port, wait=True)
 
 
 def _port(value: str) -> int:
