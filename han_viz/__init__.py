@@ -16,9 +16,8 @@ if TYPE_CHECKING:
     from han_viz.render.export import export
     from han_viz.render.figures import figure
     from han_viz.render.html_files import to_html
-    from han_viz.results.comparison import Comparison, compare
+    from han_viz.results.comparison import Comparison, MultiComparison, compare, compare_many
     from han_viz.results.explanation import Explanation
-    from han_viz.results.many import MultiComparison, compare_many
     from han_viz.results.report import Report
     from han_viz.training.pipeline import train
     from han_viz.ui.launch import serve
@@ -55,8 +54,8 @@ _HOMES = {
     "evaluate": "data.evaluation",
     "export": "render.export",
     "load": "model",
-    "MultiComparison": "results.many",
-    "compare_many": "results.many",
+    "MultiComparison": "results.comparison",
+    "compare_many": "results.comparison",
     "compare_models": "data.agreement",
     "figure": "render.figures",
     "predict": "data.evaluation",

@@ -62,12 +62,30 @@ def _interrupt(words: Sequence[str], _signal: int, frame: FrameType | None) -> N
     raise KeyboardInterrupt
 
 
+def _take_over_the_process(words: Sequence[str]) -> None:
+    """Sets up what only a process of our own may change: its signals and its console."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, partial(_interrupt, words))
+    for name in ("SIGTERM", "SIGHUP"):  # an exception lets half-written files be removed
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    if sys.platform == "win32":
+        import colorama
+
+        colorama.just_fix_windows_console()  # or the classic console prints colour codes
+
+
+def _discard_output() -> None:
+    """Keeps Python from failing again as it flushes standard output at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also in a pipe on Windows
     words = sys.argv[1:] if argv is None else argv
-    if argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, partial(_interrupt, words))
+    if argv is None:
+        _take_over_the_process(words)
     try:
         arguments = _parse(words)
         from han_viz.cli.streams import remark  # after parsing, so that --help is instant
@@ -88,5 +106,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             os._exit(130)
         return 130
     except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
+    except OSError as error:  # such as a full disk under standard output
+        remark(f"han-viz: {error.strerror or error}.")
+        if argv is None:
+            _discard_output()
+        return 2
     return 0

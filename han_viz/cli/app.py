@@ -1,6 +1,5 @@
 """han-viz app"""
 
-import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from han_viz.cli.flags import add_device
@@ -37,7 +36,6 @@ def run(arguments: Namespace) -> None:
 
         read_examples(arguments.examples)
     host.device, host.examples = arguments.device, arguments.examples
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that visitors' files are removed
     launch(arguments.model, arguments.port, wait=True)
 
 

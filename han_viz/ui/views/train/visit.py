@@ -11,8 +11,8 @@ from han_viz.checkpoints.weights import read_checkpoint
 from han_viz.errors import HanVizError
 from han_viz.model import StoredModel, load_checkpoint
 from han_viz.models.batches import choose_device
+from han_viz.results.comparison import MAX_MODELS
 from han_viz.results.explanation import Explanation
-from han_viz.results.many import MAX_MODELS
 from han_viz.text.language import Language
 from han_viz.training.saving import kept_epochs
 from han_viz.ui.models import all_names
