@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.results.explanation import Explanation, Sentence, Token, shares
+from han_viz.results.explanation import Explanation, Phrase, Sentence, Token, shares
 from han_viz.text.cleaning import composed
 
 Span = tuple[int, int]
-_Part = TypeVar("_Part", Token, Sentence)
+_Part = TypeVar("_Part", Token, Sentence, Phrase)
 
 
 def align(explanations: Sequence[Explanation]) -> tuple[Explanation, ...]:
@@ -63,6 +63,7 @@ def _recut(explanation: Explanation, units: Sequence[Span], rows: Sequence[Span]
                 evidence=_total(parts),
                 form=" + ".join(token.form for token in parts) or explanation.text[start:end],
                 known=all(token.known for token in parts),
+                corrected=any(token.corrected for token in parts),
                 read=any(token.read for token in parts),
             )
         )
@@ -111,8 +112,10 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
         start = bisect_right(ends, min(before[part.start], ends[-1] - 1))
         return replace(part, start=start, end=max(start, bisect_left(ends, before[part.end])) + 1)
 
-    tokens, sentences = (
-        tuple(map(move, explanation.tokens)),
-        tuple(map(move, explanation.sentences)),
+    return replace(
+        explanation,
+        text=text,
+        tokens=tuple(map(move, explanation.tokens)),
+        sentences=tuple(map(move, explanation.sentences)),
+        phrases=explanation.phrases and tuple(map(move, explanation.phrases)),
     )
-    return replace(explanation, text=text, tokens=tokens, sentences=sentences)

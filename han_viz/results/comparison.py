@@ -16,12 +16,12 @@ import numpy as np
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.labels import fold, same_label
-from han_viz.results.aims import on_one_aim
 from han_viz.results.alignment import align
 from han_viz.results.explanation import Explanation, has_evidence, shares
 from han_viz.results.notebook import Displayed
 from han_viz.results.series import numbered
 from han_viz.results.similarity import Rows, jensen_shannon, rank_correlations, top_units
+from han_viz.results.targets import with_common_target
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -180,7 +180,7 @@ def compare_many(explanations: Iterable[Explanation], *, ordered: bool = True) -
         raise HanVizError("compare_many takes a list of Explanations, as from model.explain(text).")
     check_count(len(given))
     leader = find_leader(given, ordered=ordered)
-    aligned = align(on_one_aim(given, leader))
+    aligned = align(with_common_target(given, leader))
     weights = [shares(each) for each in aligned]
     label, evidence = given[leader].label, None
     if has_evidence(aligned[leader]):

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Literal
 
+from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.i18n import N_
@@ -12,6 +13,8 @@ from han_viz.render.wording import shorten
 from han_viz.text.cleaning import clean
 
 Task = Literal["Everyday", "Films", "Topic"]
+
+_TEXTBOOK_NAMES = ("han-en-textbook", "han-ko-textbook", "sase-en-textbook", "sase-ko-textbook")
 
 _EVERYDAY = {
     N_("Delivery"): (
@@ -135,8 +138,13 @@ def is_example(text: str | None) -> bool:
     return any(text in examples.values() for examples in EXAMPLES.values())
 
 
+def is_textbook(name: str) -> bool:
+    """Whether this is one of the small bundled models that How it works takes apart."""
+    return name.startswith(_TEXTBOOK_NAMES) and name in bundled_models()
+
+
 def task_of_model(name: str) -> Task:
-    """Of a bundled one."""
+    """The task of a bundled model."""
     tasks: dict[str, Task] = {"everyday": "Everyday", "topic": "Topic"}
     return tasks.get(name.rpartition("-")[2], "Films")
 

@@ -13,10 +13,10 @@ from han_viz.errors import HanVizError, is_gpu_full
 from han_viz.i18n import _, page_language
 from han_viz.text.language import Language
 from han_viz.ui.models import warm_up_korean
-from han_viz.ui.place import follow_link, keep_place, place_notice
+from han_viz.ui.old_place import follow_link, keep_place, place_notice
 from han_viz.ui.readings import forget
-from han_viz.ui.sessions import make_room
-from han_viz.ui.uploads import device_notice, move_to_cpu
+from han_viz.ui.session import session
+from han_viz.ui.uploads import move_to_cpu
 from han_viz.ui.views.compare import compare_page
 from han_viz.ui.views.inspect import aim_at, inspect_page
 from han_viz.ui.views.text_input import text_input
@@ -34,7 +34,6 @@ def main() -> None:
     compare: Page
     many: Page
     entry: tuple[str, DeltaGenerator]
-    make_room()
     follow_link()
 
     def open_in_inspect(text: str, names: Sequence[str]) -> None:
@@ -43,6 +42,9 @@ def main() -> None:
 
     def view(name: str) -> ModuleType:
         return import_module(f"han_viz.ui.views.{name}")  # when asked for, since some need torch
+
+    def run(draw, *arguments):  # type: ignore[no-untyped-def]
+        draw(*arguments[: draw.__code__.co_argcount])
 
     pages: list[Page] = [
         st.Page(draw, title=title, url_path=path, icon=f":material/{icon}:", default=not index)
@@ -55,19 +57,19 @@ def main() -> None:
                     "dataset",
                     _("Dataset"),
                     "table",
-                    lambda: view("dataset.page").dataset_page(open_in_inspect),
+                    lambda: run(view("dataset.page").dataset_page, open_in_inspect),
                 ),
                 (
                     "train",
                     _("Train"),
                     "model_training",
-                    lambda: view("train.page").train_page(compare, many),
+                    lambda: run(view("train.page").train_page, compare, many),
                 ),
                 (
                     "models",
                     _("Your models"),
                     "upload",
-                    lambda: view("upload").upload_page(inspect, compare),
+                    lambda: run(view("upload").upload_page, inspect, compare),
                 ),
             ]
         )
@@ -75,7 +77,7 @@ def main() -> None:
     inspect, compare, many = pages[:3]
     current = st.navigation(pages, position="hidden")
     state["page"] = current.url_path
-    state["pages"] = {"inspect": inspect, "compare": compare, "many": many}
+    state["pages"] = {page.url_path or "inspect": page for page in pages}
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
         st.title("han-viz", anchor=False, width="content")
@@ -95,12 +97,17 @@ def main() -> None:
     fetch_plotly()
     keep_place()
     place_notice()
-    device_notice()
+    place = session().place
+    place.page_language, place.text = state.page_language, state.get("text", "")
+    place.task = state.get("task", "Everyday")
+    if session().on_cpu:
+        st.info(_("The GPU ran out of memory, so this tab goes on with the CPU."))
     # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
     # was typed but not yet sent would be lost.
     if current in (inspect, compare, many):
         entry = text_input()
     try:
+        session().refresh()
         if "training" in state:
             view("train.visit").collect()
         current.run()

@@ -14,9 +14,11 @@ from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
-from han_viz.ui.examples import Task, task_of_model
+from han_viz.ui.examples import Task, is_textbook, task_of_model
 from han_viz.ui.launch import is_guest, live_models, page_settings
-from han_viz.ui.uploads import Upload, device_name, free_name, uploads
+from han_viz.ui.names import free_name
+from han_viz.ui.session import Upload
+from han_viz.ui.uploads import device_name, uploads
 
 if TYPE_CHECKING:
     from han_viz.model import Model
@@ -63,37 +65,50 @@ def _served_model(name: str, device: str) -> "Model":
 
 
 def all_names() -> list[str]:
+    """Every name that `find` knows, the visitor's own first."""
     return [*uploads(), *live_models(), *_served()]
 
 
-def _models() -> "dict[str, Model | _Served]":
-    """Without the saved explanations, which can read no text."""
-    models = uploads() | live_models() | _served()
-    return {name: model for name, model in models.items() if not isinstance(model, Explanation)}
+def _offered() -> "dict[str, Model | _Served]":
+    """What a menu of models holds: no saved explanation, and no textbook model."""
+    return {
+        name: model
+        for name, model in (uploads() | live_models() | _served()).items()
+        if not isinstance(model, Explanation) and not is_textbook(name)
+    }
 
 
 def model_names() -> list[str]:
-    return [*_models()]
+    """The models for a menu, the visitor's own first."""
+    return list(_offered())
 
 
 def names_for(language: Language, task: Task | None = None) -> list[str]:
-    """The models of a language, the visitor's own first. Those serve for any task."""
+    """The models of a language. The visitor's own and the host's own serve for any task."""
     return [
         name
-        for name, model in _models().items()
+        for name, model in _offered().items()
         if language in model.languages and (task is None or task_of(name) in (None, task))
     ]
 
 
+def usual_names(language: Language, task: Task = "Everyday") -> list[str]:
+    """The models that a page shows until the visitor chooses others. No upload changes them."""
+    return [name for name in names_for(language, task) if name not in uploads()]
+
+
 def task_of(name: str) -> Task | None:
+    """The task of a bundled model."""
     return _served()[name].task if name in _served() else None
 
 
 def labels_of(name: str) -> Sequence[str]:
-    return _models()[name].labels
+    """The labels of a model in `model_names`, which need not be loaded for that."""
+    return _offered()[name].labels
 
 
 def find(name: str) -> Upload:
+    """The model or the saved explanation of this name."""
     return uploads().get(name) or live_models().get(name) or _served_model(name, device_name())
 
 

@@ -1,40 +1,39 @@
-"""What one visitor has uploaded, and the device that it runs on. It lives only in their session."""
+"""A visitor's own models and saved explanations, and the device that their models run on."""
 
-import re
-from dataclasses import replace
-from itertools import count
-from pathlib import PurePath
-from typing import TYPE_CHECKING, Union
+import dataclasses
+from dataclasses import dataclass, field
 
-import streamlit as st
-
+from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.results.explanation import Explanation
-from han_viz.text.cleaning import composed
-from han_viz.ui.launch import page_settings
-
-if TYPE_CHECKING:
-    from collections.abc import Container
-
-    from han_viz.model import Model
-
-Upload = Union["Model", Explanation]
+from han_viz.results.series import numbered
+from han_viz.ui.launch import live_models, page_settings
+from han_viz.ui.names import free_name as free_name
+from han_viz.ui.session import Upload as Upload
+from han_viz.ui.session import session
 
 MAX_UPLOADED_BYTES = 600_000_000
 """The memory that one visitor's models and explanations take together."""
 
 _LEAST_BYTES, _FORM_BYTES, _TOKEN_BYTES, _NUMBER_BYTES = 1_000_000, 150, 400, 32
-_SUFFIXES = re.compile(r"(?i)(\.(safetensors|pth?|tar|bin|ckpt|pkl|json))+$")
+
+
+@dataclass
+class _Removed:
+    """Uploads that can still be put back, and the order in which all stood before."""
+
+    items: dict[str, Upload] = field(default_factory=dict)
+    order: list[str] = field(default_factory=list)
 
 
 def uploads() -> dict[str, Upload]:
-    kept: dict[str, Upload] = st.session_state.setdefault("uploads", {})
-    return kept
+    """The visitor's uploads by name, oldest first."""
+    return session().uploads
 
 
 def size_of(item: Upload) -> int:
-    """Roughly, in bytes of memory. Nothing counts as less than 1 MB."""
+    """An upload's rough size in memory, in bytes. Nothing counts as less than 1 MB."""
     if isinstance(item, Explanation):
         rows = len(item.hops or ()) + len(item.hop_evidence or ())
         size = len(item.tokens) * (_TOKEN_BYTES + rows * _NUMBER_BYTES)
@@ -46,8 +45,8 @@ def size_of(item: Upload) -> int:
 
 
 def check_room(name: str, size: int) -> None:
-    """For `size` more bytes, in the place of any upload of that name."""
-    used = sum(size_of(item) for other, item in uploads().items() if other != name)
+    """Refuse an upload of `size` bytes if the visitor has no room for it."""
+    used = sum(map(size_of, uploads().values()))
     if used + size > MAX_UPLOADED_BYTES:
         raise HanVizError(
             _(
@@ -61,59 +60,66 @@ def check_room(name: str, size: int) -> None:
         )
 
 
-def keep(name: str, item: Upload) -> None:
-    """Add it to this visitor's own, or refuse it if they have no room."""
+def keep(name: str, item: Upload) -> str:
+    """Add an upload, and return its name. A name that is taken gets a number."""
     check_room(name, size_of(item))
-    st.session_state.pop("removed", None)  # their room is free again
+    name = numbered(name, {*uploads(), *live_models(), *bundled_models()})
+    session().part(_Removed).items.clear()  # their room is free again
+    replace(name, item)
+    return name
+
+
+def replace(name: str, item: Upload) -> None:
+    """Put this in the place of the upload of that name, as when its settings have changed."""
+    if isinstance(item, Explanation):
+        item = renamed(item, name)
+    else:
+        item.name = name
     uploads()[name] = item
 
 
 def in_order() -> dict[str, Upload]:
-    """With those that were removed and can still be put back, each in its old place."""
-    both = st.session_state.get("removed", {}) | uploads()
-    order = [name for name in st.session_state.get("upload-order", ()) if name in both]
-    return {name: both[name] for name in [*order, *both]} if "removed" in st.session_state else both
+    """The uploads, with those that can still be put back, each in its old place."""
+    removed = session().part(_Removed)
+    if not removed.items:
+        return dict(uploads())
+    both = removed.items | uploads()
+    return {name: both[name] for name in [*removed.order, *both] if name in both}
 
 
 def remove(name: str) -> None:
-    """It can be put back until something is added."""
+    """Remove an upload. It can be put back until another is added."""
     if name in uploads():
-        st.session_state["upload-order"] = [*in_order()]
-        st.session_state.setdefault("removed", {})[name] = uploads().pop(name)
+        removed = session().part(_Removed)
+        removed.order = list(in_order())
+        removed.items[name] = uploads().pop(name)
 
 
 def put_back(name: str) -> None:
-    every = in_order()
-    removed = st.session_state.get("removed", {})
-    removed.pop(name, None)
-    st.session_state.uploads = {key: item for key, item in every.items() if key not in removed}
-
-
-def free_name(file_name: str, taken: "Container[str]") -> str:
-    stem = _SUFFIXES.sub("", composed(PurePath(file_name).name)).strip() or "model"
-    names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
-    return next(name for name in names if name not in taken)
+    """Undo the removal of an upload."""
+    every, removed = in_order(), session().part(_Removed)
+    removed.items.pop(name, None)
+    session().uploads = {key: item for key, item in every.items() if key not in removed.items}
 
 
 def renamed(explanation: Explanation, name: str) -> Explanation:
-    return replace(explanation, model=replace(explanation.model, name=name))
+    """The explanation, with another name for its model."""
+    return dataclasses.replace(explanation, model=dataclasses.replace(explanation.model, name=name))
 
 
 def device_name() -> str:
-    return "cpu" if st.session_state.get("on_cpu") else page_settings().device
+    """The device for this visitor's models."""
+    return "cpu" if session().on_cpu else page_settings().device
 
 
 def move_to_cpu() -> bool:
-    """False if they were there already."""
+    """Go on with the CPU for this visitor. Returns False if they were on it already."""
+    from han_viz.model import StoredModel  # it needs torch
+
     if device_name() == "cpu":
         return False
-    st.session_state.on_cpu = True
-    for item in uploads().values():
-        if network := getattr(item, "network", None):
-            network.cpu()  # no other visitor has it
+    session().on_cpu = True
+    for name, item in uploads().items():
+        if isinstance(item, StoredModel):  # a new model, so that nothing from the GPU is reused
+            replace(name, StoredModel(name, item.metadata, item.network.cpu()))
     return True
-
-
-def device_notice() -> None:
-    if st.session_state.get("on_cpu"):
-        st.info(_("The GPU ran out of memory, so this tab goes on with the CPU."))

@@ -4,9 +4,11 @@ import json
 import mimetypes
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -27,6 +29,7 @@ from han_viz.render.figures import caption_layout
 from han_viz.render.markup import static, styles
 from han_viz.render.rows import Page, pages
 from han_viz.results.explanation import Explanation
+from han_viz.ui.session import session
 
 _SILENT_SECONDS = 0.3  # a shorter job shows no bar
 
@@ -154,27 +157,47 @@ def _page_key(explanation: Explanation, key: str, count: int) -> str:
     return f"page-{key}-{hash((explanation.text, count))}"
 
 
-def take_file(label: str, key: str, take: Callable[[UploadedFile], None]) -> None:
-    """A drop zone that hands a file to `take` once, and then frees it and is empty again."""
-    turn = st.session_state.setdefault(f"{key}-turn", 0)
+@dataclass
+class _DropZones:
+    """By each zone's key: how often it has been emptied, and why its last file was refused."""
+
+    turns: Counter[str] = field(default_factory=Counter)
+    problems: dict[str, str] = field(default_factory=dict)
+
+
+def take_file(label: str, key: str, take: Callable[[Any], None], *, multiple: bool = False) -> None:
+    """A drop zone that hands a file to `take` once, and then frees it and is empty again.
+
+    With `multiple`, `take` gets the list of the files that were dropped together.
+    """
+    zones = session().part(_DropZones)
+    turn = zones.turns[key]
     with st.container(key=f"drop-{key}"):
-        file = st.file_uploader(label, key=f"{key}-{turn}")
-    if problem := st.session_state.pop(f"{key}-problem", None):
+        if multiple:
+            dropped = st.file_uploader(label, key=f"{key}-{turn}", accept_multiple_files=True)
+        else:
+            file = st.file_uploader(label, key=f"{key}-{turn}")
+            dropped = [] if file is None else [file]
+    if problem := zones.problems.pop(key, None):
         refusal(problem, key)
-    if file is None:
+    if not dropped:
         return
-    try:
-        with st.spinner(_("Reading the file")):
-            take(file)
-            st.session_state[f"{key}-turn"] += 1
-    except HanVizError as error:
-        st.session_state.update({f"{key}-turn": turn + 1, f"{key}-problem": str(error)})
-    # Streamlit would hold the bytes until the session ends.
-    if (context := get_script_run_ctx()) and isinstance(
-        files := context.uploaded_file_mgr, MemoryUploadedFileManager
-    ):
-        files.remove_file(context.session_id, file.file_id)
+    with st.spinner(_("Reading the file")):
+        try:
+            take(dropped if multiple else dropped[0])
+        except HanVizError as error:
+            zones.problems[key] = str(error)
+        zones.turns[key] = turn + 1
+    _free(dropped)
     st.rerun()
+
+
+def _free(dropped: Sequence[UploadedFile]) -> None:
+    """Streamlit would hold the bytes until the session ends, and has no public way to free them."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in dropped:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def chart(

@@ -4,7 +4,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from han_viz.ui.place import Place, packed
+from han_viz.ui.old_place import Place, packed
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 from tests.samples import ROOT

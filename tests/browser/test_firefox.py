@@ -3,7 +3,7 @@ import pytest
 import han_viz
 from han_viz.render.shading import shade
 from han_viz.render.wording import percent
-from han_viz.ui.place import Place, packed
+from han_viz.ui.old_place import Place, packed
 from tests.browser.firefox import firefox
 from tests.samples import FROZEN, KOREAN
 

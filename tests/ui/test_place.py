@@ -1,13 +1,11 @@
 import base64
 import zlib
-from types import SimpleNamespace
 
 import pytest
 
 from han_viz import HanVizError
 from han_viz.ui.examples import read_examples
-from han_viz.ui.place import Place, packed, unpacked
-from han_viz.ui.sessions import give_up_files
+from han_viz.ui.old_place import Place, packed, unpacked
 
 
 def test_a_place_comes_back_whole():
@@ -25,12 +23,6 @@ def test_a_link_that_is_not_a_place_gets_a_message_and_a_working_page(app, conte
     page = app.run()
     assert (not page.exception, "link is damaged" in page.warning[0].value) == (True, True)
     assert any("hv-word" in each.proto.json for each in page.get("bidi_component"))
-
-
-def test_a_visitor_who_is_away_gives_up_files_keeps_the_text_and_is_told():
-    state = {"text": "Mine", "uploads": {"a": 1}, "sheet": SimpleNamespace(name="b.csv")}
-    give_up_files(state)
-    assert state == {"text": "Mine", "place-notice": ("lost", ["a", "b.csv"])}
 
 
 def test_a_teachers_examples(tmp_path):

@@ -16,7 +16,7 @@ from han_viz.results.comparison import Comparison, compare
 from han_viz.results.explanation import Explanation
 from han_viz.text.language import Language, detect_language
 from han_viz.ui.models import all_names, names_for
-from han_viz.ui.place import link_button
+from han_viz.ui.old_place import link_button
 from han_viz.ui.readings import read
 from han_viz.ui.views import together
 from han_viz.ui.views.text_input import chosen_task

@@ -17,7 +17,7 @@ from han_viz.render.summaries import what_if
 from han_viz.results.explanation import Explanation, has_evidence
 from han_viz.text.language import detect_language
 from han_viz.ui.models import all_names, find, names_for, task_of
-from han_viz.ui.place import link_button
+from han_viz.ui.old_place import link_button
 from han_viz.ui.readings import Edits, Reading, Readings, read, readings_of
 from han_viz.ui.uploads import uploads
 from han_viz.ui.views.evidence import MethodChoice, choose_evidence, trust_view

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from han_viz.errors import HanVizError
-from han_viz.files import read_text
+from han_viz.files import read_text_file
 from han_viz.i18n import N_, _, page_language
 from han_viz.limits import MAX_TEXT_BYTES
 from han_viz.render.wording import shorten
@@ -190,6 +190,6 @@ def _take_example() -> None:
 def _take_file() -> None:
     if file := st.session_state.file:
         try:
-            st.session_state.text = clean(read_text(file, file.name))
+            st.session_state.text = clean(read_text_file(file, file.name).text)
         except HanVizError as error:
             st.session_state.file_problem = str(error)

@@ -13,9 +13,9 @@ from han_viz.render.export import file_bytes, rendered
 from han_viz.render.html_files import Result
 from han_viz.render.print_style import check_size
 from han_viz.render.shading import View
-from han_viz.results.aims import aim_title
 from han_viz.results.explanation import Explanation, Method, has_evidence
 from han_viz.results.many import MultiComparison
+from han_viz.results.targets import evidence_title
 from han_viz.text.cleaning import clean
 from han_viz.ui.examples import is_example
 from han_viz.ui.readings import Reading
@@ -104,7 +104,7 @@ def choose_question(readings: Sequence[Reading]) -> tuple[MethodChoice, bool]:
         st.caption(_("{name} has no evidence, so only attention is compared.", name=name))
         return MethodChoice("attention", None), False
     first = saved[0]
-    titles = {"attention": _("Attention"), "evidence": literal(aim_title(first))}
+    titles = {"attention": _("Attention"), "evidence": literal(evidence_title(first))}
     shown = st.segmented_control(
         _("Method"),
         [*titles],
