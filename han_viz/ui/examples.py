@@ -3,7 +3,6 @@
 from itertools import islice
 from typing import Literal
 
-from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.i18n import N_
@@ -13,8 +12,6 @@ from han_viz.render.wording import shorten
 from han_viz.text.cleaning import clean
 
 Task = Literal["Everyday", "Films", "Topic"]
-
-_TEXTBOOK_NAMES = ("han-en-textbook", "han-ko-textbook", "sase-en-textbook", "sase-ko-textbook")
 
 _EVERYDAY = {
     N_("Delivery"): (
@@ -139,8 +136,8 @@ def is_example(text: str | None) -> bool:
 
 
 def is_textbook(name: str) -> bool:
-    """Whether this is one of the small bundled models that How it works takes apart."""
-    return name.startswith(_TEXTBOOK_NAMES) and name in bundled_models()
+    """Whether a bundled model is one of the small ones that How it works takes apart."""
+    return "-textbook" in name
 
 
 def task_of_model(name: str) -> Task:

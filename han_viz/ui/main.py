@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,6 +12,7 @@ from streamlit.navigation.page import Page
 from han_viz.errors import HanVizError, is_gpu_full
 from han_viz.i18n import _, page_language
 from han_viz.text.language import Language
+from han_viz.ui.lifetime import watch_visitor
 from han_viz.ui.models import warm_up_korean
 from han_viz.ui.old_place import follow_link, keep_place, place_notice
 from han_viz.ui.readings import forget
@@ -34,6 +35,7 @@ def main() -> None:
     compare: Page
     many: Page
     entry: tuple[str, DeltaGenerator]
+    watch_visitor()
     follow_link()
 
     def open_in_inspect(text: str, names: Sequence[str]) -> None:
@@ -43,7 +45,7 @@ def main() -> None:
     def view(name: str) -> ModuleType:
         return import_module(f"han_viz.ui.views.{name}")  # when asked for, since some need torch
 
-    def run(draw, *arguments):  # type: ignore[no-untyped-def]
+    def run(draw: FunctionType, *arguments: object) -> None:
         draw(*arguments[: draw.__code__.co_argcount])
 
     pages: list[Page] = [

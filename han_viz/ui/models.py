@@ -4,19 +4,18 @@ import gc
 import logging
 import threading
 from collections.abc import Sequence
-from pathlib import Path
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import streamlit as st
 
-from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_of
+from han_viz.checkpoints.catalogue import bundled_models, metadata_of
 from han_viz.errors import HanVizError
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
 from han_viz.ui.examples import Task, is_textbook, task_of_model
-from han_viz.ui.launch import is_guest, live_models, page_settings
-from han_viz.ui.names import free_name
+from han_viz.ui.host import host
 from han_viz.ui.session import Upload
 from han_viz.ui.uploads import device_name, uploads
 
@@ -26,55 +25,55 @@ if TYPE_CHECKING:
 _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the browser goes first
 
 
-class _Served(NamedTuple):
-    path: Path
+class _Bundled(NamedTuple):
+    """What a menu needs to know of a bundled model, which is loaded only when it is used."""
+
     languages: Sequence[Language]
     labels: Sequence[str]
-    task: Task | None  # of a bundled model
 
 
-@st.cache_resource(show_spinner=False)
-def _served() -> dict[str, _Served]:
-    """The checkpoints named on the command line, then the bundled ones."""
-    bundled = {name: path.resolve() for name, path in bundled_models().items()}
-    if not bundled:
+@cache
+def _bundled() -> dict[str, _Bundled]:
+    found = {name: metadata_of(path) for name, path in bundled_models().items()}
+    if not found:
         raise HanVizError("The bundled models are missing from pretrained/. Install han-viz again.")
-    paths: dict[str, Path] = {}
-    for path in dict.fromkeys(find_model(name).resolve() for name in page_settings().models):
-        if path not in bundled.values():
-            paths[free_name(path.name, {*paths, *bundled, *live_models()})] = path
-    served = {}
-    for name, path in (paths | bundled).items():
-        about, task = metadata_of(path), task_of_model(name) if name in bundled else None
-        served[name] = _Served(path, [about.language], about.labels, task)
-    return served
+    return {name: _Bundled([about.language], about.labels) for name, about in found.items()}
 
 
 @st.cache_resource(show_spinner=False)
-def _served_model(name: str, device: str) -> "Model":
+def _loaded(name: str, source: str, device: str) -> "Model":
     import torch  # here, so that the text box is up while it loads
 
     from han_viz.model import load
 
-    model = load(_served()[name].path, device)
+    model = load(source, device)
     model.name = name
-    if not is_guest():
+    if not host.is_guest:
         torch.set_num_threads(1)  # one text is too small to share out, and each visitor has one
         gc.freeze()  # or every full collection would walk all of torch, in the middle of a click
     return model
 
 
+def _everything() -> "dict[str, Upload | _Bundled]":
+    """The visitor's own, the host's own, and the bundled ones. The first of a name counts."""
+    found: dict[str, Upload | _Bundled] = {}
+    for name, item in [*uploads().items(), *host.models.items(), *_bundled().items()]:
+        found.setdefault(name, item)
+    return found
+
+
 def all_names() -> list[str]:
     """Every name that `find` knows, the visitor's own first."""
-    return [*uploads(), *live_models(), *_served()]
+    return list(_everything())
 
 
-def _offered() -> "dict[str, Model | _Served]":
-    """What a menu of models holds: no saved explanation, and no textbook model."""
+def _offered() -> "dict[str, Model | _Bundled]":
+    """What a menu of models holds: no saved explanation, and no bundled textbook model."""
     return {
-        name: model
-        for name, model in (uploads() | live_models() | _served()).items()
-        if not isinstance(model, Explanation) and not is_textbook(name)
+        name: item
+        for name, item in _everything().items()
+        if not isinstance(item, Explanation)
+        and not (isinstance(item, _Bundled) and is_textbook(name))
     }
 
 
@@ -99,7 +98,7 @@ def usual_names(language: Language, task: Task = "Everyday") -> list[str]:
 
 def task_of(name: str) -> Task | None:
     """The task of a bundled model."""
-    return _served()[name].task if name in _served() else None
+    return task_of_model(name) if name in _bundled() and name not in host.models else None
 
 
 def labels_of(name: str) -> Sequence[str]:
@@ -109,7 +108,13 @@ def labels_of(name: str) -> Sequence[str]:
 
 def find(name: str) -> Upload:
     """The model or the saved explanation of this name."""
-    return uploads().get(name) or live_models().get(name) or _served_model(name, device_name())
+    if name in uploads():
+        return uploads()[name]
+    if name not in host.models:
+        return _loaded(name, name, device_name())
+    if name in host.sources and device_name() != host.device:
+        return _loaded(name, str(host.sources[name]), device_name())
+    return host.models[name]
 
 
 @st.cache_resource(show_spinner=False)

@@ -30,6 +30,13 @@ class Refreshes(Protocol):
     def refresh(self) -> None: ...
 
 
+@runtime_checkable
+class Ends(Protocol):
+    """A part with work or files outside the session, which must go with it."""
+
+    def end(self) -> None: ...
+
+
 @dataclass
 class Session:
     """A visitor's place, their uploads, and a part for each page that needs more."""
@@ -59,6 +66,13 @@ class Session:
         for part in list(self.parts.values()):
             if isinstance(part, Refreshes):
                 part.refresh()
+
+    def end(self) -> None:
+        """Stop the visitor's work, and drop all their data."""
+        for part in list(self.parts.values()):
+            if isinstance(part, Ends):
+                part.end()
+        self.place, self.uploads, self.parts = Place(), {}, {}
 
 
 def session() -> Session:

@@ -8,7 +8,7 @@ from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.results.explanation import Explanation
 from han_viz.results.series import numbered
-from han_viz.ui.launch import live_models, page_settings
+from han_viz.ui.host import host
 from han_viz.ui.names import free_name as free_name
 from han_viz.ui.session import Upload as Upload
 from han_viz.ui.session import session
@@ -63,7 +63,7 @@ def check_room(name: str, size: int) -> None:
 def keep(name: str, item: Upload) -> str:
     """Add an upload, and return its name. A name that is taken gets a number."""
     check_room(name, size_of(item))
-    name = numbered(name, {*uploads(), *live_models(), *bundled_models()})
+    name = numbered(name, {*uploads(), *host.models, *bundled_models()})
     session().part(_Removed).items.clear()  # their room is free again
     replace(name, item)
     return name
@@ -109,7 +109,7 @@ def renamed(explanation: Explanation, name: str) -> Explanation:
 
 def device_name() -> str:
     """The device for this visitor's models."""
-    return "cpu" if session().on_cpu else page_settings().device
+    return "cpu" if session().on_cpu else host.device
 
 
 def move_to_cpu() -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import get_args
 from uuid import uuid4
 
 import streamlit as st
@@ -106,12 +105,12 @@ def _stop() -> None:
 
 def choose_method(readings: Sequence[Reading]) -> MethodChoice:
     """Among attention and each kind of evidence."""
-    return _choose(readings, "method", get_args(Method))
+    return _choose(readings, "method", [*_TITLES])
 
 
 def choose_evidence(readings: Sequence[Reading]) -> MethodChoice:
     """For a page whose switch, between attention and this evidence, is in the browser."""
-    choice = _choose(readings, "evidence", get_args(Method)[1:])
+    choice = _choose(readings, "evidence", [*_TITLES][1:])
     choice.is_wanted = st.session_state.get("method", "attention") != "attention"
     return choice
 

@@ -15,7 +15,7 @@ from han_viz.text.cleaning import clean
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
 from han_viz.text.words import split_words
 from han_viz.ui.examples import EXAMPLES, TASKS, Task, is_example, read_examples
-from han_viz.ui.launch import page_settings
+from han_viz.ui.host import host
 from han_viz.ui.models import task_of
 from han_viz.ui.widgets import literal, refusal
 
@@ -85,7 +85,7 @@ def text_input() -> tuple[str, DeltaGenerator]:
 
 @st.cache_resource(show_spinner=False)
 def _hosts_examples() -> dict[str, str]:
-    path = page_settings().examples
+    path = host.examples
     return read_examples(path) if path else {}
 
 
