@@ -39,7 +39,7 @@ def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool =
     )
     parser.add_argument(
         "--method",
-        choices=["attention", "contribution", "occlusion", "gradients"],
+        choices=["attention", "phrases", "contribution", "occlusion", "gradients"],
         default="attention",
         help="all but the first add signed evidence",
     )

@@ -11,6 +11,7 @@ from han_viz.explain.contribution import contributions
 from han_viz.explain.deletion import deletion_curves
 from han_viz.explain.gradients import integrated_gradients
 from han_viz.explain.occlusion import Occlusion, check_length, occlusion_cost
+from han_viz.explain.phrases import phrase_evidence
 from han_viz.explain.prediction import Evidence, Prediction, Target
 from han_viz.i18n import _
 from han_viz.labels import same_label
@@ -18,8 +19,10 @@ from han_viz.models.base import Differentiable, Pooling
 from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Explanation, Method, ModelInfo, Sentence, Token, shares
 from han_viz.results.measures import DeletionCurves
+from han_viz.results.targets import default_sides
 
-_INSTANT_COST, _INSTANT_STEPS = 0.002, 120
+_INSTANT_OCCLUSION = 0.002  # of the largest that is allowed
+_INSTANT_STEPS = {"phrases": 150, "gradients": 120}
 _TINY = 1e-150  # so that a sentence whose weights all underflowed still has some to share out
 
 
@@ -62,9 +65,14 @@ class Explainer:
         """Whether evidence is at hand, or would take about a tenth of a second."""
         text = self.prediction.text
         if method == "occlusion":
-            return self._occlusion is not None or occlusion_cost(self.prediction) < _INSTANT_COST
-        is_quick = method != "gradients" or (text.steps < _INSTANT_STEPS and not text.in_pieces)
-        return is_quick or (method, self._target(target, against)) in self._explained
+            return (
+                self._occlusion is not None or occlusion_cost(self.prediction) < _INSTANT_OCCLUSION
+            )
+        if (method, self._target(method, target, against)) in self._explained:
+            return True
+        if method not in _INSTANT_STEPS:
+            return True
+        return text.steps < _INSTANT_STEPS[method] and not text.in_pieces
 
     def explain(
         self,
@@ -74,7 +82,7 @@ class Explainer:
         on_progress: OnProgress = unreported,
     ) -> Explanation:
         self.check(method)
-        chosen = self._target(target, against)
+        chosen = self._target(method, target, against)
         if method == "attention":
             return self.explanation
         if (method, chosen) not in self._explained:
@@ -89,6 +97,8 @@ class Explainer:
     def evidence(
         self, method: str, target: Target, on_progress: OnProgress = unreported
     ) -> Evidence:
+        if method == "phrases":
+            return phrase_evidence(self.prediction, target, on_progress)
         if method == "contribution":
             return contributions(self.prediction, target)
         if method == "gradients":
@@ -98,12 +108,14 @@ class Explainer:
 
     def curves(self, method: str, on_progress: OnProgress = unreported) -> DeletionCurves:
         if method not in self._curves:
-            tokens = self.explain(method, on_progress=on_progress).tokens
+            tokens = self.explain(method, self.explanation.label, on_progress=on_progress).tokens
             rankings = shares(self.explanation), [token.evidence or 0 for token in tokens]
             self._curves[method] = deletion_curves(self.prediction, *rankings, on_progress)
         return self._curves[method]
 
-    def _target(self, target: str | None, against: str | None) -> Target:
+    def _target(self, method: str, target: str | None, against: str | None) -> Target:
+        if method == "phrases":
+            target, against = self._two_sides(target, against)
         label = self.prediction.verdict if target is None else self._index(target)
         other = None if against is None else self._index(against)
         if other == label:
@@ -112,6 +124,20 @@ class Explainer:
                 "same label. Name another as the target, or to weigh it against."
             )
         return Target(label, other)
+
+    def _two_sides(self, target: str | None, against: str | None) -> tuple[str, str]:
+        """Phrases are always weighed between two labels. This fills in those that are not named."""
+        probabilities = self.explanation.probabilities
+        first, second = default_sides(probabilities)
+        if target is None:
+            is_taken = against is not None and self.labels[self._index(against)] == first
+            target = second if is_taken else first
+        if against is None:
+            label = self.labels[self._index(target)]
+            others = (other for other in self.labels if other != label)
+            likeliest = max(others, key=probabilities.__getitem__)
+            against = {first: second, second: first}.get(label, likeliest)
+        return target, against
 
     def _index(self, name: str) -> int:
         if (label := same_label(str(name), self.labels)) is None:
@@ -174,6 +200,7 @@ def _with_evidence(explanation: Explanation, evidence: Evidence) -> Explanation:
     tokens = zip(explanation.tokens, evidence.tokens.tolist(), strict=True)
     return replace(
         explanation,
+        phrases=evidence.phrases,
         unexplained=evidence.unexplained,
         base_log_odds=evidence.base,
         outside_evidence=evidence.outside,

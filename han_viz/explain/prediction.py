@@ -11,6 +11,7 @@ from torch import Tensor
 
 from han_viz.models.base import Classifier, Encoded, Output, checked
 from han_viz.progress import OnProgress, unreported
+from han_viz.results.explanation import Phrase
 
 _TOKENS_AT_ONCE = 64_000
 
@@ -38,6 +39,7 @@ class Evidence(NamedTuple):
     hops: Tensor | None = None  # [hops, tokens]
     base: float | None = None  # the log-odds before any contribution
     outside: float | None = None  # the contribution of padding and special tokens
+    phrases: tuple[Phrase, ...] | None = None
 
 
 @dataclass(frozen=True)

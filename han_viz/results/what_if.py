@@ -5,11 +5,12 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from han_viz.results.explanation import Explanation, Sentence, Token, WhatIf
+from han_viz.results.explanation import Explanation, Phrase, Sentence, Token, WhatIf
 
 Span = tuple[int, int]
+_Part = TypeVar("_Part", Token, Phrase)
 
 _CLOSING = ".,;:!?)]}…"
 _SPACES = " \t"
@@ -51,10 +52,12 @@ def laid_over(short: Explanation, whole: Explanation, struck: Collection[int]) -
     """`short` is of the shortened text. What was struck comes back as tokens that were not read."""
     origins, spans = shortened(whole.text, struck).origins, spans_of(struck)
     last = len(origins) - 1  # composing may have joined a mark to the letter before a gap
-    placed: list[tuple[Token, int | None]] = [
-        (replace(t, start=origins[min(t.start, last)], end=origins[min(t.end - 1, last)] + 1), i)
-        for i, t in enumerate(short.tokens)
-    ]
+
+    def moved(part: _Part) -> _Part:
+        start, end = origins[min(part.start, last)], origins[min(part.end - 1, last)] + 1
+        return replace(part, start=start, end=end)
+
+    placed: list[tuple[Token, int | None]] = [(moved(t), i) for i, t in enumerate(short.tokens)]
     nothing = None if short.method == "attention" else 0.0
     placed += [
         (Token(word.start(), word.end(), -1, 0, nothing, word[0], read=False), None)
@@ -82,6 +85,7 @@ def laid_over(short: Explanation, whole: Explanation, struck: Collection[int]) -
         what_if=WhatIf(short.text, whole.probabilities, spans),
         sentences=tuple(sentences),
         tokens=tuple(tokens),
+        phrases=short.phrases and tuple(map(moved, short.phrases)),
         hops=spread(short.hops),
         hop_evidence=spread(short.hop_evidence),
     )
