@@ -16,10 +16,9 @@ from torch.nn.functional import one_hot
 from benchmarks.timing import Pair, medians, report
 from han_viz.data.table import open_corpus
 from han_viz.model import _TEXTS_AT_ONCE, encode, load_checkpoint
-from han_viz.models import han
 from han_viz.models.base import TokenIds
 from han_viz.models.batches import batch_logits
-from han_viz.models.layers import BiLSTM, packed_states
+from han_viz.models.lstm import BiLSTM, packed_states, packed_states_end_to_end
 from han_viz.progress import Progress
 from han_viz.training.loop import Trainer
 from han_viz.training.recipe import Recipe
@@ -40,10 +39,7 @@ def shuffled_texts(path: str) -> tuple[list[str], list[TokenIds]]:
 @contextmanager
 def packed() -> Iterator[None]:
     """As the reference code runs it: all the rows of a batch in one packed sequence."""
-    with (
-        patch.object(BiLSTM, "states", packed_states),
-        patch.multiple(han, _GROUP_PADDING=10**9, _CUDA_PADDING=10**9),
-    ):
+    with patch.multiple(BiLSTM, states=packed_states, states_end_to_end=packed_states_end_to_end):
         yield
 
 

@@ -13,7 +13,7 @@ from han_viz import HanVizError
 from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.data.predictions import Predictions
 from han_viz.explain.prediction import Target
-from han_viz.models.bert import BertWordAttention
+from han_viz.models.bert import BertLevel
 from han_viz.results.explanation import shares
 from tests.samples import FROZEN, reviews, write_rows
 
@@ -145,14 +145,14 @@ def folder(tmp_path):
 def test_training_frozen_reads_each_sentence_once_and_fine_tuning_moves_the_bert(
     folder, tmp_path, frozen, monkeypatch
 ):
-    reads, states = [], BertWordAttention.states
-    monkeypatch.setattr(BertWordAttention, "states", lambda *a: reads.append(1) or states(*a))
+    reads, states = [], BertLevel.states
+    monkeypatch.setattr(BertLevel, "states", lambda *a: reads.append(1) or states(*a))
     recipe = {"epochs": 12, "learning_rate": 0.01, "vector_learning_rate": 0.002}
     options = {"encoder": folder, "fine_tune_encoder": not frozen, "recipe": recipe}
     model = han_viz.train(tmp_path / "data.jsonl", tmp_path / "out", device="cpu", **options)
     assert (len(reads) == 2) == frozen  # the features, and the last check of the saved weights
     key = "encoder.layer.0.output.dense.weight"
-    stored = load_file(tmp_path / "out")[f"word_attention.bert_model.{key}"]
+    stored = load_file(tmp_path / "out")[f"words.bert_model.{key}"]
     assert stored.equal(tiny_bert().state_dict()[key].half()) == frozen
     assert han_viz.evaluate(write_rows(tmp_path / "new", reviews(60, 1)), model).accuracy > 0.8
 
@@ -210,8 +210,8 @@ def test_an_old_config_without_a_model_type_trains_with_seeds_and_kept_epochs(
     kept = [*map(load_file, sorted(tmp_path.glob("e/*")))]
     key = "encoder.layer.0.output.dense.weight"
     theirs = tiny_bert().state_dict()[key].half()
-    assert [each[f"word_attention.bert_model.{key}"].equal(theirs) for each in kept] == [True] * 4
-    assert len({tuple(each["mlp.3.bias"].tolist()) for each in kept}) == 4
+    assert [each[f"words.bert_model.{key}"].equal(theirs) for each in kept] == [True] * 4
+    assert len({tuple(each["head.1.bias"].tolist()) for each in kept}) == 4
 
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):

@@ -34,6 +34,16 @@ DESCRIPTIONS = (
 
 
 def bundled_models() -> dict[str, Path]:
+    """The models to use, which menus offer."""
+    return {name: path for name, path in _all_bundled().items() if "-textbook" not in name}
+
+
+def textbook_models() -> dict[str, Path]:
+    """The small models to learn from, trained as published. They open by name."""
+    return {name: path for name, path in _all_bundled().items() if "-textbook" in name}
+
+
+def _all_bundled() -> dict[str, Path]:
     paths = bundled("pretrained").glob("*.safetensors")
     return dict(sorted((path.stem, path) for path in paths))
 
@@ -45,7 +55,7 @@ def default_model(language: str) -> str:
 
 def find_model(name_or_path: PathLike) -> Path:
     """A string is first taken for a bundled name."""
-    models = bundled_models()
+    models = bundled_models() | textbook_models()
     if isinstance(name_or_path, str) and name_or_path in models:
         return models[name_or_path]
     path = Path(name_or_path).expanduser()
@@ -60,7 +70,7 @@ def find_model(name_or_path: PathLike) -> Path:
 
 def is_hugging_face(name_or_path: PathLike) -> bool:
     """A name such as hf:owner/model, or a folder that transformers saved."""
-    if isinstance(name_or_path, str) and name_or_path in bundled_models():
+    if isinstance(name_or_path, str) and name_or_path in _all_bundled():
         return False
     is_named = isinstance(name_or_path, str) and name_or_path.startswith("hf:")
     return is_named or (Path(name_or_path).expanduser() / "config.json").is_file()

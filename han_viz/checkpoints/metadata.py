@@ -5,43 +5,21 @@ from typing import Annotated, BinaryIO, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
+from han_viz.checkpoints.migrations import upgraded_fields
 from han_viz.errors import HanVizError, describe
 from han_viz.i18n import _
-from han_viz.limits import (
-    MAX_BERT_LAYERS,
-    MAX_BERT_WINDOW,
-    MAX_GRID,
-    MAX_HOPS,
-    MAX_LAYERS,
-    MAX_PARAMETERS,
-)
+from han_viz.limits import MAX_BERT_LAYERS, MAX_BERT_WINDOW, MAX_GRID, MAX_LAYERS
 from han_viz.models.layout import Layout
+from han_viz.models.sizes import Size
+from han_viz.models.sizes import Sizes as Sizes
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
 
-FORMAT_VERSION = 3  # the defaults of the keys that each version added are the networks before it
+FORMAT_VERSION = 4  # migrations.py reads the earlier ones
 METADATA_KEY = "han_viz"  # one key: with several, the file's bytes differ from run to run
 _LONGEST_HEADER = 100_000_000  # the safetensors format's own limit
 
 Architecture = Literal["han", "sase"]
-_Size = Annotated[int, Field(gt=0, le=MAX_PARAMETERS)]
-_Layers = Annotated[int, Field(gt=0, le=MAX_LAYERS)]
-
-
-class Sizes(BaseModel):
-    """As in NetworkConfig."""
-
-    model_config = ConfigDict(frozen=True)
-
-    embedding: _Size
-    hidden: _Size
-    attention: _Size
-    classifier: Annotated[int, Field(ge=0, le=MAX_PARAMETERS)]
-    hops: Annotated[int, Field(gt=0, le=MAX_HOPS)] = 1
-    layers: _Layers | None = None
-    sentence_layers: _Layers = 1
-    sentence_hidden: _Size | None = None
-    sentence_attention: _Size | None = None
 
 
 class Encoder(BaseModel):
@@ -50,28 +28,28 @@ class Encoder(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     layers: Annotated[int, Field(gt=0, le=MAX_BERT_LAYERS)]
-    heads: _Size
-    intermediate: _Size
+    heads: Size
+    intermediate: Size
     positions: Annotated[int, Field(gt=2, le=MAX_BERT_WINDOW)]
-    token_types: _Size
+    token_types: Size
     activation: Literal["gelu", "gelu_new", "relu", "silu", "swish"]
     epsilon: Annotated[float, Field(gt=0, lt=1)]
     first_id: Annotated[int, Field(ge=0)]
     last_id: Annotated[int, Field(ge=0)]
     tokenizer: str
+    word_attention: Size | None = None
+    sentence_cell: Literal["lstm", "gru"] = "lstm"
+    sentence_layers: Annotated[int, Field(gt=0, le=MAX_LAYERS)] = 1
 
 
 class Metadata(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    format_version: int = 2  # 3 only with a layout, so that earlier releases open the rest
+    format_version: int = FORMAT_VERSION
     architecture: Architecture
-    sizes: Sizes
-    cell: Literal["lstm", "gru"] = "lstm"
-    activation: Literal["relu", "tanh"] = "relu"
-    max_sentences: _Size | None = None  # HAN reads no further
-    max_words: _Size | None = None  # of each sentence for HAN, of the text for SASE
-    padded: bool = False  # a HAN that pads every text to those two lengths, and masks nothing
+    sizes: Sizes | None = None  # of a network without a layout
+    max_sentences: Size | None = None  # HAN reads no further
+    max_words: Size | None = None  # of each sentence for HAN, of the text for SASE
     language: Language
     tokenizer: TokenizerName
     forgives_typos: bool = False  # an unknown word may be read as a known one that is a slip away
@@ -87,11 +65,7 @@ class Metadata(BaseModel):
     unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out
     vocabulary: list[str]
     encoder: Encoder | None = None
-    layout: Layout | None = None  # of a network imported by its shapes; `sizes` is then a summary
-
-    @property
-    def grid(self) -> tuple[int, int] | None:
-        return (self.max_sentences or 0, self.max_words or 0) if self.padded else None
+    layout: Layout | None = None  # of an imported network
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -99,15 +73,13 @@ class Metadata(BaseModel):
             raise ValueError("unknown_id is not in the vocabulary")
         if len(set(self.labels)) < len(self.labels):
             raise ValueError("two labels are the same")
-        if self.grid and not 0 < self.grid[0] * self.grid[1] <= MAX_GRID:
-            raise ValueError(
-                f"it pads every text, so its sentences times its words must be 1 to {MAX_GRID:,}"
-            )
         if self.layout:
             self._check_layout(self.layout)
-        if bert := self.encoder:
-            if self.architecture != "han" or self.padded:
-                raise ValueError("only a HAN that masks its padding can have a BERT")
+        elif not self.sizes:
+            raise ValueError("it has neither sizes nor a layout")
+        elif bert := self.encoder:
+            if self.architecture != "han":
+                raise ValueError("only a HAN can have a BERT")
             if self.sizes.embedding % bert.heads:
                 raise ValueError(f"the heads must divide the BERT's width, {self.sizes.embedding}")
             if max(bert.first_id, bert.last_id) >= len(self.vocabulary):
@@ -116,7 +88,7 @@ class Metadata(BaseModel):
 
     def _check_layout(self, layout: Layout) -> None:
         parts, padding = layout.parts, layout.padding
-        if self.encoder or self.padded or bool(parts.sentences) != (self.architecture == "han"):
+        if self.encoder or bool(parts.sentences) != (self.architecture == "han"):
             raise ValueError("the layout does not suit the architecture")
         if parts.sentences and (
             padding.keeps_end or {parts.words.hops, parts.sentences.hops} - {1, None}
@@ -179,7 +151,9 @@ def read_metadata(stream: BinaryIO, name: str) -> Metadata:
     try:
         fields = json.loads(text)
         version = fields.get("format_version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
+        if not isinstance(version, int):
+            raise ValueError("it has no format_version")
+        if version > FORMAT_VERSION:
             raise HanVizError(
                 _(
                     "{name} has checkpoint format {version}, and this release reads up to "
@@ -189,6 +163,8 @@ def read_metadata(stream: BinaryIO, name: str) -> Metadata:
                     newest=FORMAT_VERSION,
                 )
             )
+        if version < FORMAT_VERSION:
+            fields = upgraded_fields(fields)
         metadata = Metadata.model_validate(fields)
         metadata.model_dump_json()  # a lone surrogate could not be written anywhere
     except ValidationError as error:

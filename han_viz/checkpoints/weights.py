@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import BinaryIO, TypeVar, cast
+from typing import BinaryIO, TypeVar
 
 import torch
 from safetensors import SafetensorError
@@ -10,6 +10,7 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from han_viz.checkpoints.metadata import METADATA_KEY, Metadata, damaged, read_metadata
+from han_viz.checkpoints.migrations import upgraded_tensors
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.limits import MAX_PARAMETERS
@@ -20,22 +21,24 @@ from han_viz.models.batches import Network, new_network
 from han_viz.models.classifiers import network_classifier
 from han_viz.models.layers import BertSizes, NetworkConfig
 from han_viz.models.pieces import WordPieces
+from han_viz.models.sizes import own_sizes
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
 
+StoredNetwork = Network | Assembled
 _Module = TypeVar("_Module", bound=nn.Module)
 
 
 def network_config(metadata: Metadata) -> NetworkConfig:
+    """The sizes of a checkpoint whose network is one of ours."""
+    sizes = own_sizes(metadata.layout) if metadata.layout else metadata.sizes
+    assert sizes is not None
     bert = metadata.encoder
     return NetworkConfig(
         words=len(metadata.vocabulary),
         classes=len(metadata.labels),
-        cell=metadata.cell,
-        activation=metadata.activation,
-        grid=metadata.grid,
         bert=BertSizes(**bert.model_dump(exclude={"tokenizer"})) if bert else None,
-        **metadata.sizes.model_dump(),
+        **sizes.model_dump(),
     )
 
 
@@ -43,12 +46,12 @@ def empty_network(architecture: str, config: NetworkConfig) -> Network:
     return without_memory(partial(new_network, architecture, config))
 
 
-def network_for(metadata: Metadata) -> Network:
-    """Empty. Only `classifier_of` may run one that has a layout."""
-    if not metadata.layout:
-        return empty_network(metadata.architecture, network_config(metadata))
-    sizes = metadata.layout.parts, len(metadata.vocabulary), len(metadata.labels)
-    return cast(Network, without_memory(partial(Assembled, *sizes)))
+def network_for(metadata: Metadata) -> StoredNetwork:
+    """The checkpoint's network, still empty. An import that is exactly ours runs as ours."""
+    if metadata.layout and not own_sizes(metadata.layout):
+        sizes = metadata.layout.parts, len(metadata.vocabulary), len(metadata.labels)
+        return without_memory(partial(Assembled, *sizes))
+    return empty_network(metadata.architecture, network_config(metadata))
 
 
 def without_memory(build: Callable[[], _Module]) -> _Module:
@@ -99,7 +102,7 @@ def with_weights(network: _Module, weights: Mapping[str, Tensor]) -> _Module:
     return network.eval().requires_grad_(False)
 
 
-def checkpoint_bytes(metadata: Metadata, network: Network) -> bytes:
+def checkpoint_bytes(metadata: Metadata, network: StoredNetwork) -> bytes:
     tensors = {key: tensor.cpu().contiguous() for key, tensor in network.state_dict().items()}
     return save(tensors, {METADATA_KEY: metadata.model_dump_json()})
 
@@ -112,11 +115,11 @@ def read_tensors(stream: BinaryIO, name: str) -> dict[str, Tensor]:
         raise damaged(name, _("it is cut short or damaged") + f": {error}") from error
 
 
-def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, Network]:
-    """The network is on the CPU."""
+def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, StoredNetwork]:
+    """A checkpoint of any format, with its network on the CPU."""
     metadata = read_metadata(stream, name)
     network = network_for(metadata)
-    weights = read_tensors(stream, name)
+    weights = upgraded_tensors(read_tensors(stream, name))
     if fault := first_mismatch(network, weights):
         raise damaged(name, " ".join(fault))
     return metadata, with_weights(network, weights)
@@ -126,14 +129,13 @@ def vocabulary_of(metadata: Metadata) -> Vocabulary:
     return Vocabulary(metadata.vocabulary, metadata.unknown_id, metadata.forgives_typos)
 
 
-def classifier_of(metadata: Metadata, network: Network, vocabulary: Vocabulary) -> Classifier:
+def classifier_of(metadata: Metadata, network: StoredNetwork, vocabulary: Vocabulary) -> Classifier:
     find_ids: Callable[[Document], Encoded] = partial(look_up, vocabulary)
     if bert := metadata.encoder:
         find_ids = WordPieces(bert.tokenizer, len(vocabulary), metadata.unknown_id).look_up
     lengths = metadata.max_sentences, metadata.max_words
-    if layout := metadata.layout:
-        extent, assembled = Extent(*lengths, layout.padding), cast(Assembled, network)
-        return AssembledClassifier(
-            assembled, find_ids, layout.choices, extent, metadata.temperature
-        )
+    if isinstance(network, Assembled):
+        assert metadata.layout is not None
+        choices, extent = metadata.layout.choices, Extent(*lengths, metadata.layout.padding)
+        return AssembledClassifier(network, find_ids, choices, extent, metadata.temperature)
     return network_classifier(network, find_ids, *lengths, metadata.temperature)

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from han_viz.checkpoints.metadata import Encoder, Sizes
+from han_viz.checkpoints.migrations import upgraded_tensors
 from han_viz.checkpoints.weights import empty_network, first_mismatch
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
@@ -71,13 +72,13 @@ def read_bert(theirs: Weights, name: str) -> ImportedBert | None:
         intermediate=intermediate,
         positions=shape(f"{BERT}.embeddings.position_embeddings.weight")[0],
         token_types=shape(f"{BERT}.embeddings.token_type_embeddings.weight")[0],
+        word_attention=shape("word_attention.word_weight.weight")[0],
     )
     config = NetworkConfig(
         words=rows,
         embedding=width,
         hidden=shape("sentence_attention.encoder.weight_hh_l0")[1],
-        attention=shape("word_attention.word_weight.weight")[0],
-        sentence_attention=shape("sentence_attention.sentence_weight.weight")[0],
+        attention=shape("sentence_attention.sentence_weight.weight")[0],
         classifier=shape("mlp.0.weight")[0],
         classes=shape("mlp.3.weight")[0],
         bert=sizes,
@@ -87,16 +88,18 @@ def read_bert(theirs: Weights, name: str) -> ImportedBert | None:
         Encoder.model_validate(asdict(sizes) | {"tokenizer": ""})
     except ValidationError as error:
         raise past_a_limit(name, error) from error
-    if fault := first_mismatch(empty_network("han", config), weights):
-        raise Unfit(name, REFERENCE_BERT, *fault)
+    ours = upgraded_tensors(weights)  # our older formats had the reference code's names
+    if fault := first_mismatch(empty_network("han", config), ours):
+        key, problem = fault
+        raise Unfit(name, REFERENCE_BERT, key.replace("words.bert_model", BERT), problem)
     if config.classes == 1:  # one logit under a sigmoid is the second of two, beside a 0
-        for key in ("mlp.3.weight", "mlp.3.bias"):
-            weights[key] = torch.cat([torch.zeros_like(weights[key]), weights[key]])
+        for key in ("head.1.weight", "head.1.bias"):
+            ours[key] = torch.cat([torch.zeros_like(ours[key]), ours[key]])
         config = replace(config, classes=2)
-    sentences = LevelParts(cell="lstm", hidden=config.hidden, projection=config.sentence_attention)
-    embedding = weights[_EMBEDDING]
+    sentences = LevelParts(cell="lstm", hidden=config.hidden, projection=config.attention)
+    word_attention = len(ours["words.projection.weight"])
     return ImportedBert(
-        embedding, config.classes, sizes, config.attention, sentences, weights, unused, config
+        weights[_EMBEDDING], config.classes, sizes, word_attention, sentences, ours, unused, config
     )
 
 

@@ -21,6 +21,7 @@ from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
 
 _FORMS = attrgetter("forms")
+LEAST_WEIGHT = 1e-150  # so that a sentence whose weight underflowed still has some to share out
 
 
 class TokenIds(NamedTuple):
@@ -174,17 +175,6 @@ class Pooling(Protocol):
 
 
 @runtime_checkable
-class Projecting(Protocol):
-    """Makes contributions faster: a linear first layer need not run for each point."""
-
-    def projected(self, vectors: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]] | None:
-        """The pooled vectors' linear image, and from [points, its shape] to [points, labels].
-
-        Both have a gradient. None where `logits_from_pooled` is the better way.
-        """
-
-
-@runtime_checkable
 class ReweighsSentences(Protocol):
     """Lets the test of even and shuffled attention reach a HAN's upper level."""
 
@@ -220,6 +210,11 @@ def look_up(vocabulary: Vocabulary, document: Document) -> Encoded:
 def sentence_indices(document: Document) -> Tensor:
     lengths = [*map(len, document.sentences)]
     return torch.from_numpy(np.arange(len(lengths)).repeat(lengths))
+
+
+def calibrated(logits: Tensor, temperature: float) -> Tensor:
+    """A network's logits as a classifier gives them."""
+    return logits.cpu().double() / temperature
 
 
 def checked(logits: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
-"""HAN's word level with a BERT in place of the embedding and the LSTM.
+"""A HAN with a BERT in place of the embedding and the words' LSTM.
 
-N sentences, W word pieces, E numbers in a state.
+T word pieces, S sentences, E numbers in a state.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,17 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 from han_viz.errors import HanVizError
-from han_viz.models.layers import BertSizes, NetworkConfig, WordLevel, length_groups, pool
+from han_viz.models.han import Attended, HanOutput, Level
+from han_viz.models.layers import (
+    BertSizes,
+    Head,
+    NetworkConfig,
+    attention_scores,
+    rows_and_steps,
+    softmax_within,
+    weighted_sums,
+)
+from han_viz.models.lstm import BiLSTM, length_groups, packed_states_end_to_end
 
 _PIECES_AT_ONCE = 2_000
 
@@ -55,7 +65,14 @@ def _new_bert(config: NetworkConfig, sizes: BertSizes) -> nn.Module:
     return bert
 
 
-class BertWordAttention(nn.Module):
+def attend(states: Tensor, lengths: Tensor, projection: nn.Linear, context: nn.Linear) -> Attended:
+    """A HAN's word attention over a BERT's states [T, E]."""
+    scores = attention_scores(states, projection, context)[:, 0]
+    attention = softmax_within(scores, lengths)
+    return Attended(states, scores, attention, weighted_sums(states, attention, lengths))
+
+
+class BertLevel(nn.Module):
     """Each sentence is read alone, as [CLS] ... [SEP], and those two are attended to as well.
 
     One that is longer than the BERT's window is read in several, and attended to as a whole.
@@ -65,29 +82,32 @@ class BertWordAttention(nn.Module):
         super().__init__()
         self.sizes = sizes
         self.bert_model = _new_bert(config, sizes)
-        self.word_weight = nn.Linear(config.embedding, config.attention)
-        self.context_weight = nn.Linear(config.attention, 1)
+        self.projection = nn.Linear(config.embedding, sizes.word_attention or config.attention)
+        self.context = nn.Linear(self.projection.out_features, 1)
 
     @property
     def embedding(self) -> nn.Embedding:
         return cast(nn.Embedding, self.bert_model.get_submodule("embeddings.word_embeddings"))
 
-    def forward(self, ids: Tensor, lengths: Tensor) -> WordLevel:
-        """[N, W] -> sentence vectors [N, E], weights [N, W], which lack the special tokens'."""
+    def forward(self, ids: Tensor, lengths: Tensor) -> Attended:
+        """From ids [T]. Only the pooled vectors hold anything of the special tokens."""
         # The texts of a leave-one-out batch have most of their sentences in common.
-        rows, places = torch.cat([lengths[:, None], ids], 1).unique(dim=0, return_inverse=True)
-        vectors, weights, kept = [], [], []
-        for states in self.states([row[1 : 1 + int(row[0])] for row in rows]):
-            count = lengths.new_tensor([len(states)])
-            vector, weight = pool(states[None], count, self.word_weight, self.context_weight)
-            step = torch.arange(len(states), device=ids.device) % self.sizes.positions
-            is_piece = (step > 0) & (step < self.sizes.positions - 1)
-            kept.append(states[:-1][is_piece[:-1]])
-            vectors.append(vector[0])
-            weights.append(weight[0, :-1][is_piece[:-1]])
-        padded = pad_sequence(weights, batch_first=True)
-        padded = nn.functional.pad(padded, (0, ids.shape[1] - padded.shape[1]))
-        return torch.stack(vectors)[places], padded[places], lambda: [kept[i] for i in places]
+        sentences = [tuple(sentence.tolist()) for sentence in ids.cpu().split(lengths.tolist())]
+        numbers = {sentence: number for number, sentence in enumerate(dict.fromkeys(sentences))}
+        states = self.states([ids.new_tensor(sentence) for sentence in numbers])
+        counts = ids.new_tensor([len(each) for each in states])
+        distinct = attend(torch.cat(states), counts, self.projection, self.context)
+
+        chosen = ids.new_tensor([numbers[sentence] for sentence in sentences])
+        rows, steps = rows_and_steps(lengths)
+        special_tokens_before = 1 + 2 * (steps // (self.sizes.positions - 2))
+        places = (counts.cumsum(0) - counts)[chosen[rows]] + steps + special_tokens_before
+        return Attended(
+            distinct.states[places],
+            distinct.scores[places],
+            distinct.attention[places],
+            distinct.pooled[chosen],
+        )
 
     def states(self, sentences: Sequence[Tensor]) -> list[Tensor]:
         """Each sentence's last layer [pieces and special tokens, E]."""
@@ -121,3 +141,38 @@ class BertWordAttention(nn.Module):
         else:
             states = last_layer(vectors)
         return [row[: len(window)] for row, window in zip(states, windows, strict=True)]
+
+
+class _BiGRU(nn.GRU):
+    def __init__(self, inputs: int, hidden: int, layers: int) -> None:
+        super().__init__(inputs, hidden, layers, bidirectional=True)
+
+    def states_end_to_end(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return packed_states_end_to_end(self, inputs, lengths)
+
+
+class BertHan(nn.Module):
+    """Above its words, it is a `Han`, and it is called as one."""
+
+    def __init__(self, config: NetworkConfig, sizes: BertSizes) -> None:
+        super().__init__()
+        self.config = config
+        self.words = BertLevel(config, sizes)
+        self.dropout = nn.Dropout(config.dropout)
+        self.sentences = Level(config.embedding, config.hidden, config.attention)
+        if (sizes.sentence_cell, sizes.sentence_layers) != ("lstm", 1):  # only in an import
+            encoder = BiLSTM if sizes.sentence_cell == "lstm" else _BiGRU
+            self.sentences.add_module(
+                "encoder", encoder(config.embedding, config.hidden, sizes.sentence_layers)
+            )
+        self.head = Head(2 * config.hidden, config)
+
+    @property
+    def embedding(self) -> nn.Embedding:
+        return self.words.embedding
+
+    def forward(self, ids: Tensor, sentence_lengths: Tensor, document_lengths: Tensor) -> HanOutput:
+        words = self.words(ids, sentence_lengths)
+        sentences = self.sentences(self.dropout(words.pooled), document_lengths)
+        no_embeddings = words.pooled.new_empty(len(ids), 0)  # they stay inside the BERT
+        return HanOutput(no_embeddings, words, sentences, self.head(sentences.pooled))

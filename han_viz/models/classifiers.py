@@ -10,19 +10,27 @@ from typing import Generic, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
-from han_viz.models.base import Encoded, Output, Pooled, TokenIds, Truncation
+from han_viz.models.base import (
+    LEAST_WEIGHT,
+    Classifier,
+    Encoded,
+    Output,
+    Pooled,
+    TokenIds,
+    Truncation,
+    calibrated,
+)
 from han_viz.models.batches import Network, batch_logits, like_lengths, run
+from han_viz.models.bert import BertHan
 from han_viz.models.han import Han, HanOutput
-from han_viz.models.layers import pool
-from han_viz.models.leave_one_out import has_shortcut, leave_one_out
-from han_viz.models.recurrence import Recurrence
+from han_viz.models.layers import weighted_sums
+from han_viz.models.leave_one_out import leave_one_out
 from han_viz.models.sase import Sase, SaseOutput
 from han_viz.progress import OnProgress
 from han_viz.text.document import Document
 
-_Network = TypeVar("_Network", Han, Sase)
-_MOST_PROJECTED = 1_000  # sentences; with more, too few points fit in a run to pay for its steps
-_TINY = 1e-150  # so that a sentence whose weight underflowed still has some to share out
+_Network = TypeVar("_Network", bound=Network)
+_AnyHan = TypeVar("_AnyHan", bound=Han | BertHan)
 
 
 class _Table(nn.Module):
@@ -44,10 +52,7 @@ class _NetworkClassifier(ABC, Generic[_Network]):
     temperature: float
 
     def encode(self, document: Document) -> Encoded:
-        text, grid = self.look_up(document), self.network.config.grid
-        if self.truncation == Truncation():
-            return text
-        return replace(text, truncation=self.truncation, padded_to=grid[0] * grid[1] if grid else 0)
+        return replace(self.look_up(document), truncation=self.truncation)
 
     def logits(self, batch: Sequence[Encoded]) -> Tensor:
         return self._calibrated(batch_logits(self.network, [text.token_ids for text in batch]))
@@ -76,71 +81,65 @@ class _NetworkClassifier(ABC, Generic[_Network]):
         return self._calibrated(run(self._copy(table), texts).logits)
 
     def _copy(self, embedding: nn.Module) -> _Network:
-        """One that gradients can pass through, while other threads use the network itself."""
+        """A network that gradients can pass through, while other threads use the network itself."""
         shared = {id(p): p for name, p in self.network.named_parameters() if "bert_model" in name}
         copy = deepcopy(self.network, {**shared, id(self.network.embedding): embedding})
         for module in copy.modules():
-            module.training = isinstance(module, nn.RNNBase)  # cuDNN has no other way back
+            module.training = isinstance(module, nn.RNNBase)  # cuDNN has no backward pass otherwise
         return copy
 
     def _calibrated(self, logits: Tensor) -> Tensor:
-        return logits.cpu().double() / self.temperature
+        return calibrated(logits, self.temperature)
 
 
-class HanClassifier(_NetworkClassifier[Han]):
+class _TwoLevelClassifier(_NetworkClassifier[_AnyHan]):
     def _outputs(self, batch: Sequence[Encoded]) -> Iterator[Output]:
         output = cast(HanOutput, run(self.network, [text.token_ids for text in batch]))
-        bars = output.sentence_attention.cpu().double().clamp(min=_TINY)
-        words, logits, first = output.word_attention.cpu(), self._calibrated(output.logits), 0
-        has_outside = self.network.config.grid or self.network.config.bert
-        for row, text in enumerate(batch):
-            lengths = text.sentence_lengths
-            is_word = torch.arange(words.shape[2]) < lengths[:, None]
-            weights = words[row, : len(lengths)][is_word]
-            shares = weights * bars[row, : len(lengths)].repeat_interleave(lengths)
-            outside = max(0.0, 1 - float(shares.sum())) if has_outside else 0.0
-            pooled = partial(self._pooled, output, row, first, lengths, weights)
-            yield Output(logits[row], shares, outside, pooled)
-            first += len(lengths)
-
-    def _pooled(
-        self, output: HanOutput, row: int, first: int, lengths: Tensor, weights: Tensor
-    ) -> Pooled:
-        rows = output.states()[first : first + len(lengths)]
-        states = torch.cat([each[:n] for each, n in zip(rows, lengths.tolist(), strict=True)])
-        vectors = output.sentences[row, : None if self.network.config.grid else len(lengths), None]
-        return Pooled(vectors, states, weights[None], torch.repeat_interleave(lengths))
+        words = [len(text.ids) for text in batch]
+        sentences = [len(text.sentence_lengths) for text in batch]
+        sentence_attention = output.sentences.attention.cpu().double().clamp(min=LEAST_WEIGHT)
+        for text, logits, states, weights, vectors, sentence_weights in zip(
+            batch,
+            self._calibrated(output.logits),
+            output.words.states.split(words),
+            output.words.attention.cpu().split(words),
+            output.words.pooled.split(sentences),
+            sentence_attention.split(sentences),
+            strict=True,
+        ):
+            groups = torch.repeat_interleave(text.sentence_lengths)
+            shares = weights * sentence_weights[groups]
+            outside = max(0.0, 1 - float(shares.sum())) if self.network.config.bert else 0.0
+            pooled = partial(Pooled, vectors[:, None], states, weights[None], groups)
+            yield Output(logits, shares, outside, pooled)
 
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
         network = self._copy(self.network.embedding) if vectors.is_cuda else self.network
-        lengths = torch.full([len(vectors)], vectors.shape[1], device=vectors.device)
-        return self._calibrated(network.classify(vectors[:, :, 0], lengths)[0])
+        sentences = network.sentences(*_end_to_end(vectors))
+        return self._calibrated(network.head(sentences.pooled))
+
+    def logits_reweighing_sentences(
+        self, text: Encoded, vectors: Tensor, reweigh: Callable[[Tensor], Tensor]
+    ) -> Tensor:
+        inputs, lengths = _end_to_end(vectors)
+        sentences = self.network.sentences(inputs, lengths)
+        attention = reweigh(sentences.attention.view(vectors.shape[:2])).flatten().to(inputs)
+        documents = weighted_sums(sentences.states, attention, lengths)
+        return self._calibrated(self.network.head(documents))
 
 
-class _PlainHanClassifier(HanClassifier):
-    """With one LSTM layer at each level, for which a deletion need not run everything again."""
+def _end_to_end(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    """[points, sentences, 1, size] -> the inputs and the lengths of the sentence level"""
+    points, sentences = vectors.shape[:2]
+    return vectors.flatten(0, 2), torch.full([points], sentences, device=vectors.device)
 
-    def projected(self, vectors: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]] | None:
-        if not vectors.is_cpu or len(vectors) > _MOST_PROJECTED:
-            return None
-        level = self.network.sentence_attention
-        recurrence = Recurrence(level.encoder)
 
-        def logits(points: Tensor) -> Tensor:
-            lengths = torch.full([len(points)], len(vectors))
-            layers = level.sentence_weight, level.sentence_context_weight
-            documents, _ = pool(recurrence.states(points), lengths, *layers)
-            return self._calibrated(self.network.mlp(documents))
-
-        return recurrence.project(vectors[:, 0]), logits
-
+class HanClassifier(_TwoLevelClassifier[Han]):
     def logits_leaving_one_out(
         self, text: Encoded, on_progress: OnProgress
     ) -> tuple[Tensor, Tensor, Tensor]:
-        whole, tokens, sentences = map(
-            self._calibrated, leave_one_out(self.network, text, on_progress)
-        )
-        return whole, tokens, sentences
+        whole, tokens, sentences = leave_one_out(self.network, text, on_progress)
+        return self._calibrated(whole), self._calibrated(tokens), self._calibrated(sentences)
 
 
 class SaseClassifier(_NetworkClassifier[Sase]):
@@ -149,14 +148,12 @@ class SaseClassifier(_NetworkClassifier[Sase]):
         logits = self._calibrated(output.logits)
         for row, text in enumerate(batch):
             hops, states = output.hops[row, :, : len(text.ids)], output.states[row, : len(text.ids)]
-            yield Output(logits[row], hops.cpu(), pooled=partial(self._pooled, hops, states))
-
-    @staticmethod
-    def _pooled(hops: Tensor, states: Tensor) -> Pooled:
-        return Pooled((hops @ states)[None], states, hops, torch.zeros(len(states)).long())
+            groups = torch.zeros(len(text.ids), dtype=torch.long)
+            pooled = partial(Pooled, output.pooled[row, None], states, hops, groups)
+            yield Output(logits[row], hops.cpu(), pooled=pooled)
 
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
-        return self._calibrated(self.network.fc(vectors.flatten(1)))
+        return self._calibrated(self.network.head(vectors.flatten(1)))
 
 
 def network_classifier(
@@ -165,8 +162,10 @@ def network_classifier(
     max_sentences: int | None,
     max_words: int | None,
     temperature: float,
-) -> HanClassifier | SaseClassifier:
+) -> Classifier:
     if isinstance(network, Sase):
         return SaseClassifier(network, look_up, Truncation(tokens=max_words), temperature)
-    kind = _PlainHanClassifier if has_shortcut(network) else HanClassifier
-    return kind(network, look_up, Truncation(max_sentences, max_words), temperature)
+    truncation = Truncation(max_sentences, max_words)
+    if isinstance(network, Han):
+        return HanClassifier(network, look_up, truncation, temperature)
+    return _TwoLevelClassifier(network, look_up, truncation, temperature)

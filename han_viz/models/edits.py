@@ -13,9 +13,10 @@ direction: forward, then backward.
 """
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from han_viz.models.han import Level
 from han_viz.models.layers import masked_softmax
 
 _NO_WEIGHT = -1e30  # as a score. It is finite, so that a row with nothing left gives no NaN
@@ -23,21 +24,21 @@ _NO_WEIGHT = -1e30  # as a score. It is finite, so that a row with nothing left 
 
 def _advance(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
     """An LSTM's next hidden and cell state, from its four gates after the sigmoid."""
-    enter, forget, new, leave = gates.chunk(4, -1)
-    cell = (forget * cell).addcmul_(enter, new, value=2).sub_(enter)
-    return cell.tanh().mul_(leave), cell
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, -1)
+    cell = (forget_gate * cell).addcmul_(input_gate, candidate, value=2).sub_(input_gate)
+    return cell.tanh().mul_(output_gate), cell
 
 
-class Level:
-    """Rows of inputs [T, size], laid end to end."""
+class EditedLevel:
+    """A level on rows of inputs [T, size] that lie end to end, ready for any edit of them."""
 
-    def __init__(
-        self, layers: tuple[nn.RNNBase, nn.Linear, nn.Linear], inputs: Tensor, lengths: Tensor
-    ) -> None:
-        encoder, self.projection, context = layers
+    def __init__(self, level: Level, inputs: Tensor, lengths: Tensor) -> None:
+        encoder, self.projection, context = level.encoder, level.projection, level.context
         self.size, self.context = encoder.hidden_size, context.weight[0]
         w_input, w_hidden, b_input, b_hidden = (
-            torch.stack([getattr(encoder, f"{name}_l0{way}") for way in ("", "_reverse")])
+            torch.stack(
+                [getattr(encoder, f"{name}_l0{direction}") for direction in ("", "_reverse")]
+            )
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
         doubled = inputs.new_tensor([1, 1, 2, 1]).repeat_interleave(self.size)
@@ -45,8 +46,8 @@ class Level:
         self.bias = ((b_input + b_hidden) * doubled)[:, None]
 
         ends, places = lengths.cumsum(0), torch.arange(len(inputs), device=inputs.device)
-        self.way = torch.arange(2, device=inputs.device)[:, None]
-        self.stride = 1 - 2 * self.way
+        self.direction = torch.arange(2, device=inputs.device)[:, None]
+        self.stride = 1 - 2 * self.direction
         firsts = torch.stack([ends - lengths, ends - 1])  # [2, rows]
         self.ahead = (firsts.flip(0).repeat_interleave(lengths, 1) - places).abs()  # [2, T]
         self.lengths, self.starts = lengths, firsts[0]
@@ -74,17 +75,17 @@ class Level:
         places = firsts[:, order[rank]] + self.stride * time  # [2, T], in the order of time
         hidden = cell = gates.new_zeros(2, len(lengths), self.size)
         found = []
-        for step in gates[self.way, places].split(is_running.sum(1).tolist(), 1):
+        for step in gates[self.direction, places].split(is_running.sum(1).tolist(), 1):
             running = step.shape[1]
             mixed = torch.baddbmm(step, hidden[:, :running], self.w_hidden)
             hidden, cell = _advance(mixed.sigmoid_(), cell[:, :running])
             found.append((hidden, cell))
-        restore = self.way, places.argsort(1)
+        restore = self.direction, places.argsort(1)
         hiddens, cells = (torch.cat(states, 1)[restore] for states in zip(*found, strict=True))
         return hiddens, cells
 
     def _score(self, states: Tensor) -> Tensor:
-        """As the steps of `_run` are scored: up to a constant, which the softmax cancels."""
+        """The states' scores as `_run` has them: up to a constant, which the softmax cancels."""
         return 2 * torch.sigmoid(2 * self.projection(states)) @ self.context
 
     def unedited(self) -> Tensor:
@@ -114,9 +115,12 @@ class Level:
         whole = torch.cat([totals, own]).logsumexp(0)  # [N]
         sums = means * (totals - whole).exp()[..., None] + hidden * (own - whole).exp()[..., None]
         weights = (scores - whole[:, None]).exp_()
-        for way in (0, 1):  # beside each new state lies the other direction's unedited one
-            sums[1 - way] += embedding_bag(
-                visited[way], self.hidden[1 - way], mode="sum", per_sample_weights=weights[way]
+        for direction in (0, 1):  # beside each new state lies the other direction's unedited one
+            sums[1 - direction] += embedding_bag(
+                visited[direction],
+                self.hidden[1 - direction],
+                mode="sum",
+                per_sample_weights=weights[direction],
             )
         return torch.cat([*sums], 1)
 
@@ -129,13 +133,13 @@ class Level:
         [2, N], and the places and scores of the steps [2, N, K].
         """
         counts, order = self.ahead[:, places].sort(descending=True)  # so the running come first
-        hidden, cell = hidden[self.way, order], cell[self.way, order]
+        hidden, cell = hidden[self.direction, order], cell[self.direction, order]
         time = torch.arange(int(counts.max()) + 1, device=places.device)[:, None, None]
         visited = places[order] + self.stride * torch.minimum(time, counts)  # [K, 2, N]
         scores = torch.where((time > 0) & (time <= counts), 0.0, _NO_WEIGHT)
         running = (time <= counts).sum(2).amax(1).tolist()
         means, totals = torch.zeros_like(hidden), torch.full_like(scores[0], _NO_WEIGHT)
-        rows = visited + self.way * self.hidden.shape[1]
+        rows = visited + self.direction * self.hidden.shape[1]
         selector = torch.cat([hidden.new_zeros(4 * self.size), 2 * self.context])
         room = hidden.new_empty(2 * len(places), len(selector))  # new memory each step is slow
         for count, row, score in zip(running, rows, scores, strict=True):
@@ -146,6 +150,6 @@ class Level:
             torch.logaddexp(total, score, out=total)
             means[:, :count].lerp_(hidden, (score - total).exp_()[..., None])
             hidden, cell = _advance(mixed[..., : 4 * self.size], cell[:, :count])
-        restore = self.way, order.argsort(1)
+        restore = self.direction, order.argsort(1)
         steps = (values.permute(1, 2, 0)[restore] for values in (visited, scores))
         return means[restore], totals[restore], next(steps), next(steps)

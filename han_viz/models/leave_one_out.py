@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from han_viz.models.base import Encoded
-from han_viz.models.edits import Level
-from han_viz.models.han import Han, WordAttention
+from han_viz.models.edits import EditedLevel
+from han_viz.models.han import Han
 from han_viz.progress import OnProgress
 
 _EDITS_AT_ONCE = 600  # their gates stay in the processor's cache
@@ -27,56 +27,47 @@ class _Sentences(NamedTuple):
     is_alone: Tensor  # [tokens read]
 
 
-def has_shortcut(han: Han) -> bool:
-    config = han.config
-    one_lstm = config.cell == "lstm" and (config.layers or 1) == config.sentence_layers == 1
-    return type(han) is Han and one_lstm and not config.bert
-
-
 def leave_one_out(han: Han, text: Encoded, on_progress: OnProgress) -> list[Tensor]:
     """Logits of the whole text, without each token that is read, and without each sentence."""
-    level, read = han.sentence_attention, len(text.sentence_lengths)
-    layers = level.encoder, level.sentence_weight, level.sentence_context_weight
+    read = len(text.sentence_lengths)
     vectors, edited, rows, is_alone = _sentences(text, han)
     rows = torch.cat([rows, torch.arange(read, device=rows.device)])
     inputs = torch.cat([edited, vectors[:read]])
     is_deleted = torch.cat([is_alone, is_alone.new_ones(read)])
     counts = torch.where(is_deleted, len(vectors), read)  # of the sentences before the edit
     documents = {
-        count: Level(layers, vectors[:count], rows.new_tensor([count]))
+        count: EditedLevel(han.sentences, vectors[:count], rows.new_tensor([count]))
         for count in {read, len(vectors)}
     }
-    pooled, done = inputs.new_empty(len(rows), level.sentence_weight.in_features), 0
+    pooled, done = inputs.new_empty(len(rows), han.sentences.projection.in_features), 0
     for count, document in documents.items():
         for part in _mixed_parts((counts == count).nonzero()[:, 0]):
             pooled[part] = document.pooled(rows[part], (inputs[part], is_deleted[part]))
             done += len(part)
             on_progress(done / len(rows))
-    logits = han.mlp(torch.cat([documents[read].unedited(), pooled]))
+    logits = han.head(torch.cat([documents[read].unedited(), pooled]))
     if len(vectors) == 1:
         logits[1:][is_deleted] = 0  # no word is left
     return [logits[0], logits[1:-read], logits[-read:]]
 
 
 def _mixed_parts(edits: Tensor) -> list[Tensor]:
-    """Each from all over the text, so that both directions have as much to do."""
+    """Each part is from all over the text, so that both directions have as much to do."""
     count = ceil(len(edits) / _EDITS_AT_ONCE)
     return [edits[first::count] for first in range(count)]
 
 
 def _sentences(text: Encoded, han: Han) -> _Sentences:
-    device, level = han.embedding.weight.device, han.word_attention
-    assert isinstance(level, WordAttention)
-    layers = level.encoder, level.word_weight, level.context_weight
+    device = han.embedding.weight.device
     further = replace(text, truncation=text.truncation.one_further())
     ids, lengths = (part.to(device) for part in further.token_ids)
     is_read, rows = text.is_read[further.owners].to(device), torch.repeat_interleave(lengths)
-    edited, whole = level.embedding.weight.new_empty(len(ids), 2 * han.config.hidden), []
+    edited, whole = han.embedding.weight.new_empty(len(ids), han.words.projection.in_features), []
     ends = lengths.cumsum(0)
     blocks = ends // _WORDS_AT_ONCE  # of whole sentences
     for block in blocks.unique():
         tokens = (blocks[rows] == block).nonzero()[:, 0]
-        words = Level(layers, level.embedding(ids[tokens]), lengths[blocks == block])
+        words = EditedLevel(han.words, han.embedding(ids[tokens]), lengths[blocks == block])
         whole.append(words.unedited())
         for part in _mixed_parts(tokens):
             edited[part] = words.pooled(part - tokens[0])

@@ -11,7 +11,6 @@ from han_viz.errors import HanVizError
 from han_viz.models.base import Encoded, sentence_indices
 from han_viz.models.bert import import_transformers
 from han_viz.text.document import Document
-from han_viz.text.scraped import as_meant
 from han_viz.text.words import Word
 
 
@@ -40,18 +39,9 @@ class WordPieces:
         self.tokenizer.encode_special_tokens = True  # a typed [SEP] is text
 
     def look_up(self, document: Document) -> Encoded:
-        """Each sentence is cut alone, as it was meant: `&#39;` is an apostrophe."""
-        cuts = []
-        for words in document.sentences:
-            start = words[0].start
-            text, starts, ends = as_meant(document.text[start : words[-1].end])
-            cuts.append(
-                [
-                    _Piece(piece, start + starts[first], start + ends[max(first, last - 1)])
-                    for piece, first, last in self._cut(text, 0, len(text))
-                    if first < len(text)
-                ]
-            )
+        """Each sentence is cut alone."""
+        text = document.text
+        cuts = [self._cut(text, words[0].start, words[-1].end) for words in document.sentences]
         return self._encoded(document, cuts)
 
     def look_up_whole(self, document: Document) -> Encoded:

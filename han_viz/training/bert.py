@@ -15,9 +15,8 @@ from han_viz.files import PathLike
 from han_viz.model import StoredModel, encode
 from han_viz.models.base import TokenIds
 from han_viz.models.batches import Network
-from han_viz.models.bert import BertWordAttention, import_transformers
-from han_viz.models.han import Han
-from han_viz.models.layers import WordLevel, pool
+from han_viz.models.bert import BertHan, BertLevel, attend, import_transformers
+from han_viz.models.han import Attended
 from han_viz.outputs import writing
 from han_viz.progress import Progress
 from han_viz.training.dataset import Dataset
@@ -43,9 +42,8 @@ def with_bert(
 
     def set_up(seed: int) -> Setup:
         network = untrained(metadata, recipe.model_copy(update={"seed": seed}))
-        assert isinstance(network, Han)
-        words = network.word_attention
-        assert isinstance(words, BertWordAttention)
+        assert isinstance(network, BertHan)
+        words = network.words
         words.bert_model.load_state_dict(weights)
         words.bert_model.requires_grad_(not recipe.freeze_encoder)
         words.embedding.requires_grad_(False)
@@ -157,20 +155,20 @@ def _metadata(settings: Any, tokenizer: Any, dataset: Dataset, recipe: Recipe) -
 class _FeatureAttention(nn.Module):
     """The BERT's word level, with its states looked up on disk. An id is a row of them."""
 
-    def __init__(self, words: BertWordAttention, features: "np.memmap[Any, Any]") -> None:
+    def __init__(self, words: BertLevel, features: "np.memmap[Any, Any]") -> None:
         super().__init__()
         self.features = features
-        self.word_weight, self.context_weight = words.word_weight, words.context_weight
+        self.projection, self.context = words.projection, words.context
 
-    def forward(self, ids: Tensor, lengths: Tensor) -> WordLevel:
-        states = torch.from_numpy(self.features[ids.cpu().numpy()]).to(self.word_weight.weight)
-        return *pool(states, lengths, self.word_weight, self.context_weight), lambda: [*states]
+    def forward(self, ids: Tensor, lengths: Tensor) -> Attended:
+        states = torch.from_numpy(self.features[ids.cpu().numpy()]).to(self.projection.weight)
+        return attend(states, lengths, self.projection, self.context)
 
 
 @torch.no_grad()
 def _on_features(
-    network: Han,
-    words: BertWordAttention,
+    network: BertHan,
+    words: BertLevel,
     texts: Sequence[TokenIds],
     workspace: Workspace,
     progress: Progress,
@@ -179,7 +177,7 @@ def _on_features(
     sentences = [part for text in texts for part in text.ids.split(text.sentence_lengths.tolist())]
     pieces = torch.cat([text.sentence_lengths for text in texts])
     name = fingerprint(torch.cat(sentences), pieces, [*words.bert_model.parameters()])
-    path, device = workspace.path(f"features-{name}"), words.word_weight.weight.device
+    path, device = workspace.path(f"features-{name}"), words.projection.weight.device
     if not path.exists():
         words.eval()
         starts = range(0, len(sentences), _SENTENCES_AT_ONCE)
@@ -194,6 +192,6 @@ def _on_features(
     by_text = lengths.split([len(text.sentence_lengths) for text in texts])
     rows = torch.arange(len(features)).split([int(each.sum()) for each in by_text])
 
-    shared = {id(part): part for part in (network.sentence_attention, network.mlp)}
+    shared = {id(part): part for part in (network.sentences, network.head)}
     head = copy.deepcopy(network, {**shared, id(words): _FeatureAttention(words, features)})
     return head, [*map(TokenIds, rows, by_text)]

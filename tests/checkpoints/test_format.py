@@ -7,6 +7,9 @@ from safetensors.torch import load_file, save_file
 
 import han_viz
 from han_viz import HanVizError
+from han_viz.checkpoints.catalogue import metadata_of
+from han_viz.checkpoints.metadata import FORMAT_VERSION
+from han_viz.checkpoints.weights import checkpoint_bytes
 from tests.samples import FROZEN
 
 SOURCE = FROZEN / "checkpoint-1-han.safetensors"
@@ -31,6 +34,42 @@ def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, ar
     assert [token.attention for token in now.tokens] == pytest.approx(expected, abs=1e-5)
 
 
+def test_an_old_file_is_written_in_the_present_format_with_the_same_numbers(tmp_path):
+    for path in FROZEN.glob("checkpoint-*"):
+        old = han_viz.load(path, "cpu")
+        (tmp_path / "new").write_bytes(checkpoint_bytes(old.metadata, old.network))
+        with safe_open(tmp_path / "new", "pt") as stored:
+            assert json.loads(stored.metadata()["han_viz"])["format_version"] == FORMAT_VERSION
+        new, words = han_viz.load(tmp_path / "new", "cpu"), [old.metadata.vocabulary[3:6]]
+        assert new.metadata == old.metadata
+        assert new.explain_tokens(words).tokens == old.explain_tokens(words).tokens
+
+
+@pytest.mark.parametrize(
+    ("name", "network"),
+    [
+        *[("1-han", "Han"), ("1-sase", "Sase"), ("2-bert", "BertHan")],
+        *[("2-padded", "Assembled"), ("2-leaving-out", "Assembled")],
+    ],
+)
+def test_only_what_is_exactly_ours_runs_in_our_networks(name, network):
+    model = han_viz.load(FROZEN / f"checkpoint-{name}.safetensors", "cpu")
+    assert type(model.network).__name__ == network
+
+
+@pytest.mark.parametrize(
+    ("training", "guided"),
+    [
+        ({"recipe": {"guide": 0.1}}, True),
+        ({"recipe": {"guide": 0.0}, "from": "han-en-everyday"}, True),
+        ({"recipe": {"guide": 0.0}, "from": "mine"}, False),
+        ({}, False),
+    ],
+)
+def test_an_old_file_says_whether_its_attention_was_guided(tmp_path, training, guided):
+    assert metadata_of(altered(tmp_path / "old", training=training)).guided == guided
+
+
 def altered(path, tensors=None, **fields):
     with safe_open(SOURCE, "pt") as stored:
         metadata = json.loads(stored.metadata()["han_viz"]) | fields
@@ -46,7 +85,7 @@ def sizes(size):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 4}, "format 4.*Upgrade"),
+        ({"format_version": 5}, "format 5.*Upgrade"),
         ({"architecture": "cnn"}, "architecture"),
         ({"vocabulary": ["<unk>", "a"]}, r"embedding.weight is \[\d+, 4\].*call for \[2, 4\]"),
         ({"labels": ["a", "a"]}, "two labels are the same"),
@@ -54,7 +93,7 @@ def sizes(size):
         ({"temperature": 0}, "temperature"),
         ({"sizes": sizes(100_000)}, "the limit"),
         ({"sizes": sizes(500_000_000)}, "the limit"),
-        ({"tensors": {"mlp.3.bias": None}}, "mlp.3.bias is missing"),
+        ({"tensors": {"mlp.3.bias": None}}, "head.1.bias is missing"),
         ({"tensors": {"mlp.3.bias": torch.tensor([0, torch.nan])}}, "not finite"),
     ],
 )

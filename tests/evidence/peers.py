@@ -22,20 +22,17 @@ def _deleting(model: StoredModel, text: Encoded, target: int) -> Callable[[Tenso
     Every sentence must have two tokens or more.
     """
     ids, lengths = text.token_ids
-    if not isinstance(model.network, Han):
-        lengths = lengths.sum()[None]
-    is_word = torch.arange(int(lengths.max())) < lengths[:, None]  # [sentences, words]
+    sentences = torch.repeat_interleave(lengths)
 
     def forward(masks: Tensor) -> Tensor:
-        is_kept = is_word.repeat(len(masks), 1, 1)
-        is_kept[:, is_word] = masks.bool()
-        counts = is_kept.sum(2)
-        grid = torch.zeros(is_kept.shape, dtype=torch.long)
-        grid[torch.arange(grid.shape[2]) < counts[..., None]] = ids.expand_as(masks)[masks.bool()]
+        kept = ids.expand_as(masks)[masks.bool()]
+        counts = masks.new_zeros(len(masks), len(lengths)).index_add_(1, sentences, masks).long()
         if isinstance(model.network, Han):
-            output = model.network(grid, torch.full([len(masks)], len(lengths)), counts)
+            output = model.network(kept, counts.flatten(), torch.full([len(masks)], len(lengths)))
         else:
-            output = model.network(grid[:, 0], counts[:, 0])
+            grid = torch.zeros(masks.shape, dtype=torch.long)
+            grid[torch.arange(len(ids)) < counts.sum(1, keepdim=True)] = kept
+            output = model.network(grid, counts.sum(1))
         return odds_of(output.logits, model, target)
 
     return forward

@@ -1,6 +1,35 @@
-"""The papers' equations, one step at a time, from a state dict. No batch, mask or nn.Module."""
+"""The papers' equations, one step at a time, with no batch, mask or nn.Module.
+
+They take a state dict under the names of the reference code.
+"""
 
 import torch
+
+HAN_NAMES = {
+    "embedding": "word_attention.embedding",
+    "words.encoder": "word_attention.encoder",
+    "words.projection": "word_attention.word_weight",
+    "words.context": "word_attention.context_weight",
+    "sentences.encoder": "sentence_attention.encoder",
+    "sentences.projection": "sentence_attention.sentence_weight",
+    "sentences.context": "sentence_attention.sentence_context_weight",
+    "head.0": "mlp.0",
+    "head.1": "mlp.3",
+}
+SASE_NAMES = {
+    "embedding": "embedder.embedding",
+    "words.encoder": "embedder.lstm",
+    "words.projection": "attention.att_score.0",
+    "words.context": "attention.att_score.2",
+    "head.0": "fc.0",
+    "head.1": "fc.2",
+}
+
+
+def reference_names(ours):
+    names = HAN_NAMES if "sentences.context.weight" in ours else SASE_NAMES
+    keys = [key.rsplit(".", 1) for key in ours]
+    return {f"{names[layer]}.{name}": ours[f"{layer}.{name}"] for layer, name in keys}
 
 
 def lstm(weights, prefix, suffix, inputs):

@@ -1,24 +1,17 @@
 import random
 from dataclasses import replace
-from functools import partial
 
 import pytest
 import torch
+from torch.backends import cudnn
 from torch.testing import assert_close
 
 from han_viz import HanVizError
 from han_viz.models.base import TokenIds
 from han_viz.models.batches import batch_logits, choose_device, like_lengths, run
 from han_viz.models.han import Han
-from han_viz.models.layers import (
-    BiLSTM,
-    NetworkConfig,
-    disturb,
-    masked_softmax,
-    new_encoder,
-    packed_states,
-)
-from han_viz.models.recurrence import Recurrence
+from han_viz.models.layers import NetworkConfig, disturb, masked_softmax, softmax_within
+from han_viz.models.lstm import BiLSTM, packed_states, packed_states_end_to_end
 from han_viz.models.sase import Sase
 from tests.networks import equations
 
@@ -55,25 +48,22 @@ def close(actual, expected):
     assert_close(actual, expected, atol=2e-5, rtol=1e-4)
 
 
-def test_han_is_its_equations_and_padding_gets_exactly_zero():
+def test_han_is_its_equations():
     network = build(Han)
     output = run(network, encoded())
-    for row, document in enumerate(documents()):
-        scores, words, sentences = equations.han(network.state_dict(), document)
-        close(output.logits[row], scores)
-        close(output.sentence_attention[row, : len(document)], sentences)
-        assert not output.sentence_attention[row, len(document) :].any()
-        assert not output.word_attention[row, len(document) :].any()
-        for index, expected in enumerate(words):
-            close(output.word_attention[row, index, : len(expected)], expected)
-            assert not output.word_attention[row, index, len(expected) :].any()
+    weights = equations.reference_names(network.state_dict())
+    scores, words, sentences = zip(*(equations.han(weights, d) for d in documents()), strict=True)
+    close(output.logits, torch.stack(scores))
+    close(output.words.attention, torch.cat([row for document in words for row in document]))
+    close(output.sentences.attention, torch.cat(sentences))
 
 
 def test_sase_is_its_equations_and_padding_gets_exactly_zero():
     network = build(Sase)
+    weights = equations.reference_names(network.state_dict())
     output, penalties = run(network, encoded()), []
     for row, text in enumerate(encoded()):
-        scores, hops, penalty = equations.sase(network.state_dict(), text.ids)
+        scores, hops, penalty = equations.sase(weights, text.ids)
         close(output.logits[row], scores)
         close(output.hops[row, :, : len(text.ids)], hops)
         assert not output.hops[row, :, len(text.ids) :].any()
@@ -94,41 +84,40 @@ def test_the_fast_lstm_gives_the_packed_states_and_gradients():
     lstm, lengths = BiLSTM(4, 3, layers=2), torch.tensor([2, 6, 1, 5, 4])
     inputs, is_real = torch.randn(5, 6, 4), torch.arange(6) < lengths[:, None]
     results = []
-    for method in (lstm.padded_states, partial(packed_states, lstm)):
-        states = method(inputs, lengths)[is_real]
-        results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
-    close(*results)
-
-
-@pytest.mark.parametrize("steps", [1, 6])
-def test_an_lstm_run_from_projected_inputs_has_the_same_states_and_gradients(steps):
-    torch.manual_seed(0)
-    lstm, inputs = BiLSTM(4, 3), torch.randn(steps, 4, requires_grad=True)
-    recurrence, scales, results = Recurrence(lstm), torch.tensor([0.3, 2]), []
     for states in (
-        recurrence.states(scales.view(2, 1, 1, 1, 1) * recurrence.project(inputs)),
-        lstm(scales.view(2, 1, 1) * inputs)[0],
+        packed_states(lstm, inputs, lengths)[is_real],
+        packed_states_end_to_end(lstm, inputs[is_real], lengths),
+        lstm.states(inputs, lengths)[is_real],
+        lstm.states_end_to_end(inputs[is_real], lengths),
     ):
-        results.append([states, *torch.autograd.grad(states.cumsum(1).sin().sum(), inputs)])
-    close(*results)
+        results.append([states, *torch.autograd.grad(states.square().sum(), [*lstm.parameters()])])
+    close(results[1:], [results[0]] * 3)
 
 
-@pytest.mark.parametrize(("cell", "calls"), [("lstm", []), ("gru", [False])])
-def test_cudnn_is_never_handed_more_steps_than_it_takes(monkeypatch, cell, calls):
-    encoder, enabled = new_encoder(replace(CONFIG, cell=cell), 4, 3, 1), []
-    inputs, lengths = torch.randn(1, 6, 4), torch.tensor([6])
-    expected = encoder.states(inputs, lengths)
-    encoder.register_forward_hook(lambda *_: enabled.append(torch.backends.cudnn.enabled))
+@torch.no_grad()
+@pytest.mark.parametrize("end_to_end", [False, True])
+def test_cudnn_gets_full_precision_and_no_more_steps_than_it_takes(monkeypatch, end_to_end):
+    def settings():
+        return cudnn.enabled, cudnn.rnn.fp32_precision
+
+    lstm, lengths, seen, users = BiLSTM(4, 3), torch.tensor([6]), [], settings()
+    read = lstm.states_end_to_end if end_to_end else lstm.states
+    inputs = torch.randn(6, 4) if end_to_end else torch.randn(1, 6, 4)
+    expected = read(inputs, lengths)
+    lstm.register_forward_hook(lambda *_: seen.append(settings()))
     monkeypatch.setattr(torch.Tensor, "is_cuda", True)
     for most in (5, 6):
-        monkeypatch.setattr("han_viz.models.layers._MOST_CUDNN_STEPS", most)
-        close(encoder.states(inputs, lengths), expected)
-    assert enabled == [*calls, True]
+        monkeypatch.setattr("han_viz.models.lstm._MOST_CUDNN_STEPS", most)
+        close(read(inputs, lengths), expected)
+    assert seen == [(False, "ieee"), (True, "ieee")]
+    assert settings() == users
+    assert cudnn.allow_tf32
 
 
 def test_a_row_far_below_the_others_does_not_underflow():
     scores = torch.tensor([[500.0, 500.0, 0.0], [-500.0, -500.0, 900.0]])
     assert masked_softmax(scores, torch.tensor([2, 2])).tolist() == [[0.5, 0.5, 0.0]] * 2
+    assert softmax_within(scores[:, :2].flatten(), torch.tensor([2, 2])).tolist() == [0.5] * 4
 
 
 @pytest.mark.parametrize("kind", [Han, Sase])
@@ -145,22 +134,19 @@ def test_one_long_text_does_not_pad_a_whole_batch():
     assert list(like_lengths(texts, range(4), most=32)) == [[0, 3, 2], [1]]
 
 
-@pytest.mark.parametrize(
-    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
-)
-def test_device_is_chosen_in_order_and_can_be_overridden(monkeypatch, cuda, mps, expected):
+@pytest.mark.parametrize(("cuda", "expected"), [(True, "cuda"), (False, "cpu")])
+def test_auto_takes_cuda_but_mps_only_when_asked_and_changes_no_setting(
+    monkeypatch, cuda, expected
+):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
-    assert choose_device("cpu").type == "cpu"
-    assert torch.backends.cudnn.rnn.fp32_precision == "tf32"
-    assert choose_device().type == expected
-    assert (torch.backends.cudnn.rnn.fp32_precision == "tf32") != cuda
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert [choose_device(name).type for name in ("auto", "mps", "cpu")] == [expected, "mps", "cpu"]
+    assert cudnn.allow_tf32
     with pytest.raises(HanVizError, match="Choose from: auto"):
         choose_device("tpu" if cuda else "cuda")
 
 
-@pytest.mark.skipif(ACCELERATOR == "cpu", reason="needs CUDA or MPS")
+@pytest.mark.skipif(ACCELERATOR == "cpu", reason="needs CUDA")
 @pytest.mark.parametrize("kind", [Han, Sase])
 def test_an_accelerator_agrees_with_the_cpu(kind):
     expected = batch_logits(build(kind), encoded())
@@ -171,13 +157,13 @@ def test_a_long_text_gives_the_same_gradients_when_it_is_run_in_parts(monkeypatc
     lstm, lengths = BiLSTM(3, 4, layers=2), torch.tensor([9, 5])
     inputs = torch.randn(2, 9, 3, requires_grad=True)
 
-    def slopes():
+    def gradients():
         return torch.autograd.grad(lstm.states(inputs, lengths)[:, :5].square().sum(), inputs)[0]
 
-    whole = slopes()
+    whole = gradients()
     for limit in ("_MOST_STEPS", "_MOST_KEPT_STEPS"):
-        monkeypatch.setattr(f"han_viz.models.layers.{limit}", 4)
-        torch.testing.assert_close(slopes(), whole)
+        monkeypatch.setattr(f"han_viz.models.lstm.{limit}", 4)
+        torch.testing.assert_close(gradients(), whole)
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.5, 0.9])
