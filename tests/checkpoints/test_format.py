@@ -15,6 +15,15 @@ from tests.samples import FROZEN
 SOURCE = FROZEN / "checkpoint-1-han.safetensors"
 
 
+def holds(new, old):
+    """Whether JSON has all that older JSON had. It may have more keys."""
+    if isinstance(old, dict):
+        return all(holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return all(holds(*pair) for pair in zip(new, old, strict=True))
+    return new == old
+
+
 @pytest.mark.parametrize(
     ("version", "architecture"),
     [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out"), (2, "bert"), (3, "assembled")],
@@ -25,7 +34,7 @@ def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, ar
     now = han_viz.load(FROZEN / f"checkpoint-{version}-{architecture}.safetensors", "cpu").explain(
         then.text
     )
-    assert json.loads(then.to_json()) == json.loads(stored)
+    assert holds(json.loads(then.to_json()), json.loads(stored))
     assert now.probabilities == pytest.approx(then.probabilities, abs=1e-5)
     assert [(t.start, t.end, t.form, t.known, t.read) for t in now.tokens] == [
         (t.start, t.end, t.form, t.known, t.read) for t in then.tokens
