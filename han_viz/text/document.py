@@ -1,5 +1,6 @@
 """A text, cut into sentences of words by a named tokenizer, or by the user."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,15 +24,8 @@ from han_viz.text.sentences import (
     korean_starts,
     sentence_spans,
 )
-from han_viz.text.stand_ins import (
-    character_words,
-    kiwi_words,
-    okt_words,
-    spellings,
-    treebank_words,
-    whitespace_words,
-)
-from han_viz.text.words import Word, split_words
+from han_viz.text.stand_ins import kiwi_words, matched_words, okt_words, treebank_words
+from han_viz.text.words import Word, spellings, split_words
 
 _Item = TypeVar("_Item")
 
@@ -62,14 +56,16 @@ class Tokenizer:
         """The words of a cleaned text, for when its sentences do not matter."""
         return list(self.split(text))
 
+    def sentence_spans(self, text: str, words: Sequence[Word]) -> list[slice]:
+        """The words of each of the text's sentences."""
+        return list(sentence_spans(text, words, self.sentence_starts))
+
     def read(self, text: str, sentences: SentenceBreaks = "auto") -> Document:
+        """The text, cleaned and cut."""
         text = clean(text)
         given = _given_starts(text, sentences)
         words = self.words(text)
-        if given is None:
-            spans = list(sentence_spans(text, words, self.sentence_starts))
-        else:
-            spans = given_spans(words, given)
+        spans = self.sentence_spans(text, words) if given is None else given_spans(words, given)
         return Document(text, tuple([words[span] for span in spans]))
 
 
@@ -107,7 +103,7 @@ TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "okt-endings": Tokenizer(split_korean_words, korean_starts),
     "words": Tokenizer(split_words, either_starts),  # for a BERT, which cuts them further
     "treebank": Tokenizer(treebank_words, english_starts),
-    "whitespace": Tokenizer(whitespace_words, either_starts),
+    "whitespace": Tokenizer(partial(matched_words, re.compile(r"\S+")), either_starts),
     "okt": Tokenizer(partial(okt_words, stem=False), korean_starts),
     "okt-stems": Tokenizer(partial(okt_words, stem=True), korean_starts),
     "kiwi": Tokenizer(kiwi_words, korean_starts),
@@ -115,7 +111,7 @@ TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "komoran": Tokenizer(partial(morpheme_words, JavaAnalyser("Komoran").pos), korean_starts),
     "kkma": Tokenizer(partial(morpheme_words, JavaAnalyser("Kkma").pos), korean_starts),
     "hannanum": Tokenizer(partial(morpheme_words, JavaAnalyser("Hannanum").pos), korean_starts),
-    "characters": Tokenizer(character_words, either_starts),
+    "characters": Tokenizer(partial(matched_words, re.compile(r"\S")), either_starts),
 }
 STAND_INS: dict[TokenizerName, str] = {
     "treebank": N_("English"),

@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from han_viz.text.analysers import Tagged
-from han_viz.text.stand_ins import spellings
-from han_viz.text.words import Word
+from han_viz.text.words import Word, spellings
 
 LONGEST_UNSPACED = 20  # Kkma's time grows steeply with the length of an unspaced run
 LONGEST_PIECE = 30  # words: the context in which an analyser reads one

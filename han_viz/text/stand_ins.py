@@ -5,23 +5,81 @@ and one of 영화 as well as one of 영화/Noun.
 """
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any
 
-from han_viz.text.analysers import kiwi, okt
+from han_viz.text.analysers import kiwi, mecab_pos, okt
 from han_viz.text.korean import LONGEST_RUN
-from han_viz.text.words import Word, split_words
+from han_viz.text.offsets import located_words
+from han_viz.text.words import Word, spellings, split_words
 
-_CHARACTER = re.compile(r"\S")
-_UNSPACED = re.compile(r"\S+")
+_TORCHTEXT_WORD = re.compile(r"[.,()!?']|[^\s.,()!?';:]+")
+_DOUBLE_QUOTE = re.compile('"')
+_CLITIC = "'s|'ve|n't|'re|'d|'ll"
+_CLEAN_STR_WORD = re.compile(rf"[,!()?]|(?:{_CLITIC}|[A-Za-z0-9'`])(?:(?!{_CLITIC})[A-Za-z0-9'`])*")
+_ABBREVIATIONS = (
+    "mr mrs ms dr prof jr sr st vs inc co corp ltd u.s u.k u.n a.m p.m jan feb aug sept oct nov dec"
+)
 _OKT_PIECE = re.compile(
     rf"[가-힣]{{{LONGEST_RUN}}}(?=[가-힣])|(?:(?![가-힣]{{{LONGEST_RUN + 1}}})\S){{1,100}}"
 )
 _KIWI_PIECE = re.compile(r"(?s).{1,2000}(?:\s|\Z)|.{2000}")  # its time grows faster than its input
 
 
-def spellings(form: str, *others: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([form, form.lower(), *others]))
+def matched_words(pattern: re.Pattern[str], text: str) -> Iterator[Word]:
+    """Each match of the pattern is a word."""
+    for match in pattern.finditer(text):
+        if match[0].strip():
+            yield Word(match.start(), match.end(), spellings(match[0]))
+
+
+def after_deleting(
+    pattern: re.Pattern[str], split: Callable[[str], Iterable[Word]], text: str
+) -> Iterator[Word]:
+    """The words of the text without the pattern's matches, at their places in the whole text."""
+    deleted = {place for match in pattern.finditer(text) for place in range(*match.span())}
+    kept = [place for place in range(len(text)) if place not in deleted]
+    for start, end, forms in split("".join(text[place] for place in kept)):
+        yield Word(kept[start], kept[end - 1] + 1, forms)
+
+
+def torchtext_words(text: str) -> Iterator[Word]:
+    """As torchtext's basic_english."""
+    return after_deleting(_DOUBLE_QUOTE, lambda rest: matched_words(_TORCHTEXT_WORD, rest), text)
+
+
+def clean_str_words(text: str) -> Iterator[Word]:
+    """As Yoon Kim's clean_str, most copies of which put a backslash before ( ) and ?."""
+    for start, end, forms in matched_words(_CLEAN_STR_WORD, text):
+        if forms[0] in "()?":
+            forms = (*forms, f"\\{forms[0]}")
+        yield Word(start, end, forms)
+
+
+def nltk_words(text: str) -> Iterator[Word]:
+    """As NLTK's word_tokenize, which cuts a text into sentences first."""
+    from nltk.tokenize import NLTKWordTokenizer  # it takes a second to import
+
+    for offset, sentence_end in punkt_spans(text, knows_abbreviations=True):
+        sentence = text[offset:sentence_end]
+        for start, end, (form,) in located_words(NLTKWordTokenizer().tokenize, sentence):
+            yield Word(offset + start, offset + end, spellings(form))
+
+
+def punkt_spans(text: str, *, knows_abbreviations: bool) -> list[tuple[int, int]]:
+    """NLTK's sentences. Its trained model is a download, so a few abbreviations stand in for it."""
+    return list(_punkt(knows_abbreviations).span_tokenize(text))
+
+
+@cache
+def _punkt(knows_abbreviations: bool) -> Any:
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+    parameters = PunktParameters()
+    if knows_abbreviations:
+        parameters.abbrev_types = set(_ABBREVIATIONS.split())
+    return PunktSentenceTokenizer(parameters)
 
 
 def treebank_words(text: str) -> Iterator[Word]:
@@ -33,17 +91,18 @@ def treebank_words(text: str) -> Iterator[Word]:
         yield Word(start, end, spellings(text[start:end], *forms))
 
 
-def whitespace_words(text: str) -> Iterator[Word]:
-    for match in _UNSPACED.finditer(text):
-        yield Word(match.start(), match.end(), spellings(match[0]))
-
-
-def character_words(text: str) -> Iterator[Word]:
-    for match in _CHARACTER.finditer(text):
-        yield Word(match.start(), match.end(), spellings(match[0]))
+def mecab_words(text: str) -> Iterator[Word]:
+    """MeCab's morphemes. It weighs each against its neighbours, so it reads the text whole."""
+    end = 0
+    for form, tag in mecab_pos(text):
+        start = text.find(form, end)
+        if start >= 0 and form.strip():
+            end = start + len(form)
+            yield Word(start, end, spellings(form, f"{form}/{tag}"))
 
 
 def okt_words(text: str, *, stem: bool) -> Iterator[Word]:
+    """As KoNLPy's `Okt().pos`, which reads each unspaced run by itself."""
     for piece in _OKT_PIECE.finditer(text):
         for start, end, forms in _okt_piece(piece[0], stem):
             yield Word(piece.start() + start, piece.start() + end, forms)

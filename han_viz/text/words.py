@@ -62,6 +62,11 @@ _THRICE = re.compile(r"(.)\1\1")  # a quicker sieve than the next
 _STRETCHED = regex.compile(r"(\D)\1{2,}")
 
 
+def spellings(form: str, *others: str) -> tuple[str, ...]:
+    """The forms to look up for another program's word: as typed, in lower case, and any others."""
+    return tuple(dict.fromkeys([form, form.lower(), *others]))
+
+
 def split_words(text: str) -> Iterator[Word]:
     """Every visible character is in one word."""
     stretches = text.split(" ")

@@ -22,9 +22,9 @@ from han_viz.models.wrapped.watching import LiveModule
 from han_viz.text.cleaning import composed
 from han_viz.text.document import TOKENIZERS, Tokenizer
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
+from han_viz.text.offsets import located_words
 from han_viz.text.sentences import either_starts
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.wrapping.offsets import located_words
 
 _PADDING = re.compile(r"(?i:[<\[_@]+pad(ding)?[>\]_@]*)|PAD|xxpad")
 _UNKNOWN = re.compile(r"(?i:[<\[_@]+(unk(nown)?|oov)[>\]_@]*)|UNK|OOV|xxunk")

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 import han_viz
 from han_viz import HanVizError
-from han_viz.wrapping.offsets import located_words
+from han_viz.text.offsets import located_words
 from tests import contract
 from tests.live.modules import LABELS, WORDS, Flat, Levels, ids_of, padded, wrapped
 from tests.samples import ROOT
