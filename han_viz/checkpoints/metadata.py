@@ -9,11 +9,12 @@ from han_viz.checkpoints.migrations import upgraded_fields
 from han_viz.errors import HanVizError, describe
 from han_viz.i18n import _
 from han_viz.limits import MAX_BERT_LAYERS, MAX_BERT_WINDOW, MAX_GRID, MAX_LAYERS
-from han_viz.models.layout import Layout
+from han_viz.models.assembled.layout import Layout
 from han_viz.models.sizes import Size
 from han_viz.models.sizes import Sizes as Sizes
 from han_viz.text.document import TokenizerName
 from han_viz.text.language import Language
+from han_viz.text.rules import TextRules
 
 FORMAT_VERSION = 4  # migrations.py reads the earlier ones
 METADATA_KEY = "han_viz"  # one key: with several, the file's bytes differ from run to run
@@ -52,6 +53,7 @@ class Metadata(BaseModel):
     max_words: Size | None = None  # of each sentence for HAN, of the text for SASE
     language: Language
     tokenizer: TokenizerName
+    text_rules: TextRules | None = None  # of an imported model, in place of `tokenizer`
     forgives_typos: bool = False  # an unknown word may be read as a known one that is a slip away
     stands_in: bool = False  # the tokenizer is not the one that it was trained with
     labels: Annotated[list[str], Field(min_length=2)]

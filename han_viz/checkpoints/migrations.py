@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from han_viz.models.layout import Choices, Layout, LevelParts, Padding, Parts
+from han_viz.models.assembled.layout import Choices, Layout, LevelParts, Padding, Parts
 from han_viz.models.sizes import own_sizes
 
 _Tensor = TypeVar("_Tensor")

@@ -14,15 +14,16 @@ from han_viz.checkpoints.migrations import upgraded_tensors
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.limits import MAX_PARAMETERS
-from han_viz.models.assembled import Assembled, Extent
-from han_viz.models.assembled_classifier import AssembledClassifier
+from han_viz.models.assembled.classifier import AssembledClassifier
+from han_viz.models.assembled.network import Assembled, Extent
 from han_viz.models.base import Classifier, Encoded, look_up
 from han_viz.models.batches import Network, new_network
 from han_viz.models.classifiers import network_classifier
 from han_viz.models.layers import BertSizes, NetworkConfig
 from han_viz.models.pieces import WordPieces
 from han_viz.models.sizes import own_sizes
-from han_viz.text.document import Document
+from han_viz.text.document import TOKENIZERS, Document, Tokenizer
+from han_viz.text.rules import tokenizer_for
 from han_viz.text.vocabulary import Vocabulary
 
 StoredNetwork = Network | Assembled
@@ -123,6 +124,13 @@ def read_checkpoint(stream: BinaryIO, name: str) -> tuple[Metadata, StoredNetwor
     if fault := first_mismatch(network, weights):
         raise damaged(name, " ".join(fault))
     return metadata, with_weights(network, weights)
+
+
+def tokenizer_of(metadata: Metadata) -> Tokenizer:
+    """The tokenizer that the checkpoint names, or that follows an import's rules."""
+    if metadata.text_rules:
+        return tokenizer_for(metadata.text_rules)
+    return TOKENIZERS[metadata.tokenizer]
 
 
 def vocabulary_of(metadata: Metadata) -> Vocabulary:

@@ -1,11 +1,11 @@
 """han-viz import, which cannot be a module's name."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from han_viz.cli.streams import remark
-from han_viz.outputs import check_output, write_whole
+from han_viz.outputs import check_writable, write_whole
+from han_viz.shell import command_line
 from han_viz.text.document import STAND_INS
 
 
@@ -50,6 +50,6 @@ def run(arguments: Namespace) -> None:
     from han_viz.importing.command import imported  # it needs torch
 
     path, out = Path(arguments.checkpoint), Path(arguments.output)
-    check_output(out, "checkpoint", [path, arguments.vocab, arguments.example])
+    check_writable(out, [path, arguments.vocab, arguments.example])
     write_whole(out, imported(path, arguments, remark))
-    remark(f"Wrote {out}. To see it: han-viz app --model {shlex.quote(str(out))}")
+    remark(f"Wrote {out}. To see it: {command_line(['han-viz', 'app', '--model', str(out)])}")

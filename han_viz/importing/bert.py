@@ -17,8 +17,8 @@ from han_viz.i18n import _
 from han_viz.importing.code_bases import REFERENCE_BERT
 from han_viz.importing.contents import Weights
 from han_viz.importing.family import Unfit, past_a_limit
+from han_viz.models.assembled.layout import LevelParts
 from han_viz.models.layers import BertSizes, NetworkConfig
-from han_viz.models.layout import LevelParts
 
 BERT = "word_attention.bert_model"
 

@@ -2,7 +2,7 @@
 
 from han_viz.i18n import N_
 from han_viz.importing.family import Family
-from han_viz.models.layout import Choices, Padding
+from han_viz.models.assembled.layout import Choices, Padding
 
 _SPACY = N_("spaCy, in lower case")
 

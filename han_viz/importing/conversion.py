@@ -15,8 +15,8 @@ from han_viz.importing.fitting import Fitted
 from han_viz.importing.proposal import propose_tokenizer
 from han_viz.importing.readings import Lengths, Reading, check_lengths
 from han_viz.importing.recognition import Recognised, check_values
+from han_viz.models.assembled.layout import Layout, Parts
 from han_viz.models.batches import Network
-from han_viz.models.layout import Layout, Parts
 from han_viz.text.cleaning import composed
 from han_viz.text.document import STAND_INS, TokenizerName
 from han_viz.text.language import Language, detect_language

@@ -13,8 +13,8 @@ from han_viz.i18n import _
 from han_viz.importing.contents import Weights
 from han_viz.importing.encoders import checked_encoder
 from han_viz.importing.wiring import Role, Wiring
-from han_viz.models.assembled import Assembled
-from han_viz.models.layout import Choices, LevelParts, Padding, Parts
+from han_viz.models.assembled.layout import Choices, LevelParts, Padding, Parts
+from han_viz.models.assembled.network import Assembled
 
 
 @dataclass(frozen=True, kw_only=True)

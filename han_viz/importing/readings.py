@@ -9,8 +9,8 @@ from han_viz.importing.fitting import Fitted, padding_ids
 from han_viz.importing.recognition import Recognised
 from han_viz.importing.wiring import Wiring
 from han_viz.limits import MAX_GRID
-from han_viz.models.assembled import Extent
-from han_viz.models.layout import Choices, Padding, Parts
+from han_viz.models.assembled.layout import Choices, Padding, Parts
+from han_viz.models.assembled.network import Extent
 
 _TANH, _RELU, _NONE = "tanh", "ReLU", N_("none")
 
@@ -85,7 +85,7 @@ def open_choices(parts: Parts) -> dict[str, tuple[str, ...]]:
     return {
         name: get_args(field.annotation)
         for name, field in Choices.model_fields.items()
-        if matters.get(name, True)
+        if name in QUESTIONS and matters.get(name, True)
     }
 
 

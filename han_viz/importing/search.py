@@ -30,10 +30,10 @@ from han_viz.importing.recognition import Recognised, other_routes
 from han_viz.importing.wiring import Wiring
 from han_viz.limits import MAX_GRID
 from han_viz.model import StoredModel, encode
-from han_viz.models.assembled import Assembled, Batch, Extent, lay_out
-from han_viz.models.assembled_classifier import AssembledClassifier
+from han_viz.models.assembled.classifier import AssembledClassifier
+from han_viz.models.assembled.layout import Choices, Padding
+from han_viz.models.assembled.network import Assembled, Batch, Extent, lay_out
 from han_viz.models.base import look_up
-from han_viz.models.layout import Choices, Padding
 from han_viz.progress import OnProgress, unreported
 from han_viz.text.document import from_forms
 from han_viz.text.vocabulary import Vocabulary
@@ -340,6 +340,6 @@ def _differences(first: Reading, second: Reading) -> Iterator[str]:
         _("Padding"): lambda reading: reading.extent.padding,
     }
     yield from (title for title, part in parts.items() if part(first) != part(second))
-    for name in Choices.model_fields:
+    for name in QUESTIONS.keys() - {"side"}:
         if getattr(first.choices, name) != getattr(second.choices, name):
             yield _(QUESTIONS[name][0])

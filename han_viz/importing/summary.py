@@ -9,7 +9,7 @@ from han_viz.importing.fitting import Fitted
 from han_viz.importing.readings import QUESTIONS, Reading, open_choices
 from han_viz.importing.recognition import Recognised
 from han_viz.importing.wiring import Wiring
-from han_viz.models.layout import Choices, LevelParts, Padding, Parts
+from han_viz.models.assembled.layout import Choices, LevelParts, Padding, Parts
 
 
 def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str, str]:

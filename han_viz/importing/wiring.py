@@ -16,8 +16,8 @@ from han_viz.checkpoints.weights import without_memory
 from han_viz.importing.contents import Weights
 from han_viz.importing.encoders import Recurrent, find_encoders
 from han_viz.limits import MAX_HOPS
-from han_viz.models.assembled import Assembled
-from han_viz.models.layout import MOST_HEAD_LAYERS, LevelParts, Parts
+from han_viz.models.assembled.layout import MOST_HEAD_LAYERS, LevelParts, Parts
+from han_viz.models.assembled.network import Assembled
 
 MAX_WIRINGS = 100_000
 MAX_LOOSE_TENSORS = 40

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from han_viz.limits import MAX_HOPS, MAX_PARAMETERS
-from han_viz.models.layout import Choices, Layout, LevelParts, Parts
+from han_viz.models.assembled.layout import Choices, Layout, LevelParts, Parts
 
 Size = Annotated[int, Field(gt=0, le=MAX_PARAMETERS)]
 

@@ -101,7 +101,7 @@ _SENTENCE_ENDS = {
 _CHARACTER = r"(?:\[\^?(?:\\.|[^\]\\])+\]|\\[^0-9AbBZ]|[^\\\[\]()|*+?{}^$])"
 _RUN = rf"{_CHARACTER}{{1,2}}\+?"
 _JOINED = rf"{_CHARACTER}\+\(\?:(?:['-]|\['’?-?\]){_CHARACTER}\+\)[?*]"
-_BRANCH = rf"(?:{_RUN}|{_JOINED}|\\b(?:\\w{{1}}){{1,2}}\+\\b)"
+_BRANCH = rf"(?:{_RUN}|{_JOINED}|\\b(?:\\w){{1,2}}\+\\b)"
 _SAFE_PATTERN = re.compile(rf"{_BRANCH}(?:\|{_BRANCH})*")
 
 

@@ -16,15 +16,15 @@ from han_viz.labels import fold
 from han_viz.limits import MAX_WORDS
 from han_viz.model import Model
 from han_viz.models.base import Truncation
-from han_viz.models.wrapped.classifier import DifferentiableWrappedClassifier, WrappedClassifier
-from han_viz.models.wrapped.probe import Probe
-from han_viz.models.wrapped.watching import LiveModule
 from han_viz.text.cleaning import composed
 from han_viz.text.document import TOKENIZERS, Tokenizer
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
 from han_viz.text.offsets import located_words
 from han_viz.text.sentences import either_starts
 from han_viz.text.vocabulary import Vocabulary
+from han_viz.wrapping.classifier import DifferentiableWrappedClassifier, WrappedClassifier
+from han_viz.wrapping.probe import Probe
+from han_viz.wrapping.watching import LiveModule
 
 _PADDING = re.compile(r"(?i:[<\[_@]+pad(ding)?[>\]_@]*)|PAD|xxpad")
 _UNKNOWN = re.compile(r"(?i:[<\[_@]+(unk(nown)?|oov)[>\]_@]*)|UNK|OOV|xxunk")

@@ -78,7 +78,7 @@ def test_a_wrapped_model_keeps_the_contract(kind):
 
 @pytest.mark.parametrize("most_kept", [20_000, 0])
 def test_under_a_linear_head_a_contribution_is_its_weighted_state(most_kept, monkeypatch):
-    monkeypatch.setattr("han_viz.models.wrapped.classifier._STEPS_KEPT", most_kept)
+    monkeypatch.setattr("han_viz.wrapping.classifier._STEPS_KEPT", most_kept)
     module = Flat(hops=2, labels=2).eval()
     model = wrapped(module, lambda ids, _: module(padded(ids, 12, left=True)), ["no", "yes"])
     found = model.explain(TEXT, method="contribution", target="yes")

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.models.wrapped.watching import Run, Site
+from han_viz.wrapping.watching import Run, Site
 
 Axes = Mapping[Site, int]
 """For each site, the axis along which the words or sentences lie."""

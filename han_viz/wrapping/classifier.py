@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from han_viz.models.base import Encoded, Output, Pooled, Truncation, look_up
-from han_viz.models.wrapped.reading import Plan, Reading
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
+from han_viz.wrapping.reading import Plan, Reading
 
 _ROUNDING = 1e-3  # a hand-written softmax may add an epsilon to its sum
 _STEPS_KEPT = 20_000  # past this, a path's runs are made again for the gradient, not held

@@ -7,13 +7,12 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from han_viz.models.assembled import Assembled, Batch, Extent, Run, Spans, lay_out
-from han_viz.models.base import Encoded, Output, Pooled, Truncation
-from han_viz.models.layout import Choices
+from han_viz.models.assembled.layout import Choices
+from han_viz.models.assembled.network import Assembled, Batch, Extent, Pass, Spans, lay_out
+from han_viz.models.base import LEAST_WEIGHT, Encoded, Output, Pooled, Truncation, calibrated
 from han_viz.text.document import Document
 
 _STEPS_A_BATCH = 16_000
-_TINY = 1e-150  # so that a sentence whose weight underflowed still has some to share out
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,8 @@ class AssembledClassifier:
         return replace(text, padded_to=rows * width)
 
     def _grid(self, text: Encoded) -> tuple[int, int]:
-        sentences, words, padding = self.extent
         lengths = text.sentence_lengths.tolist() if self.network.sentences else [len(text.ids)]
-        return (
-            max(len(lengths), padding.to_max_sentences * (sentences or 0)),
-            max(*lengths, padding.to_max_words * (words or 0)),
-        )
+        return self.extent.padded_shape(len(lengths), max(lengths))
 
     def _batches(self, texts: Sequence[Encoded]) -> Iterator[list[int]]:
         """Indices of texts of like width, with a bound on their padded size."""
@@ -62,7 +57,7 @@ class AssembledClassifier:
         ]
         return lay_out(cut, self.network.parts, self.choices, self.network.embedding.weight.device)
 
-    def _runs(self, texts: Sequence[Encoded]) -> Iterator[tuple[list[int], Batch, Run]]:
+    def _runs(self, texts: Sequence[Encoded]) -> Iterator[tuple[list[int], Batch, Pass]]:
         for indices in self._batches(texts):
             batch = self._laid_out([(texts[i].ids, texts[i]) for i in indices], self.extent)
             yield indices, batch, self.network(batch, self.choices)
@@ -83,13 +78,15 @@ class AssembledClassifier:
         }
         return [found[index] for index in range(len(batch))]
 
-    def _output(self, batch: Batch, run: Run, place: int) -> Output:
+    def _output(self, batch: Batch, run: Pass, place: int) -> Output:
         rows = batch.rows[place, : int(batch.sentences.widths[place])]
         groups, steps = batch.words.is_real[rows].nonzero().unbind(1)
         weights = run.words.weights[rows[groups], :, steps].T  # [hops, ids]
         shares = weights.cpu().double()
-        if run.bars is not None:
-            shares = shares[0] * run.bars[place, groups].cpu().double().clamp(min=_TINY)
+        if run.sentence_attention is not None:
+            shares = shares[0] * run.sentence_attention[place, groups].cpu().double().clamp(
+                min=LEAST_WEIGHT
+            )
         is_padded = len(groups) < int(batch.words.widths[rows].sum())
         outside = 0.0
         if is_padded and self.choices.mask in ("none", "encoder"):
@@ -129,10 +126,10 @@ class AssembledClassifier:
         return self._calibrated(self.network.classify(pooled, self.choices))
 
     def _calibrated(self, logits: Tensor) -> Tensor:
-        return logits.cpu().double() / self.temperature
+        return calibrated(logits, self.temperature)
 
 
-def _pooled(run: Run, rows: Tensor, groups: Tensor, steps: Tensor, weights: Tensor) -> Pooled:
+def _pooled(run: Pass, rows: Tensor, groups: Tensor, steps: Tensor, weights: Tensor) -> Pooled:
     return Pooled(run.words.vectors[rows], run.words.values[rows[groups], steps], weights, groups)
 
 

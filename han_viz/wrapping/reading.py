@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from han_viz.models.base import TokenIds
-from han_viz.models.wrapped.layout import (
+from han_viz.wrapping.layout import (
     Axes,
     Layout,
     Order,
@@ -20,7 +20,7 @@ from han_viz.models.wrapped.layout import (
     reordered,
     rows_of,
 )
-from han_viz.models.wrapped.watching import LiveModule, Run, Site
+from han_viz.wrapping.watching import LiveModule, Run, Site
 
 Numbers = dict[tuple[Site, int], Tensor]
 """For a site and a call of it, the numbers of its cells, as `cells` gives them."""

@@ -29,7 +29,7 @@ class LevelParts(_Frozen):
 
     @property
     def width(self) -> int:
-        """Of a state."""
+        """The size of a state."""
         return self.hidden * (2 if self.directions == "joined" else 1)
 
     @property
@@ -38,6 +38,8 @@ class LevelParts(_Frozen):
 
 
 class Parts(_Frozen):
+    """The layers of a network, and their sizes."""
+
     embedding: _Size
     words: LevelParts
     sentences: LevelParts | None = None
@@ -62,6 +64,11 @@ class Choices(_Frozen):
     pooled: Literal["none", "relu", "tanh"] = "none"  # before the head
     head: Literal["relu", "tanh", "none", "gelu", "sigmoid", "leaky_relu"] = "relu"
 
+    # A softmax that is written by hand may add a small number to the sum that it divides by. That
+    # is the sum of exp(score), of exp(score - the highest), or of a finished softmax's weights.
+    epsilon: Annotated[float, Field(ge=0, le=0.01)] = 0.0
+    epsilon_sum: Literal["plain", "shifted", "softmax"] = "plain"
+
 
 class Padding(_Frozen):
     """A HAN's sentences are padded to the text's longest, unless to a fixed length."""
@@ -79,6 +86,8 @@ class Padding(_Frozen):
 
 
 class Layout(_Frozen):
+    """All that a checkpoint says of an assembled network."""
+
     parts: Parts
     choices: Choices = Choices()
     padding: Padding = Padding()

@@ -4,22 +4,22 @@ The choices are an argument of each stage, so that one set of weights can be rea
 D texts, S sentences, N rows of words, T steps, R hops.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.backends import cudnn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from han_viz.models.assembled.layout import Choices, LevelParts, Padding, Parts
 from han_viz.models.layers import new_embedding
-from han_viz.models.layout import Choices, LevelParts, Padding, Parts
+from han_viz.models.lstm import exact_rnn
 
 _CELLS: dict[str, Callable[..., nn.RNNBase]] = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
-_MOST_CUDNN_STEPS = 65_535
+_MASKED = -1e30
 
 
 def _activated(name: str, values: Tensor) -> Tensor:
@@ -29,6 +29,17 @@ def _activated(name: str, values: Tensor) -> Tensor:
     return activated
 
 
+def _share_beside_epsilon(scores: Tensor, choices: Choices) -> Tensor:
+    """sum / (sum + epsilon), by which such a softmax falls short. It is 0 if all is masked."""
+    log_sum = scores.logsumexp(-1, keepdim=True)
+    has_words = log_sum > _MASKED / 2
+    if choices.epsilon_sum == "shifted":
+        log_sum = log_sum - scores.amax(-1, keepdim=True)
+    elif choices.epsilon_sum == "softmax":
+        log_sum = torch.zeros_like(log_sum)
+    return torch.where(has_words, (log_sum - math.log(choices.epsilon)).sigmoid(), 0)
+
+
 class Extent(NamedTuple):
     """How much of a text is read, and how that is padded."""
 
@@ -36,8 +47,25 @@ class Extent(NamedTuple):
     max_words: int | None = None
     padding: Padding = Padding()
 
+    def padded_shape(self, sentences: int, longest: int) -> tuple[int, int]:
+        """The rows and the width of a text that is not masked, once it is cut and padded."""
+        if self.padding.to_max_sentences and self.max_sentences:
+            sentences = self.max_sentences
+        if self.padding.to_max_words and self.max_words:
+            longest = self.max_words
+        return sentences, longest
+
+    def cut(self, text: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
+        """The ids that are read of each sentence that is read."""
+        kept = slice(self.max_words)
+        if self.max_words and self.padding.keeps_end:
+            kept = slice(-self.max_words, None)
+        return [tuple(sentence[kept]) for sentence in text[: self.max_sentences]]
+
 
 class Spans(NamedTuple):
+    """Where in each row the padding is."""
+
     widths: Tensor  # [rows], with the padding that the network's own code would add
     is_real: Tensor  # [rows, T]
 
@@ -65,18 +93,17 @@ def lay_out(
     rows: dict[tuple[object, ...], int] = {}
     ids: list[tuple[int, ...]] = []
     spans, by_text, counts = [], [], []
-    for number, (text, (max_sentences, max_words, padding)) in enumerate(texts):
+    for number, (text, extent) in enumerate(texts):
         if not parts.sentences:
             text = [[word for sentence in text for word in sentence]]
-        kept = slice(-max_words, None) if max_words and padding.keeps_end else slice(max_words)
-        cut = [tuple(sentence[kept]) for sentence in text[:max_sentences]]
+        cut, padding, width = extent.cut(text), extent.padding, 0
         counts.append(len(cut))
-        is_padded = choices.mask != "both"
-        least = max(*map(len, cut), padding.to_max_words * (max_words or 0)) * is_padded
-        cut += [()] * (is_padded * padding.to_max_sentences * (max_sentences or 0) - len(cut))
+        if choices.mask != "both":
+            height, width = extent.padded_shape(len(cut), max(map(len, cut)))
+            cut += [()] * (height - len(cut))
         by_text.append(list[int]())
         for place, words in enumerate(cut):
-            extra = max(0, least - len(words))
+            extra = max(0, width - len(words))
             before = extra if padding.side == "left" and choices.mask != "encoder" else 0
             row = (padding.id,) * before + words + (padding.id,) * (extra - before)
             key = (number, place) if choices.state == "carried" else (row, before, len(words))
@@ -113,6 +140,8 @@ class Attended(NamedTuple):
 
 
 class Level(nn.Module):
+    """A recurrent encoder, and the attention that pools its states."""
+
     def __init__(self, inputs: int, parts: LevelParts) -> None:
         super().__init__()
         self.parts = parts
@@ -132,8 +161,7 @@ class Level(nn.Module):
     def read(self, inputs: Tensor, lengths: Tensor, start: Any = None) -> tuple[Tensor, Any]:
         """[rows, T, inputs] -> states, which are 0 past each length, and the encoder's last."""
         steps = inputs.shape[1]
-        too_long = inputs.is_cuda and steps > _MOST_CUDNN_STEPS
-        with cudnn.flags(enabled=False, allow_tf32=False) if too_long else nullcontext():
+        with exact_rnn(inputs, steps):
             if bool((lengths == steps).all()):
                 states, last = self.encoder(inputs, start)
                 return states, last
@@ -156,9 +184,12 @@ class Level(nn.Module):
         if choices.scores != "plain":
             scores = scores.tanh() if choices.scores == "tanh" else scores / keys.shape[-1] ** 0.5
         if choices.mask in ("both", "attention"):  # a row of padding alone gets even weights
-            scores = scores.masked_fill(~spans.is_real[:, None], -1e30)
+            scores = scores.masked_fill(~spans.is_real[:, None], _MASKED)
         is_past = torch.arange(scores.shape[-1], device=scores.device) >= spans.widths[:, None]
-        weights = scores.masked_fill(is_past[:, None], -torch.inf).softmax(-1)
+        scores = scores.masked_fill(is_past[:, None], -torch.inf)
+        weights = scores.softmax(-1)
+        if choices.epsilon:
+            weights = weights * _share_beside_epsilon(scores, choices)
         return Attended(weights @ values, weights, values)
 
     def _merged(self, states: Tensor) -> Tensor:
@@ -172,10 +203,12 @@ class Level(nn.Module):
         return self._merged(last)
 
 
-class Run(NamedTuple):
+class Pass(NamedTuple):
+    """The result of one forward pass."""
+
     logits: Tensor  # [D, classes]
     words: Attended
-    bars: Tensor | None  # [D, S]
+    sentence_attention: Tensor | None  # [D, S]
 
 
 class Assembled(nn.Module):
@@ -190,14 +223,14 @@ class Assembled(nn.Module):
         self.head = nn.ModuleList(nn.Linear(*pair) for pair in pairwise([*widths, classes]))
 
     def train(self, mode: bool = True) -> Self:
-        """It has no dropout, and cuDNN has a way back only in training mode."""
+        """The network has no dropout, and cuDNN has a backward pass only in training mode."""
         return super().train(True)
 
-    def forward(self, batch: Batch, choices: Choices, table: Tensor | None = None) -> Run:
+    def forward(self, batch: Batch, choices: Choices, table: Tensor | None = None) -> Pass:
         """`table` stands in for the embedding."""
         words = self.words.attend(self.states(batch, choices, table), batch.words, choices)
-        pooled, bars = self.pool_sentences(words.vectors[batch.rows], batch.sentences, choices)
-        return Run(self.classify(pooled, choices), words, bars)
+        pooled, attention = self.pool_sentences(words.vectors[batch.rows], batch.sentences, choices)
+        return Pass(self.classify(pooled, choices), words, attention)
 
     def states(self, batch: Batch, choices: Choices, table: Tensor | None = None) -> Tensor:
         """[N, T, size]"""

@@ -11,9 +11,9 @@ from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.models.base import TokenIds, Truncation
-from han_viz.models.wrapped.layout import Axes, Layout, Order, rows_of
-from han_viz.models.wrapped.reading import Plan, Reading, Scores
-from han_viz.models.wrapped.watching import LiveModule, Run, Site, is_report
+from han_viz.wrapping.layout import Axes, Layout, Order, rows_of
+from han_viz.wrapping.reading import Plan, Reading, Scores
+from han_viz.wrapping.watching import LiveModule, Run, Site, is_report
 
 # Two of each, so that no size of the module is taken for the text's. The tie shows how it sorts.
 _FLAT, _HIERARCHICAL = ([11], [7]), ([4, 7, 5, 4], [6, 4, 9])
