@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from han_viz.checkpoints.metadata import FORMAT_VERSION, Metadata, Sizes
+from han_viz.checkpoints.metadata import FORMAT_VERSION, Metadata
 from han_viz.checkpoints.weights import network_for, with_weights
 from han_viz.errors import HanVizError, describe
 from han_viz.i18n import _
@@ -15,7 +15,7 @@ from han_viz.importing.fitting import Fitted
 from han_viz.importing.proposal import propose_tokenizer
 from han_viz.importing.readings import Lengths, Reading, check_lengths
 from han_viz.importing.recognition import Recognised, check_values
-from han_viz.models.assembled.layout import Layout, Parts
+from han_viz.models.assembled.layout import Layout
 from han_viz.models.batches import Network
 from han_viz.text.cleaning import composed
 from han_viz.text.document import STAND_INS, TokenizerName
@@ -97,7 +97,6 @@ def convert(
             fields |= {
                 "format_version": FORMAT_VERSION,
                 "architecture": "han" if wiring.parts.sentences else "sase",
-                "sizes": _summary(wiring.parts),
                 "layout": Layout(
                     parts=wiring.parts, choices=reading.choices, padding=reading.extent.padding
                 ),
@@ -203,15 +202,4 @@ def _description(name: str, tokenizer: TokenizerName) -> str:
         "some words and sentences differently.",
         name=name,
         tokenizer=_(STAND_INS[tokenizer]),
-    )
-
-
-def _summary(parts: Parts) -> Sizes:
-    return Sizes(
-        embedding=parts.embedding,
-        hidden=parts.words.hidden,
-        attention=parts.words.projection or parts.words.width,
-        classifier=parts.head[0] if parts.head else 0,
-        hops=parts.words.hops or 1,
-        layers=parts.words.layers,
     )
