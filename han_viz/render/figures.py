@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from han_viz.errors import HanVizError
 from han_viz.render.charts import Figure, hop_matrix, literal, sentence_bars
+from han_viz.render.drawing import Result
 from han_viz.render.export import view_of
-from han_viz.render.html_files import Result
 from han_viz.render.many import agreement_grid, measure_of
 from han_viz.render.many_charts import pairwise, probability_curve, words_by_models
 from han_viz.render.pairs import SIDES, shadings

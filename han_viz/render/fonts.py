@@ -1,33 +1,22 @@
-"""How wide text is, for a figure that must be laid out without a font at hand."""
+"""How wide text is, measured in the fonts that the package brings."""
 
-import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 import regex
+from PIL import ImageFont
 
-FONTS = "Arial, Helvetica, 'Liberation Sans', 'Apple SD Gothic Neo', 'Malgun Gothic', 'Noto Sans CJK KR', sans-serif"  # noqa: E501
+FOLDER = Path(__file__).with_name("static") / "fonts"
+FAMILIES = (
+    "Arial, Helvetica, 'Liberation Sans', 'Apple SD Gothic Neo', 'Malgun Gothic', "
+    "'Noto Sans CJK KR', sans-serif"
+)
+"""What an SVG asks for. The three Latin fonts share their widths."""
 
 _LETTER = regex.compile(r"\X")
-
-# In thousandths of an em. The three Latin fonts above share their widths.
-_WIDTHS = {
-    character: width
-    for width, characters in {
-        222: "ijl'‘’",
-        278: " !,./:;I[\\]ft|",
-        333: '()-`r{}"“”*',
-        500: "Jcksvxyz^",
-        556: "#$0123456789?L_abdeghnopqu",
-        611: "+<=>~FTZ",
-        667: "&ABEKPSVXY",
-        722: "CDHNRUw",
-        778: "GOQ",
-        833: "Mm",
-        944: "%W",
-        1000: "@…—",
-    }.items()
-    for character in characters
-}
+_EMOJI = regex.compile(r"\p{Emoji_Presentation}|\ufe0f")
+_UNITS = 256  # the size at which glyphs are measured
+_NO_CHARACTER = "\U0010ffff"  # every font draws it as its missing glyph
 
 
 def letters(text: str) -> list[str]:
@@ -35,14 +24,41 @@ def letters(text: str) -> list[str]:
     return _LETTER.findall(text)
 
 
-def ems(text: str) -> float:
-    return sum(map(_width, letters(text))) / 1000
+def ems(text: str, *, is_bold: bool = False) -> float:
+    """The width of a text. A letter that our fonts lack gets room for any other font's."""
+    total = 0.0
+    for letter in letters(text):
+        width = _measured(letter, is_bold)
+        if width is None:
+            width = 1.3 if _EMOJI.search(letter) else 1.0
+        total += width
+    return total
 
 
-@lru_cache(maxsize=4_096)
-def _width(letter: str) -> int:
-    if regex.search(r"\p{Emoji_Presentation}|\ufe0f", letter):
-        return 1250
-    if unicodedata.east_asian_width(letter[0]) in "WF":
-        return 960
-    return _WIDTHS.get(unicodedata.normalize("NFD", letter)[0], 700)
+def is_in_own_fonts(text: str) -> bool:
+    return all(_measured(letter, False) is not None for letter in letters(text))
+
+
+@lru_cache(maxsize=8_192)
+def _measured(letter: str, is_bold: bool) -> float | None:
+    latin = "LiberationSans-Bold.ttf" if is_bold else "LiberationSans-Regular.ttf"
+    for name in (latin, "HanVizHangul-Regular.otf"):
+        if all(_glyph(name, each) != _missing_glyph(name) for each in letter):
+            return _font(name).getlength(letter) / _UNITS
+    return None
+
+
+def _glyph(name: str, character: str) -> object:
+    """Pillow cannot say whether a font has a character, but it shows what it would draw."""
+    font = _font(name)
+    return font.getbbox(character), font.getlength(character)
+
+
+@cache
+def _missing_glyph(name: str) -> object:
+    return _glyph(name, _NO_CHARACTER)
+
+
+@cache
+def _font(name: str) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FOLDER / name, _UNITS, layout_engine=ImageFont.Layout.BASIC)

@@ -1,96 +1,63 @@
-"""Highlighted HTML: one file that needs nothing else."""
+"""HTML that needs nothing else: a whole page, or a notebook's output."""
 
 import base64
 import hashlib
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, get_args
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import Any, NamedTuple
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _, page_language
-from han_viz.render.agreement import agreement, differing_table
-from han_viz.render.heatmap import heatmap
-from han_viz.render.many import many_pictures
+from han_viz.render.browser import drawing_json, viewer_script, viewer_styles, viewer_version
+from han_viz.render.draw import draw
+from han_viz.render.drawing import Drawing, Grid, Result, Span, View
+from han_viz.render.headings import all_notices  # noqa: F401
+from han_viz.render.layers import Words, all_layers
 from han_viz.render.markup import fill, static, styles
-from han_viz.render.matrix import matrix
-from han_viz.render.pairs import SIDES, PairView, paired_heatmaps, shadings
-from han_viz.render.print_style import many_title, named_notes, pair_title
-from han_viz.render.rows import whole
+from han_viz.render.paper import Paper
 from han_viz.render.scores import report_fragment
-from han_viz.render.shading import View, shade
-from han_viz.render.summaries import hop_table, lean_summary, verdict
+from han_viz.render.svg import chart_svg, heatmap_svg
 from han_viz.render.wording import CAVEAT
-from han_viz.results.aims import aim_title
-from han_viz.results.comparison import Comparison
-from han_viz.results.explanation import Explanation, has_evidence
-from han_viz.results.many import MultiComparison
-from han_viz.results.notices import gradients_notice, notices
+from han_viz.results.explanation import Explanation
 from han_viz.results.report import Report
 
-Result = Explanation | Comparison | MultiComparison
-_NO_SCRIPT = Markup()
+_USUAL_VIEW = View()
 
 
-class Section(NamedTuple):
-    """One model's part of a file."""
+def to_html(result: Result | Report) -> str:
+    """A whole page of a result, with the viewer's switches.
 
-    explanation: Explanation
-    view: View | None = None
-    description: str = ""
+    Args:
+        result: An explanation, a comparison of two or many, or a report.
 
-
-def to_html(seen: Result) -> str:
-    """A whole page with the verdict, the heatmap, the sentence bars and, for SASE, the matrix.
-
-    For a comparison: both verdicts, the figures, both heatmaps and their difference. For many
-    models: the heatmap with its slider, or their mean and agreement.
-    Save it as UTF-8. It opens offline and asks for nothing outside.
+    Returns:
+        The page's source, to be saved as UTF-8. It opens offline, asks for nothing outside, and
+        shows a static picture where scripts do not run.
     """
-    if not isinstance(seen, Result):
-        raise HanVizError(
-            "to_html takes an Explanation or a Comparison, as from model.explain(text), "
-            "or a MultiComparison."
-        )
-    return result_page(seen)
-
-
-def result_page(result: Result, view: View | None = None) -> str:
-    """`view` is what it opens on. By default that is the evidence, if there is any."""
-    if isinstance(result, Comparison):
-        return comparison_page(result, view=view)
-    if isinstance(result, MultiComparison):
-        player = static("many.js") + Markup("attachPlayers(document.body);")
-        return html_page(many_title(result), [_many(result, view)], player)
-    return to_page([Section(result, view)])
-
-
-def to_page(sections: Sequence[Section]) -> str:
-    names = ", ".join(section.explanation.model.name for section in sections)
-    return html_page(_("Attention of {names}", names=names), [*map(_section, sections)])
-
-
-def comparison_page(
-    comparison: Comparison, descriptions: Sequence[str] = ("", ""), view: View | None = None
-) -> str:
-    return html_page(pair_title(comparison), [_comparison(comparison, descriptions, view)])
-
-
-def to_fragment(result: Result | Report) -> str:
-    """For a notebook: no script, and no style that reaches outside it."""
     if isinstance(result, Report):
-        section = report_fragment(result)
-    elif isinstance(result, Comparison):
-        section = _comparison(result)
-    elif isinstance(result, MultiComparison):
-        section = _many(result)
-    else:
-        section = _section(Section(result))
-    return str(fill("fragment", style=styles(), section=section))
+        return html_page(result.model, [report_fragment(result)])
+    if not isinstance(result, Result):
+        raise HanVizError(
+            "to_html takes an Explanation, as from model.explain(text), a Comparison, "
+            "a MultiComparison or a Report."
+        )
+    return drawing_page(draw(result))
 
 
-def html_page(title: str, sections: Sequence[Markup], more_script: Markup = _NO_SCRIPT) -> str:
-    script = static("words.js") + Markup("attachWords(document.body);") + more_script
+def drawing_page(drawing: Drawing, view: View = _USUAL_VIEW) -> str:
+    """A whole page, which opens in this view."""
+    return html_page(drawing.title, [embedded(drawing, view)])
+
+
+def html_page(title: str, sections: Sequence[Markup]) -> str:
+    """A page of these sections. Its policy lets only the viewer's own script run."""
+    has_viewer = any(f"<{_element_name()} " in section for section in sections)
+    script = _script() if has_viewer else Markup()
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return str(
         fill(
@@ -106,76 +73,93 @@ def html_page(title: str, sections: Sequence[Markup], more_script: Markup = _NO_
     )
 
 
-def all_notices(explanation: Explanation) -> list[str]:
-    """For a picture of several models, whose legend has no room for each one's."""
-    return [*notices(explanation), *filter(None, [gradients_notice(explanation)])]
+def embedded(drawing: Drawing, view: View = _USUAL_VIEW) -> Markup:
+    """A viewer for `html_page`, which holds the static pictures until its script has run."""
+    return _element(drawing, view, Markup("\n".join(_static_pictures(drawing, view))))
 
 
-def _switched(
-    explanation: Explanation, view: View | None, pictures: Callable[[bool], list[Markup]]
-) -> list[Markup]:
-    """`pictures` draws evidence, or else attention. With evidence, both go behind a switch."""
-    if not has_evidence(explanation):
-        return pictures(False)
-    switch = fill(
-        "switch",
-        title=aim_title(explanation),
-        evidence=pictures(True),
-        attention=pictures(False),
-        is_second=view not in (None, "evidence"),
+def to_fragment(result: Result | Report) -> str:
+    """A notebook's output. No style of it reaches outside it."""
+    if isinstance(result, Report):
+        return str(fill("fragment", style=styles(), section=report_fragment(result), script=""))
+    drawing = draw(result)
+    # An untrusted notebook loses its scripts and inline SVG, but keeps its images.
+    image = Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">')
+    images = Markup("\n").join(
+        image.format(drawing.title, base64.b64encode(svg.encode()).decode())
+        for svg in _static_pictures(drawing, _USUAL_VIEW)
     )
-    return [switch]
+    viewer = _element(drawing, _USUAL_VIEW, images)
+    return str(fill("fragment", style="", section=viewer, script=_script()))
 
 
-def _section(section: Section) -> Markup:
-    explanation, view = section.explanation, section.view
-
-    def pictures(evidence: bool) -> list[Markup]:
-        plain = "balanced" if view is None or view == "evidence" else view
-        shading = shade(explanation, "evidence" if evidence else plain)
-        parts = [heatmap(explanation, shading, whole(explanation))]
-        if evidence and explanation.base_log_odds is not None:
-            parts.insert(0, lean_summary(explanation))
-        if explanation.hops and not evidence:
-            parts += [hop_table(explanation, shading.hop), matrix(explanation)]
-        elif explanation.hop_evidence:
-            parts.append(matrix(explanation, is_signed=True))
-        return parts
-
-    return fill(
-        "section",
-        verdict=verdict(explanation, section.description),
-        notices=notices(explanation),
-        parts=_switched(explanation, view, pictures),
-    )
-
-
-def _comparison(
-    comparison: Comparison, descriptions: Sequence[str] = ("", ""), view: View | None = None
-) -> Markup:
-    both, page = (comparison.first, comparison.second), whole(comparison.aligned[0])
-
-    def pictures(evidence: bool) -> list[Markup]:
-        pair = shadings(comparison, evidence=evidence)
-        heatmaps = (paired_heatmaps(comparison, pair, each, page) for each in get_args(PairView))
-        return [*heatmaps, differing_table(comparison, pair)]
-
-    return fill(
-        "comparison",
-        verdicts=[*map(verdict, both, descriptions, SIDES)],
-        notices=named_notes(SIDES, map(all_notices, both)),
-        parts=[agreement(comparison), *_switched(comparison.aligned[0], view, pictures)],
+def quote(explanation: Explanation, start: int = 0, end: int | None = None) -> Markup:
+    """A stretch of the text as shaded words, to stand inside an element of the class "hv"."""
+    words = Words(explanation)
+    layers = all_layers(words)
+    layer = layers.get("evidence") or next(iter(layers.values()))
+    text, end = explanation.text, len(explanation.text) if end is None else end
+    joined = {index for phrase in layer.phrases for index in phrase[1:]}
+    spans, cursor = list[Span](), start
+    for index in words.within(start, end):
+        word, shade = words.words[index], layer.scale.shade(layer.values[index])
+        stop = min(word.end, end)
+        if index in joined and spans:
+            spans[-1] = Span(spans[-1].text + text[cursor:stop], shade)
+        else:
+            spans += [
+                Span(text[cursor : word.start]),
+                Span(text[max(start, word.start) : stop], shade),
+            ]
+        cursor = stop
+    shaded = Markup('<span class="hv-word hv-{}" style="--shade:{:.2f}">{}</span>')
+    return Markup("").join(
+        shaded.format(layer.scale.colour(shade), abs(shade), piece) if shade else piece
+        for piece, shade, _mark in [*spans, Span(text[cursor:end])]
     )
 
 
-def _many(many: MultiComparison, view: View | None = None) -> Markup:
-    def pictures(evidence: bool) -> list[Markup]:
-        # With no evidence to compare, asking for it is what gets the reason said.
-        return [many_pictures(many, whole(many.aligned[0]), evidence=evidence or not many.evidence)]
+def _static_pictures(drawing: Drawing, view: View) -> list[str]:
+    panels = drawing.shown_panels(view)
+    groups = [panels] if len(panels) <= 2 else [[panel] for panel in panels]
+    pictures = [heatmap_svg(drawing, view, Paper(), group) for group in groups]
+    for chart in drawing.shown_charts(view):
+        has_peaks = isinstance(chart, Grid) and bool(chart.peaks)
+        pictures.append(chart_svg(drawing, chart, Paper(), is_whole=not has_peaks))
+    return pictures
 
-    return fill(
-        "section",
-        verdict="",
-        notices=named_notes(many.names, map(all_notices, many.explanations)),
-        parts=_switched(many.aligned[0], view, pictures),
-    )
+
+def _element(drawing: Drawing, view: View, static_pictures: Markup) -> Markup:
+    content = {"drawing": drawing_json(drawing), "view": asdict(view)}
+    written = htmlsafe_json_dumps(content, ensure_ascii=False, separators=(",", ":"))
+    element = Markup("<{0} data-content='{1}'><div class=\"hv-static\">{2}</div></{0}>")
+    return element.format(_element_name(), written, static_pictures)
+
+
+def _element_name() -> str:
+    return f"han-viz-{viewer_version()}"
+
+
+@cache
+def _script() -> Markup:
+    start = f"defineElement({json.dumps(_element_name())}, {json.dumps(viewer_styles())});"
+    return Markup(f'(() => {{\n"use strict";\n{viewer_script()}\n{start}\n}})();')
+
+
+# The commands and the page still call these.
+class Section(NamedTuple):
+    explanation: Explanation
+    view: Any = None
+    description: str = ""
+
+
+def to_page(sections: Sequence[Section]) -> str:
+    from han_viz.render.export import earlier_view
+
+    return drawing_page(draw([s.explanation for s in sections]), earlier_view(sections[0].view))
+
+
+def comparison_page(comparison: Result, _descriptions: object = (), view: Any = None) -> str:
+    from han_viz.render.export import earlier_view
+
+    return drawing_page(draw(comparison), earlier_view(view))

@@ -55,4 +55,6 @@ def static(name: str) -> Markup:
 def styles() -> Markup:
     """Of every picture. page.css is for the frame of an exported file alone."""
     others = {path.name for path in _STATIC.glob("*.css")} - {"pictures.css", "page.css"}
-    return Markup("").join(map(static, ["pictures.css", *sorted(others)]))
+    shared = (_STATIC.with_name("viewer") / name for name in ("colours.css", "words.css"))
+    sheets = [Markup(path.read_text(encoding="utf-8")) for path in shared]
+    return Markup("").join([*sheets, *map(static, ["pictures.css", *sorted(others)])])

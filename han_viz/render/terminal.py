@@ -1,119 +1,137 @@
-"""An explanation for a terminal, or for a pipe."""
+"""A drawing for a terminal, or for a pipe. Its notices are the command's to print, on stderr."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import os
+from typing import TextIO
 
 from han_viz.progress import printable
-from han_viz.render.agreement import differing, figures, verdicts_line
-from han_viz.render.many import measure_of, summary_lines
-from han_viz.render.pairs import SIDES, shadings
-from han_viz.render.rows import Stretch, rows, whole
-from han_viz.render.shading import View, shade
-from han_viz.render.wording import outside_note, percent, reasons, shorten, signed, token_label
-from han_viz.results.aims import aim_title, conflict
-from han_viz.results.comparison import Comparison
-from han_viz.results.explanation import Explanation, shares
-from han_viz.results.many import MultiComparison, leader
+from han_viz.render.colours import UNDERLINED, channels
+from han_viz.render.drawing import Drawing, Grid, Layer, Panel, Scale, Span, View
+from han_viz.render.paper import mark_notes
+from han_viz.render.wording import percent, shorten
 from han_viz.results.measures import top_tokens
-from han_viz.results.what_if import struck_words
 
-_RAMP: tuple[int, ...] = (230, 229, 222, 221, 214, 208)  # of the 256 colours: yellow to orange
-_FOR, _AGAINST = (195, 159, 153, 117, 75, 39), (224, 223, 217, 210, 209, 203)  # blues; reds
-_TOP_WORDS = 8
-
-
-def _verdict(explanation: Explanation) -> str:
-    probabilities = ", ".join(
-        f"{label} {percent(p)}" for label, p in explanation.probabilities.items()
-    )
-    verdict = f"{explanation.model.name}: {explanation.label or 'no verdict'}"
-    verdict += f" ({probabilities})" * bool(probabilities)
-    struck = shorten(" ".join(struck_words(explanation)), 80)
-    return f"{verdict}, without “{struck}”" if struck else verdict
+_CUBE = (0, 95, 135, 175, 215, 255)  # each channel's levels among a terminal's 256 colours
+_STEPS = 6  # of a shade
+_MARK_CODES = {"unknown": "4", "corrected": "4", "unread": "9"}
+_STRONGEST = 8
 
 
-def comparison_to_terminal(comparison: Comparison, *, evidence: bool = True) -> str:
-    both = dict(zip(SIDES, (comparison.first, comparison.second), strict=True))
-    lines = [
-        f"{side}  {_verdict(explanation)} {outside_note(explanation)}"
-        for side, explanation in both.items()
-    ]
-    lines += [verdicts_line(comparison), ""]
-    lines += [f"{title}: {value}. {reading}" for title, value, reading in figures(comparison)]
-    pair = shadings(comparison, evidence=evidence)
-    number = pair[0].number
-    if reason := conflict([*both.values()]):
-        lines += ["", reason]
-    if words := differing(comparison, pair):
-        measure = "attention" if pair[0].target is None else aim_title(comparison.aligned[0])
-        lines += ["", f"{'A':>6} {'B':>6}  Where they differ most ({measure})"]
-    lines += [
-        f"{number(first):>6} {number(second):>6}  {word} (sentence {sentence})"
-        for word, sentence, first, second in words
-    ]
-    return printable("\n".join(map(str.rstrip, lines)))
+def wants_colour(stream: TextIO) -> bool:
+    """Whether to write colour codes to this stream."""
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def many_to_terminal(many: MultiComparison, *, evidence: bool = True) -> str:
-    measure, first = measure_of(many, evidence=evidence), many.aligned[0]
-    number = percent if measure is many.attention else signed
+def terminal_text(drawing: Drawing, view: View, *, colour: bool) -> str:
+    """One or two models get their heatmaps, and more only their strongest words."""
+    models = [panel for panel in drawing.panels if panel.heading.is_model]
+    lines = []
+    for panel in models:
+        layer = panel.layer(view)
+        lines += [_verdict(panel), *_plain(layer.reasons_line)]
+        if len(models) <= 2:
+            lines += ["", *_rows(panel, layer, colour), ""]
+        lines += [*_plain(f"Strongest: {_strongest(panel, layer, view)}"), ""]
+    lines += _legend(models, view, colour)
+    if drawing.finding:
+        lines += ["", *_plain(drawing.finding)]
+    for fact in drawing.shown_facts(view):
+        lines += _plain(f"{fact.title}: {fact.value}. {fact.reading}")
+    for chart in drawing.shown_charts(view):
+        if isinstance(chart, Grid) and chart.name == "differing":
+            lines += ["", *_differing(chart)]
+    return "\n".join(lines)
 
-    def listed(indices: Iterable[int], values: Sequence[float]) -> str:
-        return "  ".join(f"{token_label(first, i)} {number(values[i])}" for i in indices)
 
-    title = "shares of attention" if measure is many.attention else f"evidence ({aim_title(first)})"
-    lines = [f"Each model's verdict, and its largest {title}", ""]
-    for name, seen, values in zip(many.names, many.explanations, measure.values, strict=True):
-        lines.append(_verdict(replace(seen, model=replace(seen.model, name=name))))
-        lines.append(f"    {listed(top_tokens([*map(abs, values)], 5), values)}")
-    lines += ["", *summary_lines(many)]
-    lines.append(f"All agree on: {listed(measure.agreed, measure.mean) or 'no word'}")
-    lines.append(conflict(many.explanations, leader(many.explanations, ordered=many.ordered)))
-    return printable("\n".join(lines).rstrip())
+def _plain(line: str) -> list[str]:
+    return [printable(line)] if line else []
 
 
-def to_terminal(explanation: Explanation, *, colour: bool, view: View | None = None) -> str:
-    shading = shade(explanation, view)
-    ramp = _RAMP if shading.target is None else _FOR
+def _verdict(panel: Panel) -> str:
+    heading = panel.heading
+    line = f"{heading.badge}  {heading.name}: {heading.label or 'no verdict'}".lstrip()
+    if heading.probabilities:
+        each = (f"{one.label} {percent(one.value)}" for one in heading.probabilities)
+        line += f" ({', '.join(each)})"
+    return printable(f"{line}, {heading.without}" if heading.without else line)
 
-    def paint(stretch: Stretch) -> str:
-        text = printable(stretch.text)
-        if not colour or not stretch.tokens:
-            return text
-        level = round(shading.strength(stretch.tokens) * len(ramp))
-        shades = _AGAINST if level < 0 else ramp
-        codes = [f"38;5;16;48;5;{shades[abs(level) - 1]}"] if level else []
-        codes += [] if all(explanation.tokens[index].known for index in stretch.tokens) else ["4"]
-        codes += [] if any(explanation.tokens[index].read for index in stretch.tokens) else ["9"]
-        return f"\x1b[{';'.join(codes)}m{text}\x1b[0m" if codes else text
 
-    lines = [printable(_verdict(explanation))]
-    if shading.target is not None and explanation.method == "contribution":
-        lines.append(printable(reasons(explanation)))
-    lines.append("")
-    for sentence, stretches in rows(explanation, whole(explanation)):
-        text = "".join(map(paint, stretches)).strip().replace("\n", "\n" + " " * 8)
-        lines.append(f"{shading.number(shading.bars[sentence]):>6}  {text}")
+def _rows(panel: Panel, layer: Layer, colour: bool) -> list[str]:
+    lines = []
+    for spans, bar in zip(panel.spans(layer), layer.bars, strict=True):
+        parts = (_painted(span, layer.scale) if colour else printable(span.text) for span in spans)
+        text = "".join(parts).replace("\n", "\n" + " " * 8)
+        lines.append(f"{layer.scale.number(bar):>6}  {text}")
+    return lines
 
-    parts = shares(explanation)
-    top = (
-        f"{token_label(explanation, i)} {percent(parts[i])}" for i in top_tokens(parts, _TOP_WORDS)
-    )
-    lines += ["", printable(f"Largest shares of the text's attention: {'  '.join(top)}")]
-    if shading.target is not None:
-        strongest = top_tokens([*map(abs, shading.values)], _TOP_WORDS)
-        top = (
-            f"{token_label(explanation, i)} {shading.number(shading.values[i])}" for i in strongest
-        )
-        lines.append(
-            printable(f"Strongest evidence for and against {shading.target}: {'  '.join(top)}")
-        )
-        lines.append(printable(f"Method: {aim_title(explanation)}."))
-    if colour:
-        codes, low = ramp, "0"
-        if shading.target is not None:
-            codes, low = (*_AGAINST[::-1], *ramp), shading.number(-shading.darkest)
-        swatches = "".join(f"\x1b[48;5;{code}m  " for code in codes)
-        scale = f"{low} {swatches}\x1b[0m {shading.number(shading.darkest)}"
-        lines.append(f"{printable(shading.title)}: {scale}. Underlined: unknown.")
-    return "\n".join([*lines, *filter(None, [outside_note(explanation)])])
+
+def _painted(span: Span, scale: Scale) -> str:
+    """Below zero the letters are slanted too, so that the sides differ without colour."""
+    codes = [_MARK_CODES[span.mark]] if span.mark else []
+    if step := round((span.shade or 0) * _STEPS):
+        name = scale.colour(step)
+        codes.append(f"38;5;16;48;5;{_nearest_colour(name, abs(step) / _STEPS)}")
+        if name in UNDERLINED:
+            codes.append("3")
+    text = printable(span.text)
+    return f"\x1b[{';'.join(codes)}m{text}\x1b[0m" if codes else text
+
+
+def _nearest_colour(name: str, strength: float) -> int:
+    """Of the 256. It is laid on white, and no step is so pale that it would round to white."""
+    strength = 0.25 + 0.75 * strength
+    code = 0
+    for channel in channels(name):
+        mixed = 255 - strength * (255 - channel)
+        code = 6 * code + min((abs(level - mixed), at) for at, level in enumerate(_CUBE))[1]
+    return 16 + code
+
+
+def _strongest(panel: Panel, layer: Layer, view: View) -> str:
+    """The words and phrases with the largest numbers. Attention is given as a share of the text."""
+    if not layer.scale.minus and not view.hop:
+        layer = panel.layers["text"]
+    last_words = {index: index for index in range(len(panel.words))}
+    for phrase in layer.phrases:
+        last_words[phrase.start] = phrase[-1]
+        for index in phrase[1:]:
+            del last_words[index]
+    firsts, found = [*last_words], []
+    for place in top_tokens([abs(layer.values[first]) for first in firsts], _STRONGEST):
+        first = firsts[place]
+        text = panel.text[panel.words[first].start : panel.words[last_words[first]].end]
+        if layer.scale.shade(layer.values[first]):
+            found.append(f"{shorten(text, 40)} {layer.scale.number(layer.values[first])}")
+    return "  ".join(found) or "no word"
+
+
+def _legend(panels: list[Panel], view: View, colour: bool) -> list[str]:
+    layer = panels[0].layer(view)
+    if not colour or len(panels) > 2:
+        return _plain(f"{layer.title}.") if layer.scale.minus or view.hop else []
+    steps = range(-_STEPS if layer.scale.minus else 0, _STEPS + 1)
+    ramp = "".join(_painted(Span(" ", step / _STEPS), layer.scale) for step in steps)
+    low, high = map(printable, layer.scale.ends)
+    marks = {word.mark for panel in panels for word in panel.words}
+    notes = mark_notes(marks & {"unread"})
+    if marks & {"unknown", "corrected"}:
+        notes.append("Underlined: unknown to the model, or read as another word.")
+    return [" ".join([f"{printable(layer.title)}: {low} {ramp} {high}.", *notes])]
+
+
+def _differing(grid: Grid) -> list[str]:
+    lines = [f"{'A':>6} {'B':>6}  {grid.title}"]
+    for word, *values in zip(grid.columns, *grid.values, strict=True):
+        first, second = (grid.scale.number(value or 0) for value in values)
+        lines.append(f"{first:>6} {second:>6}  {word}")
+    return [*map(printable, lines)]
+
+
+# The commands still call these.
+def to_terminal(result, *, colour=False, view=None, evidence=True):  # type: ignore[no-untyped-def]  # noqa
+    from han_viz.render.draw import draw
+    from han_viz.render.export import earlier_view
+
+    return terminal_text(draw(result), earlier_view(view if evidence else "text"), colour=colour)
+
+
+comparison_to_terminal = many_to_terminal = to_terminal

@@ -1,0 +1,65 @@
+"""Mounts an ES module in the page. Its code is served once, and a click sends only its data."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+Event = Mapping[str, Any]
+
+_LOADER = """export default async function ({ data, ...component }) {
+  const { mount } = await import(new URL("%s", document.baseURI));
+  mount(JSON.parse(new TextDecoder().decode(data)), component);
+}
+"""
+
+
+@st.cache_resource(show_spinner=False)
+def served(folder: Path) -> str:
+    """The address of a folder. It changes with the files, so no browser mixes two releases."""
+    content = b"".join(path.read_bytes() for path in sorted(folder.glob("*.*s")))  # .js and .css
+    name = f"{folder.name}-{hashlib.sha256(content).hexdigest()[:10]}"
+    # Declaring a component is Streamlit's way to serve a folder.
+    return f"component/{declare_component(name, str(folder)).name}"
+
+
+def mount(
+    module: str,
+    key: str,
+    message: Mapping[str, object],
+    on_event: Callable[[Event], None] | None = None,
+) -> None:
+    """Call the module's `mount(message, { parentElement, setStateValue })` in the browser.
+
+    Args:
+        module: Its address, in a folder that is `served`.
+        key: Tells the mounts of a page apart.
+        message: Any JSON. It gains "key", and "confirmedId" for the module's EventLog.
+        on_event: Gets each event of that log once and in order, before the page is drawn.
+    """
+    confirmed = f"{key}-confirmed"
+
+    def take_events() -> bool:
+        log = (st.session_state.get(key) or {}).get("log") or ()
+        new = [each for each in log if each["id"] > st.session_state.get(confirmed, 0)]
+        for event in new:
+            st.session_state[confirmed] = event["id"]
+            if on_event:
+                on_event(event)
+        return bool(new)
+
+    # Registering the same definition again is harmless, and it belongs to the running server.
+    component = st.components.v2.component(Path(module).stem, js=_LOADER % module)
+    whole = {**message, "key": key, "confirmedId": st.session_state.get(confirmed, 0)}
+    component(key=key, data=compact_json(whole), on_log_change=take_events)
+    if take_events():  # a run that was cut short did not get to its callbacks
+        st.rerun()
+
+
+def compact_json(message: object) -> bytes:
+    """Streamlit's own JSON would be half as long again."""
+    return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
