@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from han_viz.errors import HanVizError
 from han_viz.models.base import TokenIds
@@ -27,10 +26,10 @@ def new_network(architecture: str, config: NetworkConfig) -> Network:
 def network_inputs(network: Network, texts: Sequence[TokenIds]) -> list[Tensor]:
     """The texts as the network takes them, on its device."""
     if isinstance(network, Sase):
-        inputs = [
-            pad_sequence([text.ids for text in texts], batch_first=True),
-            torch.tensor([len(text.ids) for text in texts]),
-        ]
+        ids = torch.cat([text.ids for text in texts])
+        lengths = torch.tensor([len(text.ids) for text in texts])
+        is_real = torch.arange(int(lengths.max())) < lengths[:, None]
+        inputs = [ids.new_zeros(is_real.shape).masked_scatter_(is_real, ids), lengths]
     else:
         inputs = [
             torch.cat([text.ids for text in texts]),

@@ -3,6 +3,7 @@
 T word pieces, S sentences, E numbers in a state.
 """
 
+import os
 from collections.abc import Sequence
 from types import ModuleType
 from typing import cast
@@ -29,6 +30,8 @@ _PIECES_AT_ONCE = 2_000
 
 
 def import_transformers() -> ModuleType:
+    # Otherwise, loading a .bin model asks the Hub to open a pull request on its repository.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         import transformers
     except ImportError as error:

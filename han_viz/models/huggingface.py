@@ -1,34 +1,52 @@
 """A sequence classifier from transformers behind the `Classifier` interface.
 
-Its attention is the classification token's row, with a hop for each head of the last layer.
+Its attention is that of the positions which its head reads: the classification token's row, or
+the mean of all rows. There is a hop for each head of the last layer.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from han_viz.errors import HanVizError
+from han_viz.i18n import N_
 from han_viz.labels import fold
 from han_viz.models.base import Encoded, Output, Truncation
 from han_viz.models.bert import import_transformers
 from han_viz.models.pieces import WordPieces
 from han_viz.text.document import Document
 from han_viz.text.language import Language
-from han_viz.text.words import LINE_BREAK_TAG, Word
+
+Pooling = Literal["first", "mean"]
 
 _PIECES_AT_ONCE = 1_024  # with attention, a BERT holds 300 MB for these
-_TAG = re.compile(LINE_BREAK_TAG)
 _SPELLINGS = {"Bert": "BERT", "Roberta": "RoBERTa", "Electra": "ELECTRA"}
 _SAMPLES: dict[Language, tuple[str, int]] = {
     # A tokenizer of the language cuts its sample into no more pieces than this, all of them known.
     "en": ("the people said that they would never have found another house without water", 17),
     "ko": ("사람들은 오늘 학교에서 새로운 이야기를 들었다고 말했다", 26),
+}
+_PROBE = "the film was not good, but the music was"
+_DESCRIPTIONS: dict[tuple[Pooling, bool], str] = {  # by what the head reads, and by rollout
+    ("first", False): N_(
+        "Attention is the classification token's, in the last layer. Each hop is one of its heads."
+    ),
+    ("first", True): N_(
+        "Attention is the classification token's, rolled out through all layers. Each hop starts "
+        "from a head of the last."
+    ),
+    ("mean", False): N_(
+        "Attention is the mean of every token's, in the last layer. Each hop is one of its heads."
+    ),
+    ("mean", True): N_(
+        "Attention is the mean of every token's, rolled out through all layers. Each hop starts "
+        "from a head of the last."
+    ),
 }
 
 
@@ -36,17 +54,16 @@ class HuggingFaceClassifier:
     def __init__(self, source: str, device: torch.device, *, rollout: bool) -> None:
         """`source` is a folder, or a name on the Hub. Neither can bring code to run."""
         self.network, tokenizer = _read(source)
-        self.network.to(device).eval().requires_grad_(False)
         self.rollout, self.config = rollout, self.network.config
         self.table = self.network.get_input_embeddings()
         definition = tokenizer.backend_tokenizer.to_str()
         self.pieces = WordPieces(definition, len(self.table.weight), tokenizer.unk_token_id)
         first, *last = tokenizer("")["input_ids"] or [None]
         if first is None or first != tokenizer.cls_token_id or self.config.is_encoder_decoder:
-            raise HanVizError(
-                f"{source} does not classify from a token at the start of the text, so it has no "
-                "such row of attention. Use an encoder such as BERT, RoBERTa or ELECTRA."
-            )
+            raise _not_drawable(source, "it has no classification token at the start of the text")
+        self.pooling = _probed_pooling(self.network.eval(), tokenizer(_PROBE)["input_ids"], source)
+        self.network.to(device).requires_grad_(False)
+        self.description = _DESCRIPTIONS[self.pooling, rollout]
         self.first, self.last = torch.tensor([first]), torch.tensor(last).long()
         room = _window(self.network, tokenizer.model_max_length) - 1 - len(last)
         self.truncation = Truncation(tokens=room, keeps_end=tokenizer.truncation_side == "left")
@@ -70,7 +87,7 @@ class HuggingFaceClassifier:
         ]
 
     def encode(self, document: Document) -> Encoded:
-        return replace(self.pieces.look_up_whole(_with_tags(document)), truncation=self.truncation)
+        return replace(self.pieces.look_up_whole(document), truncation=self.truncation)
 
     @torch.no_grad()
     def logits(self, batch: Sequence[Encoded]) -> Tensor:
@@ -83,8 +100,9 @@ class HuggingFaceClassifier:
     def outputs(self, batch: Sequence[Encoded]) -> list[Output]:
         found = {}
         for indices, output in self._runs(batch, attentions=True):
-            rows = zip(indices, _label_logits(output), self._rows(output.attentions), strict=True)
-            for index, logits, heads in rows:
+            for row, (index, logits) in enumerate(zip(indices, _label_logits(output), strict=True)):
+                length = 1 + len(batch[index].ids) + len(self.last)
+                heads = self._rows([layer[row, :, :length, :length] for layer in output.attentions])
                 words = heads[:, 1 : 1 + len(batch[index].ids)].cpu().double()
                 found[index] = Output(logits, words, max(0.0, 1 - float(words.sum(1).mean())))
         return [found[index] for index in range(len(batch))]
@@ -101,17 +119,22 @@ class HuggingFaceClassifier:
             start += len(indices)
 
     def _rows(self, layers: Sequence[Tensor]) -> Tensor:
-        """From each layer's [texts, heads, pieces, pieces] to [texts, heads, pieces].
+        """From each layer's [heads, pieces, pieces] to [heads, pieces].
 
         Rollout (Abnar and Zuidema, ACL 2020) follows the row down through the layers, each of which
         mixes its heads' mean with the residual connection, half and half.
         """
-        rows = layers[-1][:, :, 0]
+        pieces = layers[-1].shape[-1]
+        read = layers[-1].new_zeros(pieces)  # each position's share of what the head reads
+        if self.pooling == "first":
+            read[0] = 1
+        else:
+            read += 1 / pieces
+        rows = read @ layers[-1]
         if self.rollout:
-            rows = rows / 2
-            rows[:, :, 0] += 0.5
+            rows = (rows + read) / 2
             for layer in reversed(layers[:-1]):
-                rows = (rows @ layer.mean(1) + rows) / 2
+                rows = (rows @ layer.mean(0) + rows) / 2
         return rows
 
     def embed(self, text: Encoded) -> Tensor:
@@ -162,6 +185,42 @@ def _read(source: str) -> tuple[Any, Any]:
     return network, tokenizer
 
 
+def _probed_pooling(network: Any, ids: list[int], source: str) -> Pooling:
+    """What the head reads of the last layer. Refuses a network whose attention we cannot draw."""
+    states: list[Tensor] = []
+    hook = network.base_model.register_forward_hook(lambda _m, _in, out: states.append(out[0]))
+    try:
+        with hook, torch.enable_grad():
+            inputs = torch.tensor([ids])
+            output = network(inputs, attention_mask=torch.ones_like(inputs), output_attentions=True)
+            mixed = output.logits[0] @ torch.arange(1.0, 1 + output.logits.shape[1])
+            gradients = torch.autograd.grad(mixed, states[0])[0][0]  # [pieces, size]
+    except Exception as error:  # each kind of network raises its own
+        cause = " ".join(str(error).split())[:200]
+        raise _not_drawable(
+            source, f"it did not give its attention on a trial ({cause})"
+        ) from error
+    layers = [layer for layer in getattr(output, "attentions", None) or () if layer is not None]
+    if not layers:
+        raise _not_drawable(source, "it has no attention")
+    for layer in layers:
+        is_square = layer.shape[2:] == (len(ids), len(ids))
+        if not is_square or not torch.allclose(layer.sum(-1), torch.ones(1), atol=1e-3):
+            raise _not_drawable(source, "its attention does not give each token a share of each")
+    if not gradients[1:].any():
+        return "first"
+    if torch.allclose(gradients, gradients[0], rtol=1e-3, atol=0):
+        return "mean"
+    raise _not_drawable(source, "it classifies from neither the first token nor the mean of all")
+
+
+def _not_drawable(source: str, cause: str) -> HanVizError:
+    return HanVizError(
+        f"han-viz cannot show where {source} looks: {cause}. Use an encoder such as BERT, RoBERTa, "
+        "ELECTRA or ModernBERT."
+    )
+
+
 def _window(network: Any, stated: int) -> int:
     """The pieces that it reads. RoBERTa numbers its positions from after the padding's id."""
     positions = getattr(network.config, "max_position_embeddings", stated)
@@ -186,14 +245,3 @@ def _label_logits(output: Any) -> Tensor:
     """A single score goes through a sigmoid, as in the transformers pipeline."""
     logits: Tensor = output.logits.cpu().double()
     return logits if logits.shape[1] > 1 else torch.cat([torch.zeros_like(logits), logits], 1)
-
-
-def _with_tags(document: Document) -> Document:
-    """Our tokenizers skip a <br />, but a transformer reads it, and so it is a token."""
-    sentences, text = [], document.text
-    starts = [0, *(sentence[0].start for sentence in document.sentences[1:]), len(text)]
-    for words, start, end in zip(document.sentences, starts, starts[1:], strict=False):
-        taken = {word.start for word in words}
-        tags = (tag for tag in _TAG.finditer(text, start, end) if tag.start() not in taken)
-        sentences.append(sorted([*words, *(Word(*tag.span(), (tag[0],)) for tag in tags)]))
-    return replace(document, sentences=tuple(sentences))

@@ -8,9 +8,10 @@ from tokenizers import pre_tokenizers
 
 import han_viz
 from han_viz import HanVizError
+from han_viz.model import encode
 from tests import contract
 
-TEXT = "The film isn't good.<br />Unbad  zzz!\nBad film."
+TEXT = "The film isn't good.\n\nUnbad  zzz!\nBad film."
 WINDOW = 30
 SIZES = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
 
@@ -71,22 +72,57 @@ def test_each_kind_gives_the_pipelines_probabilities_and_keeps_the_contract(kind
 @pytest.mark.parametrize("rollout", [False, True])
 def test_attention_is_the_first_tokens_row_with_pieces_merged(bert, rollout):
     network = transformers.AutoModel.from_pretrained(bert, attn_implementation="eager")
-    inputs = new_tokenizer("bert")("Unbad<br/>isn't good", return_tensors="pt")
+    inputs = new_tokenizer("bert")("Unbad isn't good", return_tensors="pt")
     (first,), (last,) = network(**inputs, output_attentions=True).attentions
     if rollout:
-        last = (last + torch.eye(12)) / 2 @ ((first.mean(0) + torch.eye(12)) / 2)
-    words = torch.stack([part.sum(1) for part in last[:, 0, 1:-1].split([2, 4, 3, 1], 1)], 1)
+        last = (last + torch.eye(8)) / 2 @ ((first.mean(0) + torch.eye(8)) / 2)
+    words = torch.stack([part.sum(1) for part in last[:, 0, 1:-1].split([2, 3, 1], 1)], 1)
     model = han_viz.load(f"hf:{bert}" + "#rollout" * rollout, "cpu")
-    found = model.explain("Unbad<br/>isn't good")
+    found = model.explain("Unbad isn't good")
     assert [found.text[t.start : t.end] for t in found.tokens] == [
         "Unbad",
-        "<br/>",
         "isn't",
         "good",
     ]
     assert torch.allclose(torch.tensor(found.hops), words / words.sum(1, keepdim=True), atol=1e-5)
     assert found.outside_attention == pytest.approx(1 - words.sum(1).mean().item(), abs=1e-5)
     assert model.name == "tiny.v1" + " (rollout)" * rollout
+
+
+@pytest.mark.parametrize("rollout", [False, True])
+@pytest.mark.parametrize("pooling", ["cls", "mean"])
+def test_attention_is_that_of_the_positions_which_the_head_reads(tmp_path, pooling, rollout):
+    special = dict.fromkeys(["bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 2)
+    save(tmp_path, "modernbert", classifier_pooling=pooling, **special)
+    network = transformers.AutoModel.from_pretrained(tmp_path, attn_implementation="eager")
+    ids = new_tokenizer("bert")("not good film", return_tensors="pt")["input_ids"]
+    (first,), (last,) = network(ids, output_attentions=True).attentions
+    if rollout:
+        last = (last + torch.eye(5)) / 2 @ ((first.mean(0) + torch.eye(5)) / 2)
+    words = (last[:, 0] if pooling == "cls" else last.mean(1))[:, 1:-1]
+    model = han_viz.load(f"hf:{tmp_path}" + ("#rollout" if rollout else ""), "cpu")
+    batch = [encode(model, text) for text in ("not good film", "the film is good. the film is bad")]
+    assert torch.allclose(model.classifier.outputs(batch)[0].attention.float(), words, atol=1e-5)
+    assert ("mean of every token" in model.classifier.description) == (pooling == "mean")
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "cause"),
+    [
+        ("gpt2", {}, "neither the first token nor the mean"),
+        ("longformer", {"attention_window": 4}, "each token a share of each"),
+        ("fnet", {}, "attention"),
+    ],
+)
+def test_a_network_whose_attention_cannot_be_drawn_is_refused(tmp_path, kind, options, cause):
+    with pytest.raises(HanVizError, match=f"cannot show where .* looks: .*{cause}"):
+        han_viz.load(save(tmp_path, kind, **options), "cpu")
+
+
+def test_loading_never_asks_the_hub_to_convert_a_model(bert, monkeypatch):
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    han_viz.load(bert, "cpu")
+    assert transformers.modeling_utils.is_env_variable_true("DISABLE_SAFETENSORS_CONVERSION")
 
 
 def test_one_score_is_a_sigmoid(tmp_path):
@@ -108,7 +144,7 @@ def test_a_tokenizer_of_both_languages_serves_both(bert, tmp_path):
 
 
 def test_the_commands_take_one(bert, cli, tmp_path, monkeypatch):
-    (tmp_path / "rows.csv").write_text("text,label\ngood film,yes\nbad,no\n")
+    (tmp_path / "rows.csv").write_text("text,label\ngood film,yes\nbad,no\n", "utf-8")
     assert json.loads(cli("explain", TEXT, "--model", bert, "--format", "json").out)["hops"]
     cli("compare", f"hf:{bert}", "han-en", TEXT, "-o", "both.html")
     assert "tiny.v1" in (tmp_path / "both.html").read_text("utf-8")
@@ -135,9 +171,11 @@ def test_what_would_give_wrong_numbers_or_run_code_is_refused(bert, tmp_path):
     assert "for regression" in refusal(save(tmp_path / "b", "bert", problem_type="regression"))
     bare = shutil.copytree(bert, tmp_path / "c", ignore=shutil.ignore_patterns("tok*", "vocab*"))
     assert "tokenizer" in refusal(bare)
-    (bare / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (bare / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')", "utf-8")
     classes = {"AutoConfig": "own.Config", "AutoModelForSequenceClassification": "own.Model"}
-    (bare / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    (bare / "config.json").write_text(
+        json.dumps({"model_type": "own", "auto_map": classes}), "utf-8"
+    )
     assert "never runs" in refusal(bare)
     assert not (tmp_path / "ran").exists()
     assert "after hf:" in refusal("hf:")
