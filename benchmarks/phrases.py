@@ -134,7 +134,8 @@ def shap_spans(model: Model) -> Callable[[str], list[Phrase]]:
         found = [*re.finditer(r"\w+(?:'\w+)?|[^\w\s]", text)]
         return {"input_ids": [m[0] for m in found], "offset_mapping": [m.span() for m in found]}
 
-    masker = shap.maskers.Text(tokenizer, mask_token="", collapse_mask_token=True)
+    masker = shap.maskers.Text(tokenizer, collapse_mask_token=True)
+    masker.mask_token = ""  # its constructor takes no empty mask
     explainer = shap.PartitionExplainer(log_odds, masker)
 
     def spans(text: str) -> list[Phrase]:

@@ -44,6 +44,10 @@ _IN_SCOPE = (ENGLISH_FUNCTION_WORDS - _CONJUNCTIONS) | _DEGREES | _set(
     seem seems seemed look looks single one just"""
 )  # fmt: skip
 
+_LEADS = _set("above below beyond non lack lacks lacked lacking zero")  # to a word: below average
+_PARTICLES = _set("up out off down apart away again enough")  # after a word: fell apart
+_PAIRS = {("a", "bit"), ("a", "little"), ("a", "tad"), ("less", "than"), ("lack", "of"), ("far", "from")}
+
 _KOREAN_NEGATOR = re.compile(r"안|못")
 _NEGATES_THE_WORD_BEFORE = re.compile(
     r"않|없|아니[^면]|아[닌닙냐님]|못[하했해한합할함]|마세요|말[아라고]"
@@ -109,8 +113,7 @@ def bound_groups(text: str, words: Sequence[WholeWord]) -> list[range]:
             index > 0
             and are_neighbours(text, words[index - 1], words[index])
             and len(groups[-1]) < MOST_WORDS
-            and word not in _CONJUNCTIONS
-            and (is_negating or _binds_to_the_word_before(typed, index))
+            and ((is_negating and word not in _CONJUNCTIONS) or _binds_to_the_word_before(typed, index))
         )
         if is_bound:
             groups[-1] = range(groups[-1].start, index + 1)
@@ -123,13 +126,12 @@ def bound_groups(text: str, words: Sequence[WholeWord]) -> list[range]:
 def _binds_to_the_word_before(typed: Sequence[str], index: int) -> bool:
     before, word = typed[index - 1], typed[index]
     after = typed[index + 1] if index + 1 < len(typed) else ""
-    if before in _DEGREES:
+    if (before, word) in _PAIRS:
+        return True
+    if before in _DEGREES or before in _LEADS or tuple(typed[max(0, index - 2) : index]) in _PAIRS:
         return word not in ENGLISH_FUNCTION_WORDS or word in _DEGREES
     if word.isascii():
-        is_a_little = ("a", "bit"), ("a", "little"), ("a", "tad")
-        return (before, word) in is_a_little or tuple(
-            typed[max(0, index - 2) : index]
-        ) in is_a_little
+        return word in _PARTICLES and before not in ENGLISH_FUNCTION_WORDS
     if _KOREAN_NEGATOR.fullmatch(before) or _NEEDS_A_VERB.fullmatch(before):
         return True
     if _LIGHT_VERB.match(f"{word} {after}"):
