@@ -14,7 +14,13 @@ from han_viz.checkpoints.catalogue import (
     is_hugging_face,
 )
 from han_viz.checkpoints.metadata import Metadata
-from han_viz.checkpoints.weights import classifier_of, read_checkpoint, vocabulary_of
+from han_viz.checkpoints.weights import (
+    StoredNetwork,
+    classifier_of,
+    read_checkpoint,
+    tokenizer_of,
+    vocabulary_of,
+)
 from han_viz.errors import HanVizError, UnreadableTextError
 from han_viz.explain.explainer import Explainer
 from han_viz.explain.prediction import Prediction
@@ -23,7 +29,7 @@ from han_viz.files import PathLike, opened
 from han_viz.i18n import N_, _
 from han_viz.models.base import Classifier, Encoded
 from han_viz.models.batch_loop import predict_batches
-from han_viz.models.batches import Network, choose_device
+from han_viz.models.batches import choose_device
 from han_viz.models.huggingface import HuggingFaceClassifier
 from han_viz.results.explanation import Explanation, ModelInfo
 from han_viz.results.notices import gradients_notice
@@ -162,7 +168,7 @@ class Model:
 class StoredModel(Model):
     """One that a checkpoint holds, or can."""
 
-    def __init__(self, name: str, metadata: Metadata, network: Network) -> None:
+    def __init__(self, name: str, metadata: Metadata, network: StoredNetwork) -> None:
         self.metadata, self.network = metadata, network
         self.vocabulary = vocabulary_of(metadata)
         super().__init__(
@@ -170,7 +176,7 @@ class StoredModel(Model):
             classifier_of(metadata, network, self.vocabulary),
             metadata.labels,
             language=metadata.language,
-            tokenizer=TOKENIZERS[metadata.tokenizer],
+            tokenizer=tokenizer_of(metadata),
             architecture=metadata.architecture,
             description=metadata.description,
             caution=metadata.caution,

@@ -21,6 +21,7 @@ from han_viz.models.base import Classifier, Encoded
 from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Phrase
 from han_viz.text.grammar import are_neighbours, bound_groups
+from han_viz.text.language import ENGLISH_FUNCTION_WORDS
 
 _WORDS_AT_ONCE, _WORDS_AT_ONCE_IN_PIECES = 1_000, 40  # between two reports of progress
 _MOST_PHRASES = 10  # of a clause; a longer one is shared out in parts
@@ -105,7 +106,13 @@ def _proposed(passage: Passage) -> list[_Clause]:
 def _may_join(passage: Passage, left: Kept, right: Kept) -> bool:
     text, words = passage.text.document.text, passage.words
     is_short = len(left) + len(right) <= _MOST_JOINED
-    return is_short and are_neighbours(text, words[left[-1]], words[right[0]])
+    first, second = words[left[-1]], words[right[0]]
+    typed = (text[word.start : word.end].lower() for word in (first, second))
+    return (
+        is_short
+        and ENGLISH_FUNCTION_WORDS.isdisjoint(typed)
+        and are_neighbours(text, first, second)
+    )
 
 
 def _ones_and_pairs(passage: Passage, clauses: Sequence[_Clause]) -> Iterator[Kept]:

@@ -5,7 +5,7 @@ import re
 from typing import BinaryIO
 
 from han_viz.errors import HanVizError
-from han_viz.files import decode
+from han_viz.files import decode_file
 from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS, MAX_EXPLANATION_BYTES
 from han_viz.results.explanation import Explanation
@@ -34,7 +34,7 @@ def read_explanation(stream: BinaryIO, name: str) -> Explanation:
     )
     if len(data) > MAX_EXPLANATION_BYTES:
         raise too_long
-    source = decode(data, name)
+    source = decode_file(data, name).text
     try:
         explanation = Explanation.from_json(source)
     except HanVizError as error:
@@ -53,6 +53,8 @@ def _other_kind(source: str, name: str) -> str | None:
     except (ValueError, RecursionError):
         return None
     match value:
+        case dict() if len(value) > 1 and all(type(row) is int for row in value.values()):
+            pass  # a vocabulary, whatever words it holds
         case {"first": dict(), "second": dict()} | {"explanations": list()}:
             return _(
                 "{name} is a comparison, not one model's explanation. Save each model's own JSON "
@@ -67,7 +69,13 @@ def _other_kind(source: str, name: str) -> str | None:
                 "drop the data file on Dataset.",
                 name=name,
             )
-        case {"sentences": list()} | [{"sentences": list()}, *_]:
+        case {"sentences": list()} | [
+            {"sentences": list()}
+            | {"text": str(), "scores": _}
+            | {"text": str(), "logits": _}
+            | {"text": str(), "probabilities": list()},
+            *_,
+        ]:
             return _(
                 "{name} holds examples for an import. Drop it on Your models together with its "
                 "checkpoint, or give it to han-viz import as --example.",
