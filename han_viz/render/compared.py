@@ -47,28 +47,32 @@ _NOTICEABLE = 1e-6  # a smaller difference is rounding
 
 
 def draw_comparison(many: MultiComparison, cards: Cards) -> Drawing:
-    """Two models also get their difference; a run, a slider; any others, their mean."""
+    """Two models get their difference, and more a slider or their mean."""
+    if (pair := many.pair) is None:
+        return draw_models(many, cards)
+    aligned = [Words(each) for each in many.aligned]
+    panels, (first, second) = _model_panels(many, aligned, cards), many.names
+    return Drawing(
+        title=_("{first} compared with {second}", first=first, second=second),
+        panels=[*panels, _difference_panel(many, panels)],
+        arrangements=[
+            Arrangement("side", _("Side by side"), [0, 1]),
+            Arrangement("difference", _("Difference"), [2]),
+        ],
+        results=[many],
+        has_one_scale=True,
+        finding=_with_conflict(_verdicts_line(pair), many),
+        notices=named_notices(many.names, map(all_notices, many.explanations)),
+        facts=_pair_facts(pair),
+        charts=_differing_words(many, aligned[0], panels[0]),
+    )
+
+
+def draw_models(many: MultiComparison, cards: Cards) -> Drawing:
+    """Any number of models: a run under a slider, or models in no order as their mean."""
     aligned = [Words(each) for each in many.aligned]
     panels = _model_panels(many, aligned, cards)
     models, words = range(len(panels)), aligned[0]
-    notices = named_notices(many.names, map(all_notices, many.explanations))
-    conflict = target_conflict(many.explanations, many.leader)
-    if pair := many.pair:
-        first, second = many.names
-        return Drawing(
-            title=_("{first} compared with {second}", first=first, second=second),
-            panels=[*panels, _difference_panel(many, panels)],
-            arrangements=[
-                Arrangement("side", _("Side by side"), models),
-                Arrangement("difference", _("Difference"), [2]),
-            ],
-            results=[many],
-            has_one_scale=True,
-            finding=f"{_verdicts_line(pair)} {conflict}".strip(),
-            notices=notices,
-            facts=_pair_facts(pair),
-            charts=[*_differing_words(many, words, panels[0])],
-        )
     if many.ordered:
         first_view, everything = Arrangement("run", _("One by one"), models, plays=True), models
     else:
@@ -86,11 +90,16 @@ def draw_comparison(many: MultiComparison, cards: Cards) -> Drawing:
         arrangements=[first_view, Arrangement("each", _("Every model"), everything)],
         results=[many],
         has_one_scale=True,
-        finding=f"{_votes(many)} {conflict}".strip(),
-        notices=notices,
+        finding=_with_conflict(_votes(many), many),
+        notices=named_notices(many.names, map(all_notices, many.explanations)),
         facts=_many_facts(many, words),
         charts=charts,
     )
+
+
+def _with_conflict(finding: str, many: MultiComparison) -> str:
+    """Adds why the models' evidence is not compared, if it is not."""
+    return f"{finding} {target_conflict(many.explanations, many.leader)}".strip()
 
 
 def _measures(many: MultiComparison) -> dict[Side, Measure]:

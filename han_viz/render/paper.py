@@ -85,8 +85,8 @@ def chart_title(drawing: Drawing, chart: Chart) -> list[str]:
 def chart_notices(drawing: Drawing, chart: Chart) -> list[str]:
     if chart.panel is not None:
         return _notices(drawing, [drawing.panels[chart.panel]])
-    struck = [panel.heading.line + "." for panel in drawing.panels[:2] if panel.heading.without]
-    return [*struck, *drawing.notices]
+    struck = [panel.heading.line + "." for panel in drawing.panels if panel.heading.without]
+    return [*struck[:2], *drawing.notices]
 
 
 def mark_notes(marks: Iterable[str]) -> list[str]:
