@@ -248,8 +248,8 @@ def viewer_styles() -> str:
 
 
 @cache
-def viewer_script() -> str:
-    """embed.js and all that it imports, as one script for a file that must need no other.
+def viewer_script(entry: str = "embed.js") -> str:
+    """A module and all that it imports, as one script for a file that must need no other.
 
     The modules import only by name, each import on one line, and no two declare the same name.
     """
@@ -263,7 +263,7 @@ def viewer_script() -> str:
                 add(needed)
         ordered[name] = re.sub(r"^export ", "", imports.sub("", source), flags=re.MULTILINE)
 
-    add("embed.js")
+    add(entry)
     return "\n".join(ordered.values())
 
 

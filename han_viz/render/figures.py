@@ -55,7 +55,7 @@ def figure(
         if (shading, hop) != (None, None):
             raise HanVizError("A Report's figures have no shading and no hop. Leave them out.")
         plot = report_figure(result, kind or REPORT_KINDS[0])
-        captions = [f"{result.model}, on {result.count:,} texts", *result.notices]
+        captions = [f"{result.model}, on {result.count:,} texts", result.details.caution]
     elif isinstance(result, Result):
         plot, captions = _plot(result, kind, chosen_view(result, shading, hop))
     else:
@@ -112,7 +112,9 @@ def _sentence_bars(panels: Sequence[Panel], view: View) -> Figure:
     count, is_signed, is_pair = len(layers[0].bars), bool(layers[0].scale.minus), len(panels) > 1
     width, traces = min(0.75, 0.25 * count), []
     for place, (panel, layer) in enumerate(zip(panels, layers, strict=True)):
-        names = [("first", "second")[place] if is_pair else layer.scale.colour(b) for b in layer.bars]
+        names = [
+            ("first", "second")[place] if is_pair else layer.scale.colour(b) for b in layer.bars
+        ]
         tips = [
             _sentence_tip(panel, row, layer.scale.number(bar)) for row, bar in enumerate(layer.bars)
         ]
@@ -143,7 +145,15 @@ def _sentence_bars(panels: Sequence[Panel], view: View) -> Figure:
         },
         "yaxis": value_axis("" if is_signed else ".1~%", 1.05 * min(heights), 1.05 * max(heights)),
         "shapes": [
-            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level, "line": line}
+            {
+                "type": "line",
+                "xref": "paper",
+                "x0": 0,
+                "x1": 1,
+                "y0": level,
+                "y1": level,
+                "line": line,
+            }
         ],
         "hovermode": "closest" if is_pair else "x",
         "showlegend": is_pair,

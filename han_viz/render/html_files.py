@@ -54,10 +54,11 @@ def drawing_page(drawing: Drawing, view: View = _USUAL_VIEW) -> str:
     return html_page(drawing.title, [embedded(drawing, view)])
 
 
-def html_page(title: str, sections: Sequence[Markup]) -> str:
-    """A page of these sections. Its policy lets only the viewer's own script run."""
-    has_viewer = any(f"<{_element_name()} " in section for section in sections)
-    script = _script() if has_viewer else Markup()
+def html_page(title: str, sections: Sequence[Markup], script: Markup | None = None) -> str:
+    """A page of these sections. Its policy lets only `script` run, by default the viewer's."""
+    if script is None:
+        has_viewer = any(f"<{_element_name()} " in section for section in sections)
+        script = _script() if has_viewer else Markup()
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return str(
         fill(
