@@ -1,9 +1,11 @@
 """Explanations of one text, cut again into the units and rows that they have in common."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import TypeVar
 
@@ -14,6 +16,7 @@ from han_viz.text.cleaning import composed
 
 Span = tuple[int, int]
 _Part = TypeVar("_Part", Token, Sentence, Phrase)
+_PIECE = re.compile(r"\w+|\S")
 
 
 def align(explanations: Sequence[Explanation]) -> tuple[Explanation, ...]:
@@ -26,6 +29,21 @@ def align(explanations: Sequence[Explanation]) -> tuple[Explanation, ...]:
     sentences = (each.sentences[i] for each in moved for i in {t.sentence for t in each.tokens})
     rows = _merged([*units, *((sentence.start, sentence.end) for sentence in sentences)])
     return tuple(_recut(each, units, rows) for each in moved)
+
+
+def matching_offsets(before: str, after: str) -> dict[int, int]:
+    """For each character in the words that two texts share, its offset in each of them."""
+    old, new = list(_PIECE.finditer(before)), list(_PIECE.finditer(after))
+    # Past a few thousand words, the matcher must pass over the commonest ones to stay quick.
+    matcher = SequenceMatcher(
+        None, [each[0] for each in old], [each[0] for each in new], autojunk=len(new) > 2_000
+    )
+    offsets: dict[int, int] = {}
+    for old_index, new_index, size in matcher.get_matching_blocks():
+        for step in range(size):
+            ours, theirs = old[old_index + step].span(), new[new_index + step].span()
+            offsets.update(zip(range(*ours), range(*theirs), strict=True))
+    return offsets
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

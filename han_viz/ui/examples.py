@@ -1,7 +1,8 @@
 """Texts to start from. All are invented, as are their shops, films, firms and towns."""
 
+from functools import cache
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
@@ -10,6 +11,7 @@ from han_viz.limits import MAX_EXAMPLES
 from han_viz.progress import Progress
 from han_viz.render.wording import shorten
 from han_viz.text.cleaning import clean
+from han_viz.text.language import Language, detect_language
 
 Task = Literal["Everyday", "Films", "Topic"]
 
@@ -131,13 +133,44 @@ EXAMPLES: dict[Task, dict[str, str]] = {
 }
 
 
-def is_example(text: str | None) -> bool:
+_KOREAN_TITLES = {  # as the English page names them
+    "배달": N_("Delivery"),
+    "상품": N_("Product"),
+    "숙소": N_("Hotel"),
+    "앱": N_("App"),
+    "엇갈린 의견": N_("Mixed opinion"),
+    "단순 사실": N_("Plain fact"),
+    "호평": N_("Good review"),
+    "혹평": N_("Bad review"),
+    "숨은 의견": N_("Buried opinion"),
+    "반전": N_("A turn"),
+    "말투": N_("Slang"),
+    "교통": N_("Transport"),
+    "교육": N_("Education"),
+    "두 주제": N_("Two topics"),
+}
+
+
+class Example(NamedTuple):
+    """An entry of the Examples menu."""
+
+    title: str
+    text: str
+    language: Language
+
+
+@cache
+def examples_of(task: Task) -> list[Example]:
+    """Our examples for a task, with their titles in English."""
+    return [
+        Example(_KOREAN_TITLES.get(name, name), text, detect_language(text))
+        for name, text in EXAMPLES[task].items()
+    ]
+
+
+def is_example(text: str) -> bool:
+    """Whether this is one of our examples, and so nothing that a visitor would miss."""
     return any(text in examples.values() for examples in EXAMPLES.values())
-
-
-def is_textbook(name: str) -> bool:
-    """Whether a bundled model is one of the small ones that How it works takes apart."""
-    return "-textbook" in name
 
 
 def task_of_model(name: str) -> Task:
@@ -147,7 +180,7 @@ def task_of_model(name: str) -> Task:
 
 
 def read_examples(path: PathLike) -> dict[str, str]:
-    """A teacher's own, by title: any data file, with perhaps a column `title` or `name`."""
+    """A host's own examples by title, from a data file with perhaps a column `title` or `name`."""
     from han_viz.data.table import open_corpus
 
     with open_corpus(path, None, None, Progress(shown=True), labelled=False) as corpus:

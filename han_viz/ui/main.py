@@ -1,123 +1,82 @@
-"""The frame around every view."""
+"""The page's script: the frame, and below it the page that the address names."""
 
-from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.navigation.page import Page
 
 from han_viz.errors import HanVizError, is_gpu_full
-from han_viz.i18n import _, page_language
-from han_viz.text.language import Language
+from han_viz.i18n import N_, _
+from han_viz.ui.frame import show_frame, welcome
 from han_viz.ui.lifetime import watch_visitor
 from han_viz.ui.models import warm_up_korean
-from han_viz.ui.old_place import follow_link, keep_place, place_notice
-from han_viz.ui.readings import forget
+from han_viz.ui.navigation import Route, switch_to
 from han_viz.ui.session import session
 from han_viz.ui.uploads import move_to_cpu
-from han_viz.ui.views.compare import compare_page
-from han_viz.ui.views.inspect import aim_at, inspect_page
-from han_viz.ui.views.text_input import text_input
-from han_viz.ui.widgets import fetch_plotly, refusal
+from han_viz.ui.widgets import refusal
 
+
+class _Page(NamedTuple):
+    title: str
+    module: str  # in han_viz.ui.views; it loads when it is opened, since some need torch
+    function: str
+
+
+_PAGES = {
+    "inspect": _Page(N_("Inspect"), "inspect", "inspect_page"),
+    "compare": _Page(N_("Compare"), "compare", "compare_page"),
+    "dataset": _Page(N_("Dataset"), "dataset.page", "dataset_page"),
+    "train": _Page(N_("Train"), "train.page", "train_page"),
+    "models": _Page(N_("Your models"), "upload", "upload_page"),
+}
 _STYLE = Path(__file__).with_name("page.css")
 
 
 def main() -> None:
+    """Draw the page once. Streamlit calls this anew for everything that a visitor does."""
     st.set_page_config("han-viz", page_icon="🖍️", layout="wide")
-    state = st.session_state
-    state.setdefault("page_language", "ko" if (st.context.locale or "").startswith("ko") else "en")
-    page_language.set(state.page_language)
-    inspect: Page
-    compare: Page
-    many: Page
-    entry: tuple[str, DeltaGenerator]
     watch_visitor()
-    follow_link()
-
-    def open_in_inspect(text: str, names: Sequence[str]) -> None:
-        aim_at(text, names)
-        st.switch_page(inspect)
-
-    def view(name: str) -> ModuleType:
-        return import_module(f"han_viz.ui.views.{name}")  # when asked for, since some need torch
-
-    def run(draw: FunctionType, *arguments: object) -> None:
-        draw(*arguments[: draw.__code__.co_argcount])
-
-    pages: list[Page] = [
-        st.Page(draw, title=title, url_path=path, icon=f":material/{icon}:", default=not index)
-        for index, (path, title, icon, draw) in enumerate(
-            [
-                ("inspect", _("Inspect"), "ink_highlighter", lambda: inspect_page(*entry)),
-                ("compare", _("Compare"), "compare", lambda: compare_page(*entry)),
-                ("many", _("Many"), "timeline", lambda: view("many").many_page(*entry)),
-                (
-                    "dataset",
-                    _("Dataset"),
-                    "table",
-                    lambda: run(view("dataset.page").dataset_page, open_in_inspect),
-                ),
-                (
-                    "train",
-                    _("Train"),
-                    "model_training",
-                    lambda: run(view("train.page").train_page, compare, many),
-                ),
-                (
-                    "models",
-                    _("Your models"),
-                    "upload",
-                    lambda: run(view("upload").upload_page, inspect, compare),
-                ),
-            ]
+    welcome()
+    pages = {
+        path: st.Page(
+            partial(_draw, page), title=_(page.title), url_path=path, default=path == "inspect"
         )
-    ]
-    inspect, compare, many = pages[:3]
-    current = st.navigation(pages, position="hidden")
-    state["page"] = current.url_path
-    state["pages"] = {page.url_path or "inspect": page for page in pages}
+        for path, page in _PAGES.items()
+    }
+    old_address = st.Page(partial(switch_to, "compare"), title=_("Compare"), url_path="many")
+    current = st.navigation([*pages.values(), old_address], position="hidden")
+    path, route = current.url_path or "inspect", session().part(Route)
+    if route.destination in pages and route.destination != path:
+        st.switch_page(pages[route.destination])
+    route.destination = None
     st.html(_STYLE)
-    with st.container(horizontal=True, vertical_alignment="bottom", key="masthead"):
-        st.title("han-viz", anchor=False, width="content")
-        st.caption(_("See where a text classifier looks."))
-        with st.container(horizontal=True, width="content", gap="xsmall", key="links"):
-            for page in pages:
-                st.page_link(page)
-        other: Language = "ko" if state.page_language == "en" else "en"
-        st.button(
-            {"ko": "한국어", "en": "English"}[other],
-            key="switch-language",
-            type="tertiary",
-            icon=":material/translate:",
-            on_click=state.update,
-            args=[{"page_language": other}],
-        )
-    fetch_plotly()
-    keep_place()
-    place_notice()
-    place = session().place
-    place.page_language, place.text = state.page_language, state.get("text", "")
-    place.task = state.get("task", "Everyday")
+    with st.container(key="hidden"):
+        _rerun_on_reconnection()
+    if not show_frame({path: _(page.title) for path, page in _PAGES.items()}, path):
+        return
     if session().on_cpu:
         st.info(_("The GPU ran out of memory, so this tab goes on with the CPU."))
-    # On a change of page the browser sends only the frame's widgets. Inside a page, a text that
-    # was typed but not yet sent would be lost.
-    if current in (inspect, compare, many):
-        entry = text_input()
     try:
         session().refresh()
-        if "training" in state:
-            view("train.visit").collect()
         current.run()
     except HanVizError as error:
         refusal(str(error), "text")
     except RuntimeError as error:
         if not (is_gpu_full(error) and move_to_cpu()):
             raise
-        forget()
         st.rerun()
     warm_up_korean()
+
+
+def _draw(page: _Page) -> None:
+    getattr(import_module(f"han_viz.ui.views.{page.module}"), page.function)()
+
+
+@st.fragment(run_every=7 * 24 * 3600)
+def _rerun_on_reconnection() -> None:
+    """A tab that has a timed fragment asks for a run when its connection comes back.
+
+    So after a restart of the server the tab hands its place back, without waiting for a click.
+    """

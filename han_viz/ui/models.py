@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import streamlit as st
 
 from han_viz.checkpoints.catalogue import bundled_models, metadata_of
+from han_viz.checkpoints.metadata import Metadata
 from han_viz.errors import HanVizError
+from han_viz.i18n import N_, _
+from han_viz.render.wording import percent
 from han_viz.results.explanation import Explanation
 from han_viz.text.analysers import kiwi, okt
 from han_viz.text.language import Language
-from han_viz.ui.examples import Task, is_textbook, task_of_model
+from han_viz.ui.examples import Task, task_of_model
 from han_viz.ui.host import host
 from han_viz.ui.session import Upload
 from han_viz.ui.uploads import device_name, uploads
@@ -22,6 +25,10 @@ from han_viz.ui.uploads import device_name, uploads
 if TYPE_CHECKING:
     from han_viz.model import Model
 
+_ARCHITECTURES = {
+    "han": N_("HAN weighs the words of each sentence, and then weighs the sentences."),
+    "sase": N_("SASE reads the text as one sequence, and looks at it several times."),
+}
 _PAINT_SECONDS = 2.0  # starting the analysers holds up the server, so the browser goes first
 
 
@@ -68,13 +75,8 @@ def all_names() -> list[str]:
 
 
 def _offered() -> "dict[str, Model | _Bundled]":
-    """What a menu of models holds: no saved explanation, and no bundled textbook model."""
-    return {
-        name: item
-        for name, item in _everything().items()
-        if not isinstance(item, Explanation)
-        and not (isinstance(item, _Bundled) and is_textbook(name))
-    }
+    """All that can read a text, which a saved explanation cannot."""
+    return {name: item for name, item in _everything().items() if not isinstance(item, Explanation)}
 
 
 def model_names() -> list[str]:
@@ -115,6 +117,28 @@ def find(name: str) -> Upload:
     if name in host.sources and device_name() != host.device:
         return _loaded(name, str(host.sources[name]), device_name())
     return host.models[name]
+
+
+def card_of(name: str) -> list[str]:
+    """The lines of a model's card: what it is for, how it reads, and how its attention came about."""
+    model = find(name)
+    if isinstance(model, Explanation):
+        return [_("A saved explanation: it shows its own text, and cannot read another.")]
+    lines = [model.description, _(_ARCHITECTURES.get(model.architecture, ""))]
+    metadata: Metadata | None = getattr(model, "metadata", None)
+    if metadata and metadata.guided:
+        lines.append(
+            _(
+                "Its attention was guided: training told it which words matter. So a picture that "
+                "looks right is partly taught, and no proof that those words decided."
+            )
+        )
+    elif metadata and metadata.training:
+        lines.append(_("Its attention was not guided: it learnt from the labels alone."))
+    if metadata and "test_accuracy" in metadata.figures:
+        accuracy = percent(metadata.figures["test_accuracy"])
+        lines.append(_("It was right on {accuracy} of its test texts.", accuracy=accuracy))
+    return [line for line in lines if line]
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,124 +1,157 @@
-"""The Compare page: any two models on one text."""
+"""The Compare page: two models or more on one text, such as a run's epochs or several seeds."""
 
+import operator
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
+from typing import get_args
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from han_viz.i18n import N_, _
-from han_viz.render.agreement import agreement, differing_table
-from han_viz.render.charts import sentence_bars
-from han_viz.render.html_files import comparison_page
-from han_viz.render.pairs import SIDES, Pair, PairView, paired_heatmaps, shadings
-from han_viz.render.print_style import named_notes, pair_title, reservations
-from han_viz.results.comparison import Comparison, compare
-from han_viz.results.explanation import Explanation
-from han_viz.text.language import Language, detect_language
-from han_viz.ui.models import all_names, names_for
-from han_viz.ui.old_place import link_button
-from han_viz.ui.readings import read
-from han_viz.ui.views import together
-from han_viz.ui.views.text_input import chosen_task
-from han_viz.ui.views.verdicts import verdicts
-from han_viz.ui.widgets import chart, choose_page, download, picture
+from han_viz.errors import HanVizError
+from han_viz.i18n import _
+from han_viz.render.draw import draw
+from han_viz.render.drawing import Drawing
+from han_viz.results.comparison import MultiComparison, compare_many, find_leader
+from han_viz.results.explanation import Explanation, has_evidence
+from han_viz.results.series import series_numbers
+from han_viz.ui import viewer
+from han_viz.ui.model_menu import pick_models
+from han_viz.ui.mounting import Event
+from han_viz.ui.place import EvidenceMethod
+from han_viz.ui.readings import EvidenceRequest, ModelReading
+from han_viz.ui.session import session
+from han_viz.ui.texts import put_in_box
+from han_viz.ui.views.chosen import available_names, cards_of, read_with
+from han_viz.ui.views.evidence import (
+    EvidenceView,
+    chosen_method,
+    chosen_request,
+    evidence_choices,
+    request_like,
+)
+from han_viz.ui.widgets import literal
 
-_VIEWS: dict[PairView, str] = {"side": N_("Side by side"), "difference": N_("Difference")}
+MAX_READ_CHARACTERS = 300_000
+"""The text's length times the number of models: each model's reading is kept in memory."""
 
 
-def compare_page(typed: str, buttons: DeltaGenerator) -> None:
-    together.open_at_top()
-    keys = _keys(detect_language(typed))
-    names = _choose_models(typed)
-    text = together.shared_text(names, typed, partial(_drop_saved, keys))
-    if text is None or len(both := read(text, names)) < 2:
+def compare_page() -> None:
+    """Draw the page. Struck words belong to Inspect, but corrected sentences hold here too."""
+    place = session().place
+    with st.container(key="messages"):
+        names = available_names("compare")
+        if len(names) < 2:
+            st.info(
+                _(
+                    "Choose two models or more under Models. Train keeps a run's epochs, and Your "
+                    "models takes yours."
+                )
+            )
+            return
+        if not _saved_ones_fit(names):
+            return
+        _check_length(len(names))
+        readings = read_with("compare", names, place.edits.changed(struck=()))
+    if len(readings) < 2:
         return
-    verdicts(dict(zip(SIDES, both, strict=True)), sides=True)
-    choice, evidence = together.choose_question(both)
-    usual = both[0].explanation.label
-    comparison = _compared(
-        *(choice.view(r, side, usual) for side, r in zip(SIDES, both, strict=True))
+    ordered = looks_like_a_run(names) if place.ordered is None else place.ordered
+    saved = [reading.whole for reading in readings if reading.explainer is None]
+
+    def draw_all(explanations: list[Explanation]) -> Drawing:
+        many = session().part(_LastComparison).of(explanations, ordered=ordered)
+        return draw(many.pair if many.pair and not ordered else many, cards_of(readings))
+
+    wanted = _saved_request(saved) if saved else _leaders_request(readings, ordered=ordered)
+    requests = [request_like(wanted, reading) for reading in readings] if wanted else []
+    view = EvidenceView("compare", readings, requests, draw_all, _choose_order)
+    order = viewer.Choice(
+        "order",
+        _("Order"),
+        {"unordered": _("In no order (seeds)"), "ordered": _("In order (epochs)")},
+        "ordered" if ordered else "unordered",
+        is_about_evidence=False,
     )
-    picture(agreement(comparison, evidence=evidence and not choice.later), "agreement")
-    with st.container(key="section-pairs"):
-        view = _pictures(comparison, shadings(comparison, evidence=evidence))
-    descriptions = [reading.description for reading in both]
-    page = partial(comparison_page, comparison, descriptions, None if evidence else "text")
-    with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
-        download(_("Comparison as HTML"), page, "comparison.html", "comparison-html")
-        download(_("Comparison as JSON"), comparison.to_json, "comparison.json", "comparison-json")
-        figure = "difference" if view == "difference" else "heatmap"
-        together.figure_menu(comparison, "comparison", figure, evidence=evidence)
-        link_button(text, names)
-    choice.finish()
+    choices = [order] if saved else [*evidence_choices(readings), order]
+    view.show(waits=bool(saved), choices=choices, link=view.link)
+    view.finish()
 
 
-def _keys(language: Language) -> list[str]:
-    """Each language and task keeps its own pair."""
-    return [f"model-{side}-{language}-{chosen_task()}" for side in SIDES]
+def looks_like_a_run(names: Sequence[str]) -> bool:
+    """Whether these are named as epochs, or count up and are not named as seeds."""
+    if all("epoch" in name.lower() for name in names):
+        return True
+    return series_numbers(names) is not None and "seed" not in names[0].lower()
 
 
-def _choose_models(typed: str) -> list[str]:
-    state, names, language = st.session_state, all_names(), detect_language(typed)
-    keys = _keys(language)
-    for key, other in zip(keys, reversed(keys), strict=True):
-        if state.get(key) not in names:
-            usual = names_for(language, chosen_task())
-            state[key] = next(name for name in usual if name != state.get(other))
-    if saved := together.newly_saved([state[key] for key in keys]):
-        for key, there in zip(keys, _keys(detect_language(saved.text)), strict=True):
-            if key != there and together.saved_among([state[key]]):
-                state[there] = state.pop(key)  # it joins its own language's pair
-        together.put_in_box(saved, typed)
-    return [
-        column.selectbox(
-            _("Model {side}", side=side),
-            names,
-            key=key,
-            on_change=lambda: together.forget_unchosen(state[key] for key in keys),
-            persist_state="session",
+def _choose_order(event: Event) -> None:
+    if event["kind"] == "choose":
+        session().place.ordered = event["value"] == "ordered"
+
+
+def _leaders_request(readings: Sequence[ModelReading], *, ordered: bool) -> EvidenceRequest:
+    plain = [reading.explanation for reading in readings]
+    return chosen_request(chosen_method(readings), plain[find_leader(plain, ordered=ordered)])
+
+
+def _saved_request(saved: Sequence[Explanation]) -> EvidenceRequest | None:
+    """A saved explanation cannot be asked again, so the models take its method and labels."""
+    first = saved[0]
+    if not all(map(has_evidence, saved)) or first.method not in get_args(EvidenceMethod):
+        return None
+    return EvidenceRequest(first.method, first.target or first.label, first.against)
+
+
+def _saved_ones_fit(names: Sequence[str]) -> bool:
+    """Whether the box holds the text of the saved explanations. If not, this offers a way on."""
+    visitor = session()
+    saved = {
+        name: item for name in names if isinstance(item := visitor.uploads.get(name), Explanation)
+    }
+    if not saved or any(each.text == visitor.place.text for each in saved.values()):
+        return True
+    name, explanation = next(iter(saved.items()))
+    with st.container(horizontal=True, vertical_alignment="center", key="refusal-saved"):
+        st.info(
+            _(
+                "{name} is a saved explanation of another text, and cannot read this one.",
+                name=literal(name),
+            )
         )
-        for side, column, key in zip(SIDES, st.columns(2), keys, strict=True)
-    ]
-
-
-def _drop_saved(keys: Sequence[str]) -> None:
-    for key in keys:
-        if together.saved_among([st.session_state[key]]):
-            del st.session_state[key]
-
-
-def _compared(first: Explanation, second: Explanation) -> Comparison:
-    kept: Comparison | None = st.session_state.get("comparison")
-    if kept is None or kept.first is not first or kept.second is not second:
-        kept = st.session_state.comparison = compare(first, second)
-    return kept
-
-
-def _pictures(comparison: Comparison, pair: Pair) -> PairView:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        is_signed = pair[0].target is not None
-        title = _("Evidence, word by word") if is_signed else _("Attention, word by word")
-        st.header(title, anchor=False)
-        st.session_state.setdefault("pair-view", "side")
-        view = st.segmented_control(
-            _("View"),
-            list(_VIEWS),
-            required=True,
-            format_func=lambda view: _(_VIEWS[view]),
-            key="pair-view",
-            label_visibility="collapsed",
-            persist_state="session",
+        st.button(_("Show its text"), "saved-show", on_click=put_in_box, args=[explanation.text])
+        others = [each for each in names if each not in saved]
+        st.button(
+            _("Go on without it"),
+            "saved-drop",
+            on_click=pick_models,
+            args=["compare", others if len(others) > 1 else None],
         )
-    view = view or "side"
-    page = choose_page(comparison.aligned[0], "pairs")
-    picture(paired_heatmaps(comparison, pair, view, page), "pairs")
-    words, bars = st.columns(2, gap="large")
-    with words:
-        picture(differing_table(comparison, pair), "differing")
-    with bars:
-        figure = sentence_bars(comparison.aligned[0], pair, page)
-        doubts = named_notes(SIDES, map(reservations, (comparison.first, comparison.second)))
-        alt = _("Each model's value for each sentence")
-        chart(figure, "paired-bars", alt, notes=[pair_title(comparison), *doubts])
-    return view
+    return False
+
+
+def _check_length(models: int) -> None:
+    if len(session().place.text) * models > MAX_READ_CHARACTERS:
+        raise HanVizError(
+            _(
+                "With {models} models, the page takes a text of up to {most:,} characters. Shorten "
+                "it, choose fewer models, or use han-viz compare-many.",
+                models=models,
+                most=MAX_READ_CHARACTERS // models,
+            )
+        )
+
+
+@dataclass
+class _LastComparison:
+    """Aligning fifty models takes a while, and an export or a link needs the same result again."""
+
+    kept: MultiComparison | None = None
+
+    def of(self, explanations: Sequence[Explanation], *, ordered: bool) -> MultiComparison:
+        kept = self.kept
+        if (
+            kept is None
+            or (kept.ordered, len(kept.explanations)) != (ordered, len(explanations))
+            or not all(map(operator.is_, kept.explanations, explanations))
+        ):
+            kept = self.kept = compare_many(explanations, ordered=ordered)
+        return kept

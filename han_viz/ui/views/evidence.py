@@ -1,217 +1,227 @@
-"""Choosing between attention and evidence, and working out evidence without holding up a page."""
+"""For and against: which evidence is wanted, and working it out without holding up the heatmap."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from uuid import uuid4
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, get_args
 
 import streamlit as st
 
 from han_viz.errors import HanVizError
-from han_viz.i18n import N_, _, label_title
+from han_viz.i18n import N_, _, label_title, page_language
 from han_viz.labels import fold, same_label
-from han_viz.render.charts import deletion_curve
-from han_viz.render.print_style import chart_notes
-from han_viz.render.summaries import trust_summary
-from han_viz.render.wording import CAVEAT
-from han_viz.results.explanation import Explanation, Method
-from han_viz.ui.readings import Reading
-from han_viz.ui.widgets import chart, literal, picture, progress_bar
+from han_viz.render.drawing import Drawing, View
+from han_viz.results.explanation import Explanation
+from han_viz.results.targets import default_sides
+from han_viz.ui import viewer
+from han_viz.ui.links import link_to_here
+from han_viz.ui.mounting import Event
+from han_viz.ui.place import EvidenceMethod
+from han_viz.ui.readings import EvidenceRequest, ModelReading
+from han_viz.ui.session import session
+from han_viz.ui.widgets import literal, progress_bar
 
-_TITLES: dict[Method, str] = {
-    "attention": N_("Attention"),
-    "contribution": N_("Contribution"),
-    "occlusion": N_("Occlusion"),
-    "gradients": N_("Gradients"),
+MOST_UNASKED_TOKENS = 3_000
+"""Up to so many, over all models, phrases are worked out at once, so that the switch is instant."""
+
+_METHODS: dict[EvidenceMethod, tuple[str, str]] = {
+    "phrases": (N_("Phrases"), N_("What each phrase changes, found by deleting it in many ways.")),
+    "contribution": (N_("Contribution"), N_("Each word's contribution: instant, and it adds up.")),
+    "occlusion": (N_("Occlusion"), N_("By occlusion: slower, and exact for a single word.")),
+    "gradients": (N_("Gradients"), N_("By integrated gradients: slower, and they add up.")),
 }
-_READINGS: dict[Method, str] = {
-    "attention": CAVEAT,
-    "contribution": N_("Attention with a sign: instant, and it adds up to the log-odds."),
-    "occlusion": N_("How far the log-odds fall when each token is deleted: slower, and exact."),
-    "gradients": N_("The log-odds, shared out among the words by integrated gradients: slower."),
-}
+
+
+def chosen_method(readings: Sequence[ModelReading]) -> EvidenceMethod:
+    """The visitor's method if all these models have it, or else phrases, which every model has."""
+    method = session().place.method
+    return method if method in _shared_methods(readings) else "phrases"
+
+
+def _shared_methods(readings: Sequence[ModelReading]) -> list[EvidenceMethod]:
+    explainers = [reading.explainer for reading in readings if reading.explainer]
+    return [method for method in _METHODS if all(each.offers(method) for each in explainers)]
+
+
+def chosen_request(method: str, leader: Explanation) -> EvidenceRequest:
+    """The visitor's labels if this explanation's model has them, or else its usual two."""
+    place, labels = session().place, list(leader.probabilities)
+    if (target := same_label(place.target, labels)) is None:
+        return EvidenceRequest(method, *default_sides(leader.probabilities))
+    others = [label for label in labels if label != target]
+    return EvidenceRequest(method, target, same_label(place.against, others))
+
+
+def request_like(wanted: EvidenceRequest, reading: ModelReading) -> EvidenceRequest:
+    """The same request in this model's spelling, or its own usual one if it lacks those labels."""
+    labels = list(reading.explanation.probabilities)
+    if reading.explainer is None:
+        return wanted
+    target, against = same_label(wanted.target, labels), same_label(wanted.against, labels)
+    if target is None or (wanted.against and against is None):
+        return chosen_request(wanted.method, reading.explanation)
+    return EvidenceRequest(wanted.method, target, against)
+
+
+def evidence_choices(readings: Sequence[ModelReading]) -> list[viewer.Choice]:
+    """The menus for the method and its labels, which wait under the viewer's More."""
+    place, method = session().place, chosen_method(readings)
+    labels: dict[str, str] = {}
+    for reading in readings:
+        for label in reading.explainer.labels if reading.explainer else ():
+            labels.setdefault(fold(label), label)
+    titles = {label: label_title(label) for label in labels.values()}
+    methods = {each: _(_METHODS[each][0]) for each in _shared_methods(readings)}
+    target = same_label(place.target, list(titles)) or ""
+    choices = [
+        viewer.Choice("method", _("For and against by"), methods, method, _(_METHODS[method][1])),
+        viewer.Choice("target", _("Evidence for"), {"": _("the usual two sides")} | titles, target),
+    ]
+    if target and len(titles) > 2:
+        others = {label: title for label, title in titles.items() if label != target}
+        usual = _("its usual rival") if method == "phrases" else _("all the others")
+        against = same_label(place.against, list(others)) or ""
+        choices.append(viewer.Choice("against", _("Weigh it against"), {"": usual} | others, against))
+    return choices
 
 
 @dataclass
-class MethodChoice:
-    """What the visitor chose to see."""
+class _Wishes:
+    """What the visitor's last clicks said about evidence that they have not asked to see."""
 
-    method: Method
-    target: str | None
-    against: str | None = None
-    is_wanted: bool = True  # or else evidence is worked out only if that is instant
-    later: list[Callable[[], object]] = field(default_factory=list)
-    """Slow work, each in a place kept for it, to be done once everything else is drawn."""
+    has_stopped: bool = False  # so it is not worked out unasked, until they ask for some again
+    is_exporting: bool = False  # so the file waits for it, and has both sides
 
-    def method_for(self, reading: Reading) -> Method:
-        """Occlusion needs nothing of a model, so it stands in for a method that one lacks."""
-        return (
-            self.method if reading.current and reading.current.offers(self.method) else "occlusion"
+
+@dataclass
+class EvidenceView:
+    """A viewer that shows attention at once, and gets the evidence when that is worked out.
+
+    Call `show`, draw the rest of the page, and then call `finish`.
+    """
+
+    key: str
+    readings: Sequence[ModelReading]
+    requests: Sequence[EvidenceRequest]  # one for each reading; none if no evidence is offered
+    draw: Callable[[list[Explanation]], Drawing]
+    on_event: Callable[[Event], None] | None = None
+
+    def show(self, *, waits: bool = False, **options: Any) -> None:
+        """With `waits`, the picture waits for the evidence. The options are `viewer.show`'s."""
+        wishes = session().part(_Wishes)
+        is_wanted = self._is_asked() or (wishes.is_exporting and self._is_small())
+        if is_wanted and (waits or wishes.is_exporting or self._is_instant()):
+            self._work_out()
+        wishes.is_exporting = False
+        with st.container(key=f"refusal-{self.key}"):
+            self._refusals()
+        viewer.show(
+            self._drawing(),
+            self.key,
+            view=self._view(),
+            on_event=self._take,
+            offers_evidence=bool(self._missing()),
+            **options,
         )
-
-    def view(self, reading: Reading, key: str, usual: str | None = None) -> Explanation:
-        """With evidence if that is at hand or instant. If not, attention for now.
-
-        The target is the visitor's, or else `usual`, if the model has such a label; or its verdict.
-        """
-        place, explainer = st.empty(), reading.current
-        if explainer is None or self.method == "attention":
-            return reading.explanation
-        method, name = self.method_for(reading), literal(reading.original.model.name)
-        target = same_label(self.target or usual, explainer.labels) or explainer.explanation.label
-        against = same_label(self.against, [x for x in explainer.labels if x != target])
-        try:
-            explainer.check(method)
-            if explainer.is_instant(method, target, against):
-                return reading.explain(method, target, against)
-        except HanVizError as error:
-            if self.is_wanted:
-                with place.container(horizontal=True, vertical_alignment="center"):
-                    st.info(f"{name} {error}")
-                    if method == "occlusion" and explainer.offers("gradients"):
-                        chosen = ["gradients"]
-                        st.button(
-                            _("Use gradients"),
-                            f"gradients-{key}",
-                            on_click=show_method,
-                            args=chosen,
-                        )
-            return reading.explanation
-
-        def work() -> None:
-            with place, progress_bar(_("Evidence for {name}", name=name), _stop) as on_progress:
-                explainer.explain(method, target, against, on_progress)
-            st.rerun()
-
-        if self.is_wanted:
-            self.later.append(work)
-        return reading.explanation
 
     def finish(self) -> None:
-        for work in self.later:
-            work()
+        """Work out what `show` lacked, and send it to the viewer."""
+        is_welcome = self._is_small() and not session().part(_Wishes).has_stopped
+        if not self._missing() or not (self._is_asked() or is_welcome):
+            return
+        self._work_out()
+        if self._refused():
+            st.rerun()  # to say so above the picture
+        with st.container(key=f"hidden-{self.key}"):
+            viewer.update(self.key, self._drawing())
 
+    def link(self) -> str:
+        """The address of this view."""
+        return link_to_here(list(dict.fromkeys(reading.name for reading in self.readings)))
 
-def show_method(method: Method) -> None:
-    """From the server's side. A new revision overrules the switch in the browser."""
-    st.session_state.update({"method": method, "view-revision": uuid4().hex})
-    if method != "attention":
-        st.session_state.evidence = method
+    def _view(self) -> View:
+        return View.from_json({"side": "attention"} | session().place.views.get(self.key, {}))
 
+    def _is_asked(self) -> bool:
+        return self._view().side == "evidence"
 
-def _stop() -> None:
-    st.session_state.evidence = "contribution"
-    show_method("attention")
+    def _is_small(self) -> bool:
+        tokens = sum(len(reading.explanation.tokens) for reading in self.readings)
+        is_quick = all(each.method in ("phrases", "contribution") for each in self.requests)
+        return is_quick and tokens <= MOST_UNASKED_TOKENS
 
-
-def choose_method(readings: Sequence[Reading]) -> MethodChoice:
-    """Among attention and each kind of evidence."""
-    return _choose(readings, "method", [*_TITLES])
-
-
-def choose_evidence(readings: Sequence[Reading]) -> MethodChoice:
-    """For a page whose switch, between attention and this evidence, is in the browser."""
-    choice = _choose(readings, "evidence", [*_TITLES][1:])
-    choice.is_wanted = st.session_state.get("method", "attention") != "attention"
-    return choice
-
-
-def _choose(readings: Sequence[Reading], key: str, methods: Sequence[Method]) -> MethodChoice:
-    state, labels = st.session_state, dict[str, str]()
-    for label in (label for each in readings if each.current for label in each.current.labels):
-        labels.setdefault(fold(label), label)
-    state.setdefault(key, methods[0])
-    if state.get("chosen-on") != state.get("page"):
-        # To Streamlit these are new widgets on each page, which it would start empty or stale.
-        state.update({name: state.get(name) for name in (key, "target", "against")})
-        state["chosen-on"] = state.get("page")
-    with st.container(horizontal=True, vertical_alignment="center", key="methods"):
-        if key == "evidence":
-            st.caption(_("For and against by"), width="content")
-        method = st.segmented_control(
-            _("Method"),
-            methods,
-            required=True,
-            format_func=lambda method: _(_TITLES[method]),
-            key=key,
-            on_change=lambda: show_method(state[key]),
-            label_visibility="collapsed",
-            persist_state="session",
-            wrap=True,
+    def _is_instant(self) -> bool:
+        return len(self.readings) <= 2 and all(
+            reading.explainer and reading.explainer.is_instant(*request)
+            for reading, request in self._missing()
         )
-        choice = MethodChoice(method or methods[0], None)
-        if choice.method != "attention":
-            choice.target = _choose_label(
-                "target",
-                _("Evidence for"),
-                [*labels.values()],
-                N_("for {label}"),
-                _("for the verdict"),
-            )
-            if len(labels) > 2:
-                others = [label for label in labels.values() if label != choice.target]
-                choice.against = _choose_label(
-                    "against",
-                    _("Weigh it against"),
-                    others,
-                    N_("against {label}"),
-                    _("against all others"),
-                )
-        st.caption(_(_READINGS[choice.method]))
-    return choice
 
+    def _pairs(self) -> list[tuple[ModelReading, EvidenceRequest]]:
+        return list(zip(self.readings, self.requests, strict=False))
 
-def _choose_label(key: str, title: str, labels: list[str], pattern: str, usual: str) -> str | None:
-    state = st.session_state
-    if state.get(key) not in (None, *labels):
-        state[key] = None
-    return st.selectbox(
-        title,
-        labels,
-        index=None,
-        format_func=lambda label: _(pattern, label=label_title(label)),
-        placeholder=usual,
-        key=key,
-        on_change=lambda: show_method(state.get("evidence", "contribution")),
-        label_visibility="collapsed",
-        persist_state="session",
-        width=190,
-    )
+    def _missing(self) -> list[tuple[ModelReading, EvidenceRequest]]:
+        return [
+            (reading, request)
+            for reading, request in self._pairs()
+            if reading.explainer and request not in reading.evidence | reading.refusals
+        ]
 
+    def _refused(self) -> Mapping[str, str]:
+        """By a model's name, why it gave no evidence."""
+        return {
+            reading.name: reading.refusals[request]
+            for reading, request in self._pairs()
+            if request in reading.refusals
+        }
 
-def trust_view(reading: Reading, choice: MethodChoice, key: str) -> None:
-    """Worked out only when the visitor opens it."""
-    if (explainer := reading.current) is None:
-        return
-    panel = st.expander(
-        _("Can I trust this picture?"),
-        icon=":material/fact_check:",
-        key=f"trust-{key}",
-        on_change="rerun",
-    )
+    def _drawing(self) -> Drawing:
+        if self._missing() or not self.requests:
+            return self.draw([reading.explanation for reading in self.readings])
+        return self.draw([each.evidence.get(wanted, each.explanation) for each, wanted in self._pairs()])
 
-    def work() -> None:
-        method = choice.method_for(reading)
-        with panel:
-            try:
-                with progress_bar(
-                    _("Deleting words"), lambda: st.session_state.update({f"trust-{key}": False})
-                ) as on_progress:
-                    curves = explainer.curves(method, on_progress)
-            except HanVizError as error:
-                st.info(literal(str(error)))
-                return
-            explanation = explainer.explain(method)
-            words, curve = st.columns([5, 4], gap="large")
-            with words:
-                picture(trust_summary(explanation, curves), f"findings-{key}")
-            with curve:
-                alt = _("The verdict's probability as the top words of each ranking are deleted")
-                chart(
-                    deletion_curve(explanation, curves),
-                    f"curve-{key}",
-                    alt,
-                    notes=chart_notes(explanation),
-                )
+    def _work_out(self) -> None:
+        missing = self._missing()
+        title = _("Working out what is for and against")
+        with progress_bar(title, self._stop, key=self.key) as report:
+            for done, (reading, request) in enumerate(missing):
 
-    if panel.open:
-        choice.later.append(work)
+                def report_all(share: float, done: int = done) -> None:
+                    report((done + share) / len(missing))
+
+                try:
+                    reading.explain(request, report_all)
+                except HanVizError as error:
+                    reading.refusals[request] = str(error)
+                report_all(1)
+
+    def _refusals(self) -> None:
+        place = session().place
+        for name, message in self._refused().items():
+            st.info(literal(f"{name}: {message}"))
+        if self._refused() and place.method != "phrases":
+            key = f"use-phrases-{self.key}"
+            st.button(_("Use phrases"), key, on_click=setattr, args=[place, "method", "phrases"])
+
+    def _stop(self) -> None:
+        session().part(_Wishes).has_stopped = True
+        session().place.views[self.key] = asdict(replace(self._view(), side="attention"))
+
+    def _take(self, event: Event) -> None:
+        visitor = session()
+        place, wishes = visitor.place, visitor.part(_Wishes)
+        page_language.set(place.page_language)  # events come before the page's script
+        place.views[self.key] = asdict(event["view"])
+        match event:
+            case {"kind": "evidence"}:
+                wishes.has_stopped = False
+            case {"kind": "export", "form": "html"}:
+                wishes.is_exporting = True
+            case {"kind": "choose", "name": "method", "value": method} if (
+                method in get_args(EvidenceMethod)
+            ):
+                place.method = method
+            case {"kind": "choose", "name": "target", "value": str(label)}:
+                place.target, place.against = label or None, None
+            case {"kind": "choose", "name": "against", "value": str(label)}:
+                place.against = label or None
+            case _ if self.on_event:
+                self.on_event(event)

@@ -1,158 +1,158 @@
-"""The Inspect page: one text, read by the models of its language or by those that are chosen."""
+"""The Inspect page: one text, and each model's verdict above its heatmap."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
-from markupsafe import Markup
-from streamlit.delta_generator import DeltaGenerator
 
-from han_viz.i18n import N_, _
-from han_viz.limits import MAX_FLIPPED_WORDS
-from han_viz.render.export import file_bytes, rendered
-from han_viz.render.html_files import Section, to_page
-from han_viz.render.shading import View
-from han_viz.render.summaries import what_if
-from han_viz.results.explanation import Explanation, has_evidence
-from han_viz.text.language import detect_language
-from han_viz.ui.models import all_names, find, names_for, task_of
-from han_viz.ui.old_place import link_button
-from han_viz.ui.readings import Edits, Reading, Readings, read, readings_of
-from han_viz.ui.uploads import uploads
-from han_viz.ui.views.evidence import MethodChoice, choose_evidence, trust_view
-from han_viz.ui.views.pictures import model_view
-from han_viz.ui.views.text_input import choose_language, chosen_task, readable, show_text
-from han_viz.ui.views.verdicts import verdicts
-from han_viz.ui.views.wordings import pin_wording, wordings_view
-from han_viz.ui.what_if import act, flip
-from han_viz.ui.widgets import download, literal, progress_bar
-
-_FIGURES = {
-    N_("Heatmap as SVG"): ("svg", "heatmap", "heatmap.svg"),
-    N_("Heatmap as LaTeX"): ("latex", "heatmap", "heatmap.tex"),
-    N_("Matrix as SVG"): ("svg", "matrix", "matrix.svg"),
-    N_("Tokens as CSV"): ("csv", "heatmap", "tokens.csv"),
-}
+from han_viz.errors import HanVizError
+from han_viz.i18n import _
+from han_viz.render.draw import draw, draw_wordings
+from han_viz.results.explanation import Explanation
+from han_viz.text.cleaning import clean
+from han_viz.ui import viewer
+from han_viz.ui.model_menu import chosen_names
+from han_viz.ui.models import find
+from han_viz.ui.mounting import Event
+from han_viz.ui.place import Edits
+from han_viz.ui.readings import ModelReading, Readings
+from han_viz.ui.session import session
+from han_viz.ui.views.chosen import available_names, cards_of, read_with
+from han_viz.ui.views.evidence import (
+    EvidenceView,
+    chosen_method,
+    chosen_request,
+    evidence_choices,
+)
+from han_viz.ui.views.trust import trust_button, trust_panel
+from han_viz.ui.what_if import apply_edit, flip, text_to_copy
+from han_viz.ui.widgets import progress_bar, refusal
 
 
-def inspect_page(typed: str, buttons: DeltaGenerator) -> None:
-    with buttons:
-        language, chosen = choose_language(), _choose_models()
-        st.toggle(
-            _("Edit and compare"), key="editing", on_change=pin_wording, persist_state="session"
-        )
-    only_saved = chosen and all(isinstance(uploads().get(name), Explanation) for name in chosen)
-    if (text := "" if only_saved else readable(typed)) is None:
+@dataclass
+class _LastEdit:
+    """What came of the visitor's last click in a heatmap."""
+
+    text_id: str = ""
+    message: str = ""
+    flipping: str = ""  # the model whose verdict is to be flipped, once the pictures are up
+
+
+def inspect_page() -> None:
+    """Draw the page. The slow work comes last, each part in a place that was kept for it."""
+    place = session().place
+    with st.container(key="messages"):
+        names = available_names("inspect")
+        if not chosen_names("inspect"):
+            st.info(_("Choose a model under Models."))
+        readings = read_with("inspect", names, place.edits)
+    if not readings:
         return
-    usual = names_for(language or detect_language(text), chosen_task())
-    found = read(text, chosen or usual, what_if=True)
-    if not found:
+    live = [reading for reading in readings if reading.explainer]
+    with st.container(key="two-wordings"):
+        wordings = _show_wordings(live) if place.earlier and live else None
+    heatmaps = _show_heatmaps(readings, live)
+    if not live:
         return
-    keyed = dict(zip(_keys(found), found, strict=True))
-    with st.container(key="wordings"):
-        if st.session_state.editing:
-            wordings_view(text, found)
-    verdicts(keyed)
-    choice, sections = choose_evidence(found), []
-    for key, reading in keyed.items():
-        with st.container(key=f"section-{key}"):
-            sections.append(_section(readings_of(text), reading, choice, key))
-    with buttons, st.container(horizontal=True, horizontal_alignment="right", key="downloads"):
-        download(_("Highlighted HTML"), partial(to_page, sections), "attention.html", "html")
-        _more_downloads(sections)
-        link_button(text, [reading.original.model.name for reading in found])
-    choice.finish()
+    with st.container(horizontal=True, key="further"):
+        trust_button()
+    trust_place = st.container(key="trust-panel")
+    _flip_if_asked(live)
+    if wordings:
+        wordings.finish()
+    heatmaps.finish()
+    if place.shows_trust:
+        with trust_place:
+            trust_panel(live, chosen_method(live))
 
 
-def aim_at(text: str, names: Sequence[str]) -> None:
-    """For another page, before it switches to this one."""
-    model = find(names[0])
-    languages = [] if isinstance(model, Explanation) else model.languages
-    show_text(text, languages[0] if len(languages) == 1 else detect_language(text))
-    st.session_state.task = task_of(names[0]) or chosen_task()
-    st.session_state.inspected = [*names] if uploads() else []
-
-
-def _more_downloads(sections: Sequence[Section]) -> None:
-    menu = st.popover(_("Figures and data"), type="tertiary", key="figures", on_change="rerun")
-    for place, section in enumerate(sections if menu.open else ()):
-        explanation, name = section.explanation, section.explanation.model.name
-        with menu.container(gap=None, key=f"figures-{place}"):
-            st.markdown(f"**{literal(name)}**")
-            for title, (form, figure, suffix) in _FIGURES.items():
-                if figure == "heatmap" or explanation.hops:
-                    make = partial(_figure, explanation, form, figure, section.view)
-                    download(_(title), make, f"{name}-{suffix}", f"{suffix}-{place}")
-            download(_("Everything as JSON"), explanation.to_json, f"{name}.json", f"json-{place}")
-    if menu.open:
-        menu.caption(_("For a PNG, point at a chart and press its camera."))
-
-
-def _figure(explanation: Explanation, form: str, figure: str, view: View | None) -> bytes:
-    return file_bytes(rendered(explanation, form, figure, view), form)
-
-
-def _section(readings: Readings, reading: Reading, choice: MethodChoice, key: str) -> Section:
-    with_evidence, name = partial(choice.view, reading, key), reading.original.model.name
-    if choice.is_wanted:
-        explanation, below = with_evidence(), Markup()
-    else:
-        st.empty()  # where that would put its messages, so that the pictures keep their places
-        explanation, below = reading.explanation, Markup()
-    if reading.current:
-        whose, message = readings.message
-        below = what_if(
-            explanation,
-            readings.id,
-            _(message, most=MAX_FLIPPED_WORDS) if whose == name else "",
-            can_undo=len(readings.history) > 1,
-            can_reset=readings.history[-1] != Edits(),
-        )
-    can_sign = bool(reading.current) or has_evidence(explanation)
-    explanation, view = model_view(
-        explanation,
-        key,
-        below,
-        partial(act, readings, explanation),
-        can_sign=can_sign,
-        add_evidence=None if choice.is_wanted else with_evidence,
+def _show_heatmaps(readings: Sequence[ModelReading], live: Sequence[ModelReading]) -> EvidenceView:
+    place, method = session().place, chosen_method(live)
+    requests = [
+        chosen_request(method, (reading if reading.explainer else live[0]).explanation)
+        for reading in (readings if live else ())
+    ]
+    draw_all = partial(draw, cards=cards_of(readings))
+    view = EvidenceView("inspect", readings, requests, draw_all, partial(_take_event, live))
+    if not live:
+        view.show(link=view.link)
+        return view
+    last, edits = session().part(_LastEdit), place.edits
+    is_edited = edits != Edits(by_lines=edits.by_lines)
+    editing = viewer.Editing(
+        _text_id(),
+        can_undo=len(place.history) > 1,
+        can_reset=is_edited,
+        message=last.message if last.text_id == _text_id() else "",
+        copy=text_to_copy(live[0], edits) if is_edited else "",
     )
-    place = st.empty()
-
-    def search() -> None:
-        readings.flipping = ""  # so that any other click ends it
-        title = _("Looking for words that flip the verdict")
-        with place, progress_bar(title, on_stop=lambda: None) as on_progress:
-            flip(readings, name, on_progress)
-        st.rerun()
-
-    if readings.flipping == name:
-        choice.later.insert(0, search)
-    trust_view(reading, choice, key)
-    return Section(
-        explanation if view == "evidence" else reading.explanation, view, reading.description
+    breaks = viewer.Choice(
+        "breaks",
+        _("Sentences"),
+        {"auto": _("Find the sentences"), "lines": _("One sentence on each line")},
+        "lines" if edits.by_lines else "auto",
+        is_about_evidence=False,
     )
+    view.show(editing=editing, choices=[*evidence_choices(live), breaks], link=view.link)
+    return view
 
 
-def _choose_models() -> list[str]:
-    if not (uploads() or st.session_state.get("inspected")):
-        return []
-    return st.multiselect(
-        _("Models"),
-        all_names(),
-        key="inspected",
-        placeholder=_("All models of the text's language"),
-        label_visibility="collapsed",
-        persist_state="session",
-        width=360,
+def _text_id() -> str:
+    """It goes to the browser and back, so that a late click cannot strike another text's words."""
+    return hashlib.sha256(session().place.text.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def _take_event(live: Sequence[ModelReading], event: Event) -> None:
+    place, last = session().place, session().part(_LastEdit)
+    if not live or event.get("of") != _text_id() or event["kind"] in ("export", "link"):
+        return
+    last.text_id, last.message = _text_id(), ""
+    shown = next((each for each in live if each.name == event.get("model")), live[0])
+    if event["kind"] == "flip":
+        last.flipping = shown.name
+    elif event["kind"] == "choose":
+        place.edit(place.edits.changed(by_lines=event["value"] == "lines", starts=None))
+    elif not apply_edit(place, shown, event):
+        last.message = _("A model needs at least one word, so that stays.")
+
+
+def _flip_if_asked(live: Sequence[ModelReading]) -> None:
+    place, last = session().place, session().part(_LastEdit)
+    name, last.flipping = last.flipping, ""  # so that Stop, or any other click, ends the search
+    for reading in live:
+        if reading.name == name and not isinstance(model := find(name), Explanation):
+            title = _("Looking for words that flip the verdict")
+            with progress_bar(title, on_stop=lambda: None, key="flip") as report:
+                last.message = flip(place, model, reading, report)
+            st.rerun()
+
+
+def _show_wordings(live: Sequence[ModelReading]) -> EvidenceView | None:
+    """Edit and compare: the earlier wording as it was shown, beside the present one."""
+    visitor = session()
+    place, earlier = visitor.place, visitor.place.earlier
+    if earlier is None or (earlier.text, earlier.edits) == (place.text, place.edits):
+        st.info(_("Now change the text above, and press Explain."))
+        return None
+    after = next((each for each in live if each.name == place.earlier_model), live[0])
+    try:
+        before = visitor.part(Readings).of(find(after.name), clean(earlier.text), earlier.edits)
+    except HanVizError as error:
+        refusal(_("The earlier wording: {problem}", problem=error), "earlier")
+        return None
+
+    def choose_model(event: Event) -> None:
+        if event["kind"] == "choose":
+            session().place.earlier_model = str(event["value"])
+
+    request = chosen_request(chosen_method(live), before.explanation)
+    view = EvidenceView(
+        "wordings", [before, after], [request] * 2, lambda both: draw_wordings(*both), choose_model
     )
-
-
-def _keys(found: Sequence[Reading]) -> Iterator[str]:
-    """By architecture, so that a choice of view carries over to the other language."""
-    counts: Counter[str] = Counter()
-    for reading in found:
-        architecture = "sase" if reading.original.hops else "han"
-        yield f"{architecture}{counts[architecture] or ''}"
-        counts[architecture] += 1
+    names = {each.name: each.name for each in live}
+    model = viewer.Choice("model", _("Under the model"), names, after.name, is_about_evidence=False)
+    with st.container(border=True):
+        view.show(choices=[model] if len(names) > 1 else [])
+    return view
