@@ -8,6 +8,8 @@ from streamlit.testing.v1 import AppTest
 
 import han_viz
 from han_viz.cli import main
+from han_viz.ui.frame import Frame
+from han_viz.ui.session import Session
 from tests.importing.saving import saved
 from tests.samples import ROOT
 
@@ -31,7 +33,7 @@ def app(monkeypatch):
     monkeypatch.setattr("han_viz.ui.main.warm_up_korean", lambda: None)
     threads = torch.get_num_threads()
     page = AppTest.from_file(ROOT / "app.py", default_timeout=120)
-    page.session_state["task"] = "Films"
+    page.session_state["session"] = Session(parts={Frame: Frame(has_place=True)})
     yield page
     torch.set_num_threads(threads)
 

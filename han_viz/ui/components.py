@@ -30,7 +30,9 @@ def mount_module(
     name: str, key: str, message: Mapping[str, object], on_event: Callable[[Event], None] | None
 ) -> None:
     """Mount a module of static/, which may use the viewer's modules too."""
-    mount(f"{served(_FOLDER)}/{name}", key, {**message, "viewerAddress": viewer.address()}, on_event)
+    mount(
+        f"{served(_FOLDER)}/{name}", key, {**message, "viewerAddress": viewer.address()}, on_event
+    )
 
 
 def picture(markup: Markup, key: str, on_action: Callable[[Event], None] | None = None) -> None:

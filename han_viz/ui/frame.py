@@ -9,7 +9,7 @@ import io
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 import streamlit as st
 from pydantic import ValidationError
@@ -50,6 +50,7 @@ _EXAMPLE_GROUPS = {"en": N_("In English"), "ko": N_("In Korean")}
 class Frame:
     """A session has its place once a link has given one, or the tab has said what it kept."""
 
+    is_welcomed: bool = False
     has_place: bool = False
     followed_link: bool = False
     notice: str = ""
@@ -58,15 +59,16 @@ class Frame:
 def welcome() -> None:
     """Give a new visitor their language and an example, or the place that their link names."""
     visitor = session()
-    if Frame not in visitor.parts:
+    is_new = not visitor.part(Frame).is_welcomed
+    if is_new:
         visitor.place.page_language = "ko" if (st.context.locale or "").startswith("ko") else "en"
-    frame = visitor.part(Frame)
     page_language.set(visitor.place.page_language)
     if (code := st.query_params.get("at")) is not None:
         _follow_link(code)
         del st.query_params["at"]  # the text leaves the address again
-    if not visitor.place.text and not frame.has_place:
+    if is_new and not visitor.place.text:
         suit_example(_starting_language())
+    visitor.part(Frame).is_welcomed = True
 
 
 def _starting_language() -> Language:
@@ -87,8 +89,6 @@ def _follow_link(code: str) -> None:
     place.page_language = visitor.place.page_language
     visitor.place = place
     frame.has_place = frame.followed_link = True
-    if not place.text:
-        suit_example(_starting_language())
 
 
 def _act(event: Event) -> None:

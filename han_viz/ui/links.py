@@ -40,6 +40,7 @@ def link_to_here(names: Sequence[str]) -> str:
         )
     place = visitor.place.model_copy(deep=True)
     place.history = [place.edits]
+    place.lesson_text, place.lesson_model = "", None
     if place.inspected != list(names):
         place.inspected = None
     if place.compared != list(names):

@@ -71,7 +71,9 @@ def main() -> None:
 
 
 def _draw(page: _Page) -> None:
-    getattr(import_module(f"han_viz.ui.views.{page.module}"), page.function)()
+    draw = getattr(import_module(f"han_viz.ui.views.{page.module}"), page.function)
+    st.session_state.page_language = session().place.page_language
+    draw(*[None] * draw.__code__.co_argcount)
 
 
 @st.fragment(run_every=7 * 24 * 3600)

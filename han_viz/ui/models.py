@@ -120,7 +120,7 @@ def find(name: str) -> Upload:
 
 
 def card_of(name: str) -> list[str]:
-    """The lines of a model's card: what it is for, how it reads, and how its attention came about."""
+    """The lines of a model's card: what it is for, how it reads, and how it was taught."""
     model = find(name)
     if isinstance(model, Explanation):
         return [_("A saved explanation: it shows its own text, and cannot read another.")]
@@ -135,9 +135,9 @@ def card_of(name: str) -> list[str]:
         )
     elif metadata and metadata.training:
         lines.append(_("Its attention was not guided: it learnt from the labels alone."))
-    if metadata and "test_accuracy" in metadata.figures:
-        accuracy = percent(metadata.figures["test_accuracy"])
-        lines.append(_("It was right on {accuracy} of its test texts.", accuracy=accuracy))
+    if metadata and "validation_accuracy" in metadata.figures:
+        accuracy = percent(metadata.figures["validation_accuracy"])
+        lines.append(_("It was right on {accuracy} of its validation texts.", accuracy=accuracy))
     return [line for line in lines if line]
 
 

@@ -67,4 +67,6 @@ class Place(Wording):
     against: _Name | None = None
     views: dict[_Name, dict[str, Any]] = {}  # the switches of each viewer, by its key
     shows_trust: bool = False
+    lesson_text: str = ""  # on How it works; empty for its example
+    lesson_model: _Name | None = None
     page_language: Language = "en"

@@ -38,7 +38,7 @@ def take_typed(text: str) -> None:
 
 
 def put_in_box(text: str) -> None:
-    """Replace the text from the server's side. The tab keeps the old one among its earlier texts."""
+    """Replace the text from the server's side. The tab keeps the old one as an earlier text."""
     box = session().part(Box)
     take_typed(text)
     box.replacements += 1

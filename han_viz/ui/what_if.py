@@ -1,4 +1,4 @@
-"""What a click in a heatmap does to the text: striking out, moving a break, flipping the verdict."""
+"""What a click in a heatmap does to the text: a strike, a sentence break, or a flip."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any

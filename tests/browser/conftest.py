@@ -4,7 +4,8 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from han_viz.ui.old_place import Place, packed
+from han_viz.ui.links import packed
+from han_viz.ui.place import Place
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 from tests.samples import ROOT
@@ -29,11 +30,11 @@ def address():
 def visit(browser, address):
     """Opens the page as a new visitor. No visit may raise an error or ask for anything outside.
 
-    It opens on the film models unless `task` is None, since their numbers never change.
+    It opens as it does for users, unless a `task` is given.
     """
     contexts, faults = [], []
 
-    def open_page(url=address, task="Films", **options):
+    def open_page(url=address, task=None, **options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         contexts.append(context)
         context.route(
@@ -43,7 +44,7 @@ def visit(browser, address):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.goto(url if "?" in url or not task else f"{url}?at={packed(Place(task=task))}")
-        expect(page.locator(".js-plotly-plot .hm image").first).to_be_attached(timeout=120_000)
+        expect(page.locator(".hv-word").first).to_be_attached(timeout=120_000)
         return page
 
     yield open_page

@@ -80,7 +80,9 @@ def evidence_choices(readings: Sequence[ModelReading]) -> list[viewer.Choice]:
         others = {label: title for label, title in titles.items() if label != target}
         usual = _("its usual rival") if method == "phrases" else _("all the others")
         against = same_label(place.against, list(others)) or ""
-        choices.append(viewer.Choice("against", _("Weigh it against"), {"": usual} | others, against))
+        choices.append(
+            viewer.Choice("against", _("Weigh it against"), {"": usual} | others, against)
+        )
     return choices
 
 
@@ -176,7 +178,9 @@ class EvidenceView:
     def _drawing(self) -> Drawing:
         if self._missing() or not self.requests:
             return self.draw([reading.explanation for reading in self.readings])
-        return self.draw([each.evidence.get(wanted, each.explanation) for each, wanted in self._pairs()])
+        return self.draw(
+            [each.evidence.get(wanted, each.explanation) for each, wanted in self._pairs()]
+        )
 
     def _work_out(self) -> None:
         missing = self._missing()
@@ -215,8 +219,8 @@ class EvidenceView:
                 wishes.has_stopped = False
             case {"kind": "export", "form": "html"}:
                 wishes.is_exporting = True
-            case {"kind": "choose", "name": "method", "value": method} if (
-                method in get_args(EvidenceMethod)
+            case {"kind": "choose", "name": "method", "value": method} if method in get_args(
+                EvidenceMethod
             ):
                 place.method = method
             case {"kind": "choose", "name": "target", "value": str(label)}:
