@@ -143,6 +143,7 @@ def _layer(layer: Layer, numbers: _Numbers) -> Json:
         "phrases": {phrase.start: phrase.stop for phrase in layer.phrases},
         "reasons": layer.reasons,
         "spread": [round(100 * each) for each in layer.spread],
+        "spreadNote": layer.spread_note,
     }
 
 

@@ -100,16 +100,6 @@ def _attribute(value: object) -> str:
     return escape(str(value))
 
 
-def cut_to(text: str, room: float) -> str:
-    """The text, with its middle left out if it is wider than `room` ems: names differ at an end."""
-    found = letters(" ".join(text.split()))
-    kept, line = min(len(found), 200), "".join(found)
-    while ems(line) > room and kept > 1:
-        kept -= 1
-        line = "".join([*found[: kept // 2], "…", *found[kept // 2 - kept :]])
-    return line
-
-
 def wrapped(spans: Iterable[Span], room: float, *, is_bold: bool = False) -> list[list[Box]]:
     """Lines of at most `room` ems. They break at spaces, and inside a word only if they must."""
     lines: list[list[Box]] = []

@@ -32,9 +32,10 @@ from han_viz.render.layers import (
     evidence_layer,
     evidence_scale,
     largest,
+    phrase_totals,
     text_layer,
 )
-from han_viz.render.wording import percent, shorten, signed
+from han_viz.render.wording import percent, signed
 from han_viz.results.comparison import Comparison, Measure, MultiComparison
 from han_viz.results.measures import top_tokens
 from han_viz.results.series import series_numbers
@@ -209,28 +210,30 @@ def _mean_panel(many: MultiComparison, panels: Sequence[Panel]) -> Panel:
     for side, measure in _measures(many).items():
         own = [panel.layers[_LAYER_NAMES[side]] for panel in panels]
         number, widest = own[0].scale.number, max(measure.spread)
-        note, spread = own[0].note, []
+        spread, spread_note = [], ""
         if widest > _NOTICEABLE:
-            spread = [each / widest for each in measure.spread]
-            note += " " + _(
-                "A line over a word shows how far the models differ. The thickest is a standard "
+            spread = [each / widest if each > widest / 3 else 0 for each in measure.spread]
+            spread_note = _(
+                "Lines over words show where the models differ most. The thickest is a standard "
                 "deviation of {amount}.",
                 amount=number(widest).lstrip("+"),
             )
+        shared = set.intersection(*({*layer.phrases} for layer in own))
+        phrases = [run for run in own[0].phrases if run in shared]
         columns = [*zip(*measure.values, strict=True)]
         layers[_LAYER_NAMES[side]] = replace(
             own[0],
-            values=measure.mean,
+            values=phrase_totals(measure.mean, phrases),
             bars=[fmean(bars) for bars in zip(*(layer.bars for layer in own), strict=True)],
             scale=replace(own[0].scale, floor=0),
-            note=note.strip(),
             details=[
                 Detail(_("Lowest: {amount}", amount="{}"), [*map(min, columns)], number),
                 Detail(_("Highest: {amount}", amount="{}"), [*map(max, columns)], number),
             ],
-            phrases=(),
+            phrases=phrases,
             reasons=(),
             spread=spread,
+            spread_note=spread_note,
         )
     title = _("Mean of the models")
     return _summary_panel(panels, Heading(name=title, line=title, is_model=False), layers)
@@ -373,7 +376,7 @@ def _agreement(many: MultiComparison, side: Side, measure: Measure) -> Grid:
     rows, columns = [*many.names], series_numbers(many.names)
     if columns is None:  # names would not fit above the columns, so the models are numbered
         columns = [str(number) for number in range(1, len(rows) + 1)]
-        rows = [f"{number}. {shorten(name, 60)}" for number, name in enumerate(rows, 1)]
+        rows = [f"{number}. {name}" for number, name in enumerate(rows, 1)]
     number = "{:z.2f}".format
     if side == "evidence":
         title, cells = _("Rank correlation of evidence"), measure.rank_correlation

@@ -65,7 +65,7 @@ def draw(result: Result | Sequence[Explanation], cards: Cards | None = None) -> 
             charts.append(_waterfall(explanation, panel, index))
     names = ", ".join(dict.fromkeys(each.model.name for each in explanations))
     return Drawing(
-        title=_("Attention of {names}", names=names),
+        title=_("How {names} read the text", names=names),
         panels=panels,
         arrangements=[Arrangement("side", _("Side by side"), range(len(panels)))],
         results=explanations,

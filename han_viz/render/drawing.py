@@ -98,6 +98,7 @@ class Layer:
     phrases: Sequence[range] = ()  # runs of words that are drawn as one
     reasons: Sequence[Reason] = ()  # the sentence above the picture, in pieces
     spread: Sequence[float] = ()  # from 0 to 1: how far several models differ on each word
+    spread_note: str = ""  # only the viewer draws the spread, and so only it shows this
 
     @property
     def reasons_line(self) -> str:

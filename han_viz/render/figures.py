@@ -12,7 +12,7 @@ from han_viz.render.compared import draw_models
 from han_viz.render.draw import draw
 from han_viz.render.drawing import Bars, Grid, Panel, Result, Scale, View
 from han_viz.render.export import chosen_view
-from han_viz.render.fonts import ems
+from han_viz.render.fonts import cut_to, ems
 from han_viz.render.paper import chart_notices, chart_title, heatmap_title
 from han_viz.render.score_charts import REPORT_KINDS, report_figure
 from han_viz.render.wording import percent, shorten
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _FITS, _WINDOW = 64, 40  # a matrix with more columns than fit shows a window of them
 _TITLE_HEIGHT, _LINE_HEIGHT = 68, 16
 _LINE_LENGTH = 100  # letters that fit Plotly's usual width
+_NAME_EMS = 22  # the room for a model's name
 _BARE_AXIS = {"showgrid": False, "zeroline": False, "ticks": ""}
 
 
@@ -178,7 +179,7 @@ def _grid(grid: Grid) -> Figure:
         str(place): f"<s>{literal(word)}</s>" if place in unread else literal(word)
         for place, word in enumerate(grid.columns)
     }
-    rows = {str(place): literal(shorten(name, 48)) for place, name in enumerate(grid.rows)}
+    rows = {str(place): literal(cut_to(name, _NAME_EMS)) for place, name in enumerate(grid.rows)}
     is_share = scale.number is percent
     cells = {
         "type": "heatmap",
@@ -198,7 +199,7 @@ def _grid(grid: Grid) -> Figure:
     slides = len(columns) > _FITS
     top, bottom = 14 + _pixels(grid.columns), 70 if slides else 10
     height = max(4, len(rows)) * (24 if len(rows) <= 12 else 16)
-    left = 16 + _pixels([shorten(name, 48) for name in grid.rows])
+    left = 16 + _pixels([cut_to(name, _NAME_EMS) for name in grid.rows])
     layout = {
         "height": top + height + bottom,
         "margin": margins(left=left, right=66, top=top, bottom=bottom),
@@ -248,7 +249,7 @@ def _probabilities(chart: Bars) -> Figure:
         trace |= {"type": "scatter", "mode": "lines+markers", "x": [*map(int, epochs)], "y": values}
         layout = {"height": 280, "margin": margins(62, 14, 14, 48), "yaxis": shares}
         return charts.figure([trace], layout | {"xaxis": _BARE_AXIS | {"tickformat": "d"}})
-    labels = [shorten(name, 48) for name in names]
+    labels = [cut_to(name, _NAME_EMS) for name in names]
     trace |= {"type": "bar", "orientation": "h", "x": values, "y": places}
     ticks = {"tickvals": places, "ticktext": [*map(literal, labels)], "autorange": "reversed"}
     layout = {

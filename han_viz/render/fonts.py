@@ -35,6 +35,16 @@ def ems(text: str, *, is_bold: bool = False) -> float:
     return total
 
 
+def cut_to(text: str, room: float) -> str:
+    """The text, with its middle left out if it is wider than `room` ems: names differ at an end."""
+    found = letters(" ".join(text.split()))
+    kept, line = min(len(found), 200), "".join(found)
+    while ems(line) > room and kept > 1:
+        kept -= 1
+        line = "".join([*found[: kept // 2], "…", *found[kept // 2 - kept :]])
+    return line
+
+
 def is_in_own_fonts(text: str) -> bool:
     return all(_measured(letter, False) is not None for letter in letters(text))
 

@@ -16,10 +16,14 @@ _PREAMBLE = r"""% Made with han-viz, for xelatex or pdflatex. For a paper, copy 
 \documentclass{article}
 \usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
-\usepackage{xcolor}
-\usepackage[normalem]{ulem}"""
+\usepackage{xcolor}"""
 _COMMANDS = r"""\newcommand{\hvword}[2]{{\setlength{\fboxsep}{0pt}\colorbox{#1}{\strut#2}}}
 \newcommand{\hvlined}[2]{{\sbox0{#2}\usebox0\llap{\color{#1}\rule[-\dp0]{\wd0}{.8pt}}}}
+\newcommand{\hvstruck}[1]{{\sbox0{#1}\rlap{\rule[.5ex]{\wd0}{.5pt}}\usebox0}}
+\newcommand{\hvunder}[3]{{\sbox0{#3}\rlap{\raisebox{#1}[0pt][0pt]{\hbox to\wd0{%
+  \cleaders\hbox{\tiny#2}\hfil}}}\usebox0}}
+\newcommand{\hvdotted}{\hvunder{-.5ex}{.}}
+\newcommand{\hvwavy}{\hvunder{-.7ex}{$\sim$\kern-.2em}}
 \newcommand{\hvbar}[2]{\makebox[3em][l]{\color{#1}\rule{#2em}{1.3ex}}}
 \newcommand{\hvrow}[3]{\par\smallskip\noindent\hangindent=8em
   \makebox[8em]{\hvsmall\makebox[2em][l]{#1}#2\hfill#3\quad}}
@@ -43,7 +47,7 @@ _ESCAPES = {character: rf"\{character}" for character in "$%_&#{}"} | {
 }
 _HANGUL = regex.compile(r"[가-힣ㄱ-ㅣ]")
 _IN_EVERY_FONT = regex.compile(r"[ -~¡-¬®-ÿŒœŠšŽžŁł‘’“”–—…€•]")
-_MARKS = {"unknown": r"\dotuline", "corrected": r"\uwave", "unread": r"\sout"}
+_MARKS = {"unknown": r"\hvdotted", "corrected": r"\hvwavy", "unread": r"\hvstruck"}
 _LONGEST_BOX = 24  # letters; a box never breaks
 
 

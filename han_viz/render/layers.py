@@ -231,7 +231,7 @@ def _hop_layer(words: Words, number: int, weights: Sequence[float]) -> Layer:
 def evidence_layer(words: Words) -> Layer:
     """For and against: each phrase's evidence, or each word's if the method has no phrases."""
     explanation = words.explanation
-    values = [*words.by_word([token.evidence or 0.0 for token in explanation.tokens])]
+    values = words.by_word([token.evidence or 0.0 for token in explanation.tokens])
     bars = [
         total if sentence.evidence is None else sentence.evidence
         for sentence, total in zip(explanation.sentences, words.by_row(values), strict=True)
@@ -242,8 +242,8 @@ def evidence_layer(words: Words) -> Layer:
         if phrases:  # another model's tokens may have joined two phrases' words
             run = range(max(run.start, phrases[-1].stop), run.stop)
         if len(run) > 1:
-            values[run.start : run.stop] = [sum(values[run.start : run.stop])] * len(run)
             phrases.append(run)
+    values = phrase_totals(values, phrases)
     scale = evidence_scale(explanation, largest(values))
     return Layer(
         values=values,
@@ -257,7 +257,7 @@ def evidence_layer(words: Words) -> Layer:
         ),
         note=_(_EVIDENCE_NOTES.get(explanation.method, "")),
         bar_title=_("Sentence evidence"),
-        tips=evidence_tips(explanation),
+        tips=_evidence_tips(explanation),
         phrases=phrases,
         reasons=[
             Reason(text, scale.colour(phrase.evidence) if phrase else "")
@@ -266,7 +266,15 @@ def evidence_layer(words: Words) -> Layer:
     )
 
 
-def evidence_tips(explanation: Explanation) -> tuple[str, str]:
+def phrase_totals(values: Sequence[float], phrases: Iterable[range]) -> list[float]:
+    """The words' values, with each word of a phrase given the whole phrase's."""
+    totals = [*values]
+    for run in phrases:
+        totals[run.start : run.stop] = [sum(values[run.start : run.stop])] * len(run)
+    return totals
+
+
+def _evidence_tips(explanation: Explanation) -> tuple[str, str]:
     """What a number above zero means, and what one below."""
     target, rival = _short(_target(explanation)) or _("the verdict"), _rival(explanation)
     above = _("{amount} toward {label}", amount="{}", label=target)

@@ -9,7 +9,8 @@ from han_viz.render import fonts
 
 MAX_PNG_PIXELS = 60_000_000
 _DOTS_AN_INCH = (288, 192, 96)  # a PNG gets the finest that stays within the limit
-_OWN_FAMILIES = "Liberation Sans, Han Viz Hangul"
+_TEXT = re.compile(">[^<]+")
+_HANGUL = re.compile("[가-힣ㄱ-ㅣ]+")
 _SIZE = re.compile(r'<svg [^>]*?\bwidth="([\d.]+)(pt)?" height="([\d.]+)')
 # The figure goes in as data, so nothing in a text is read as Typst.
 _DOCUMENT = b"""#set page(width: auto, height: auto, margin: 0pt)
@@ -28,13 +29,19 @@ def printed(svg: str, form: Literal["png", "pdf"]) -> bytes:
         raise HanVizError(
             _("The figure is too large for a PNG. Export it as SVG or PDF, or shorten the text.")
         )
-    figure = re.sub(r'font-family="[^"]*"', f'font-family="{_OWN_FAMILIES}"', svg, count=1)
     needs_others = not all(map(fonts.is_in_own_fonts, {*svg} - {"\n"}))
     drawn = typst.compile(
         _DOCUMENT,
         font_paths=typst.Fonts(needs_others, font_paths=[fonts.FOLDER]),
         format=form,
         ppi=float(dots or 96),
-        sys_inputs={"figure": figure, "width": str(width)},
+        sys_inputs={"figure": _in_own_fonts(svg), "width": str(width)},
     )
     return drawn[0] if isinstance(drawn, list) else drawn
+
+
+def _in_own_fonts(svg: str) -> str:
+    """Typst takes the first family that it has, and fills that one's gaps from any other font."""
+    latin = re.sub(r'font-family="[^"]*"', 'font-family="Liberation Sans"', svg, count=1)
+    hangul = r'<tspan font-family="Han Viz Hangul">\g<0></tspan>'
+    return _TEXT.sub(lambda text: _HANGUL.sub(hangul, text[0]), latin)

@@ -13,12 +13,11 @@ from han_viz.render.canvas import (
     TEXT_SIZE,
     Box,
     Canvas,
-    cut_to,
     wrapped,
 )
 from han_viz.render.colours import UNDERLINED, colour
 from han_viz.render.drawing import Bars, Drawing, Grid, Layer, Panel, Scale, Span, View
-from han_viz.render.fonts import ems
+from han_viz.render.fonts import cut_to, ems
 from han_viz.render.paper import (
     Paper,
     chart_notices,

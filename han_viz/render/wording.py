@@ -15,6 +15,7 @@ _ARCHITECTURES = {
 }
 _METHODS = {
     "attention": N_("attention"),
+    "phrases": N_("phrases"),
     "contribution": N_("contribution"),
     "occlusion": N_("occlusion"),
     "gradients": N_("gradients"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,11 @@ from streamlit.components.v1 import declare_component
 Event = Mapping[str, Any]
 
 _LOADER = """export default async function ({ data, ...component }) {
-  const { mount } = await import(new URL("%s", document.baseURI));
-  mount(JSON.parse(new TextDecoder().decode(data)), component);
+  component.parentElement.latestData = data;
+  const stream = new Blob([data]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const loading = import(new URL("%s", document.baseURI));
+  const [message, { mount }] = await Promise.all([new Response(stream).json(), loading]);
+  if (component.parentElement.latestData === data) mount(message, component);
 }
 """
 
@@ -55,7 +59,8 @@ def mount(
     # Registering the same definition again is harmless, and it belongs to the running server.
     component = st.components.v2.component(Path(module).stem, js=_LOADER % module)
     whole = {**message, "key": key, "confirmedId": st.session_state.get(confirmed, 0)}
-    component(key=key, data=compact_json(whole), on_log_change=take_events)
+    data = zlib.compress(compact_json(whole), level=3)  # a drawing shrinks to a quarter
+    component(key=key, data=data, on_log_change=take_events)
     if take_events():  # a run that was cut short did not get to its callbacks
         st.rerun()
 

@@ -4,7 +4,7 @@ import { colourOf, scaleKey } from "./heatmap.js";
 import { withTerms } from "./tips.js";
 import { shownArrangement, shownFrame, shownPage, shownSide } from "./view.js";
 
-const MOST_LEVEL_COLUMNS = 12; // above more columns, the labels are turned on end
+const MOST_LEVEL_COLUMNS = 16; // above more columns, the labels are turned on end
 
 export function factList({ drawing, view }) {
   const facts = drawing.facts.filter(({ sides }) => sides.includes(shownSide(drawing, view)));

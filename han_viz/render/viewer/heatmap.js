@@ -122,7 +122,7 @@ export function legend(viewer, panels) {
       h("span", { class: "hv-measure" }, withTerms(layer.title, drawing.terms)),
       scaleKey(layer.scale),
       Object.entries(drawing.labels.marks).map(([mark, title]) => marks.has(mark) && h("span", { class: `hv-${mark}` }, title))),
-    layer.note && h("p", { class: "hv-note" }, layer.note));
+    h("p", { class: "hv-note" }, `${layer.note} ${layer.spreadNote}`.trim()));
 }
 
 // The word that a key moves to, from this one.

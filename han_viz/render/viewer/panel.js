@@ -54,8 +54,9 @@ function probabilityBars(probabilities) {
       h("span", {}, each.number))));
 }
 
-function modelCard({ card, probabilities }) {
+function modelCard({ architecture, card, probabilities }) {
   return h("div", { class: "hv-card" },
+    architecture && h("b", {}, architecture),
     card.map((line) => h("p", {}, line)),
     probabilities.length > PROBABILITIES_IN_HEADING && probabilityBars(probabilities));
 }
