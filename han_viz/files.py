@@ -1,6 +1,7 @@
 """Reading files, and finding those that come with the package."""
 
 import errno
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -85,15 +86,18 @@ def encoding_of(data: bytes) -> str:
         # or a line feed is an even offset, which is a boundary in UTF-16 too.
         end = max(data.rfind(mark, 0, ENCODING_BYTES) for mark in b" \n")
         data = data[: end + end % 2]
-    best = from_bytes(
+    matches = from_bytes(
         data,
         steps=1,
         chunk_size=ENCODING_BYTES,  # all of it, since the one Korean word may be anywhere
-        threshold=1.0,
+        threshold=math.inf,  # so that it lists every encoding that reads the bytes
         cp_isolation=[*_ENCODINGS],
         preemptive_behaviour=False,  # a review that quotes "charset=" declares nothing
-    ).best()
-    return "utf-8" if best is None else _ENCODINGS[best.encoding]
+    )
+    # The ranking counts a zero-width space or a few accents against UTF-8. But bytes are hardly
+    # ever valid UTF-8 by chance, so it only chooses among the others.
+    found = [_ENCODINGS[match.encoding] for match in matches]
+    return "utf-8" if "utf-8" in found or not found else found[0]
 
 
 def encoding_notice(name: str, encoding: str) -> str:

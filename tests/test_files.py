@@ -8,7 +8,18 @@ from han_viz.files import decode_file, opened, read_text_file
 
 
 @pytest.mark.parametrize(
-    "text", ["Café", "A naïve décor", "It’s “fine”", "좋다", "👍", "", "charset=cp1252 좋다"]
+    "text",
+    [
+        "Läsä Raçrôfö",
+        "ter\u200brible and ru\u00adde",
+        "Café",
+        "A naïve décor",
+        "It’s “fine”",
+        "좋다",
+        "👍",
+        "",
+        "charset=cp1252 좋다",
+    ],
 )
 def test_utf_8_is_read_without_a_word(text):
     assert decode_file(text.encode(), "file") == (text, ())
@@ -30,11 +41,15 @@ def test_another_encoding_is_found_and_said(text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Läsä Raçrôfö", "utf-8"), ("Nope, it’s love.", "cp1252")]
+    ("text", "encoding"),
+    [
+        ("Nope, it’s love.", "cp1252"),
+        ("내용,정답\n" + "The parcel came early.,good\n" * 80, "cp949"),
+    ],
+    ids=["an apostrophe", "a header"],
 )
 def test_a_few_bytes_that_two_encodings_read_are_never_misread_in_silence(text, encoding):
-    found = decode_file(text.encode(encoding), "file")
-    assert found.text == text or "--encoding" in found.notices[0]
+    assert "--encoding" in decode_file(text.encode(encoding), "file").notices[0]
     assert decode_file(text.encode(encoding), "file", encoding) == (text, ())
 
 

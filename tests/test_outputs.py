@@ -79,7 +79,7 @@ def test_predictions_are_in_the_format_that_their_name_promises(cli, files, tmp_
     assert [*map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())] == records
     assert (tmp_path / "out.tsv").read_text("utf-8-sig").startswith("\t".join(header))
     (tmp_path / "long.txt").write_text("good " * 7_000, "utf-8")
-    flags = "--model", "m", "-o", "out.xlsx"
+    flags = "--model", "han-en", "-o", "out.xlsx"
     assert "Row 2 does not fit" in cli("predict", "long.txt", *flags, status=2).err
 
 

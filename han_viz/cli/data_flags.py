@@ -6,6 +6,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+from han_viz.files import file_errors
+from han_viz.outputs import csv_lines
 from han_viz.progress import printable
 
 
@@ -15,13 +17,18 @@ def add_data(parser: ArgumentParser) -> None:
     layout.add_argument("--text-column", metavar="NAME")
     layout.add_argument("--label-column", metavar="NAME")
     layout.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp949 or cp1252")
+    layout.add_argument(
+        "--separator", metavar="C", help="comma, semicolon, tab, bar, space, none, or a character"
+    )
     layout.add_argument("--sheet", metavar="NAME", help="of a workbook")
     layout.add_argument("--header-row", type=_row, metavar="N|none", help="counted from 1")
 
 
 def layout_of(arguments: Namespace) -> dict[str, Any]:
-    """As keywords for the library."""
-    names = "text_column", "label_column", "encoding", "sheet", "header_row"
+    """The layout's flags, as keywords for the library."""
+    names = ["text_column", "label_column", "encoding", "sheet", "header_row"]
+    if arguments.separator is not None:
+        names.append("separator")
     return {name: getattr(arguments, name) for name in names}
 
 
@@ -39,7 +46,7 @@ def _row(value: str) -> int | str:
 
 
 def print_table(rows: Iterable[Iterable[object]]) -> None:
-    from han_viz.render.sheets import csv_lines
-
     lines = (f"{line[:-2]}\n" for line in csv_lines(rows))  # the system gives its own line ends
-    sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
+    with file_errors("write", "the output"):
+        sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
+        sys.stdout.flush()

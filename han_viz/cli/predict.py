@@ -1,22 +1,22 @@
 """han-viz predict"""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping, Sequence
 
 import han_viz
 from han_viz.checkpoints.catalogue import find_model
 from han_viz.cli.data_flags import add_data, keep_memory_level, layout_of, print_table
 from han_viz.cli.flags import add_device
-from han_viz.cli.streams import remark
-from han_viz.outputs import check_output, writing
+from han_viz.outputs import check_writable, writing
 from han_viz.progress import Progress
-from han_viz.render.remarks import unscored
-from han_viz.render.sheets import prediction_rows, table_format, write_table
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add_data(parser)
-    parser.add_argument("--model", required=True, metavar="M", help="a bundled name or a path")
+    parser.add_argument(
+        "--model",
+        metavar="M",
+        help="a bundled name or a path; default: the everyday model of the texts' language",
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -27,29 +27,29 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from han_viz.data.evaluation import predictions  # it needs torch
+    from han_viz.data import sheets  # these need pandas and torch
+    from han_viz.data.runner import Run
     from han_viz.data.table import open_corpus
 
     keep_memory_level()
-    if arguments.output:
-        inputs = arguments.data, find_model(arguments.model)
-        check_output(arguments.output, table_format(arguments.output), inputs)
-    model, progress = han_viz.load(arguments.model, arguments.device), Progress(shown=True)
-    unread: list[int] = []
+    out, progress, notices = arguments.output, Progress(shown=True), []
+    if out:
+        check_writable(out, [arguments.data, arguments.model and find_model(arguments.model)])
+    model = han_viz.load(arguments.model, arguments.device) if arguments.model else None
     layout = layout_of(arguments)
-    with open_corpus(arguments.data, progress=progress, labelled=False, **layout) as corpus:
-
-        def rows() -> Iterator[tuple[Sequence[str], Mapping[str, float] | None]]:
-            for row, found in predictions(model, progress.track(corpus, "Predicting")):
-                if found is None:
-                    unread.append(row.line)
-                yield row.cells, found
-
-        table = prediction_rows(corpus.table.columns, model.labels, rows())
-        if arguments.output:
-            with writing(arguments.output) as stream:
-                write_table(table, stream, arguments.output)
+    with open_corpus(
+        arguments.data, progress=progress, labelled=False, model=model, **layout
+    ) as corpus:
+        if out:
+            sheets.check_format(corpus.table, out)
+        predictions = Run(corpus, model, progress, arguments.device)
+        labels = predictions.model.labels
+        names = sheets.prediction_names(labels)
+        rows = ((row, sheets.prediction_cells(labels, found)) for row, found in predictions)
+        if out:
+            with writing(out) as stream:
+                notices = sheets.write_table(corpus.table, names, rows, stream, out)
         else:
-            print_table(table)
-    for sentence in unscored(model.name, {}, [], unread):
-        remark(sentence)
+            print_table(sheets.joined_rows(corpus.table, names, rows))
+    for notice in predictions.notices() + notices:
+        progress.say(notice)

@@ -8,33 +8,51 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
+from han_viz.data.prose import Lexicon, prose
 from han_viz.labels import fold, same_label, sentiment
 
 Grid = Sequence[Sequence[str]]
 _Key = TypeVar("_Key")
 
-HEAD_ROWS, _TITLE_ROWS = 220, 20  # that the guesses see, and that may be above the header
+HEAD_ROWS = 220
+"""How many rows the guesses see."""
+
 ONE_COLUMN = "\x1f"  # as the separator: no text has it
-TEXT_NAMES = {"text", "document", "review", "sentence", "content", "본문", "리뷰", "텍스트"}
-_TEXT_HINTS = TEXT_NAMES | {"texts", "reviews", "comment", "comments", "message", "messages"}
-_TEXT_HINTS |= {"feedback", "body", "tweet", "response", "answer"}
-_TEXT_HINTS |= {"내용", "댓글", "의견", "후기", "문장", "응답"}
+SEPARATORS = {
+    "tab": "\t",
+    "semicolon": ";",
+    "bar": "|",
+    "comma": ",",
+    "space": " ",
+    "none": ONE_COLUMN,
+}
+
+_TITLE_ROWS = 20  # that may be above the header
+_TEXT_WORDS = (
+    "text|document|review|sentence|content|comment|message|feedback|body|tweet|"
+    "본문|리뷰|텍스트|내용|댓글|의견|후기|문장"
+)
+_TEXT_NAME = re.compile(rf"(?:(?:{_TEXT_WORDS})s?[ _.-]?)+")
 _LABEL_NAMES = {"label", "labels", "sentiment", "class", "category", "polarity", "target"}
 _LABEL_NAMES |= {"라벨", "레이블", "분류", "감성", "감정", "정답"}
 _LABEL_HINTS = _LABEL_NAMES | {"stars", "rating", "topic", "별점", "평점", "주제"}
-_OTHER_NAMES = {"id", "name", "date", "email", "title", "번호", "이름", "날짜", "제목"}
-_NOTE = re.compile(r"#|sep=|```|[^:]{1,30}: ")  # above a table
+_OTHER_NAMES = {"id", "name", "date", "timestamp", "email", "title", "answer", "response"}
+_OTHER_NAMES |= {"번호", "이름", "날짜", "제목", "응답"}
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
+_NOTE = re.compile(r"#|[^:]{1,30}: ")  # above a table
 _NUMERIC = re.compile(r"[-+\d\s.,:/%T]*\d[%Z]?")
+_SOURCE = re.compile(r"""(?s)\s*[\[{][\[{\s]*(["']).*?\1\s*(?:[,:].*)?[\]}]\s*""")
 
 
 class Layout(NamedTuple):
-    """None leaves a part to be guessed."""
+    """How a file is read. None leaves a part to be guessed."""
 
     encoding: str | None = None
     sheet: str | None = None
     header_row: int | None = None  # counted from 1; 0 if there is none
     text_column: str | None = None
     label_column: str | None = None
+    separator: str | None = None  # one character
 
 
 class Column(NamedTuple):
@@ -42,99 +60,176 @@ class Column(NamedTuple):
     cells: list[str]  # the first ones
 
 
+class SeparatorGuess(NamedTuple):
+    separator: str
+    rival: str | None = None  # one that nearly every row holds, in a file read as one column
+
+
+class HeaderGuess(NamedTuple):
+    row: int  # counted from 1; 0 if there is none
+    is_sure: bool
+
+
 def likeliest(merits: Mapping[_Key, float]) -> list[_Key]:
-    """The best first, then any that are about as good. With just one, there is no doubt."""
+    """The best key first, then any that are about as good. With just one, there is no doubt."""
     ranked = sorted(merits, key=lambda key: -merits[key])
     return [key for key in ranked if 2 * merits[key] > merits[ranked[0]]]
 
 
-def _names(cells: Sequence[str], wanted: Layout) -> int:
+def is_text_name(name: str) -> bool:
+    """Whether a folded name is one such as review, review_text, 리뷰내용 or attributes.body."""
+    return bool(_TEXT_NAME.fullmatch(name.rpartition(".")[2]))
+
+
+def _count_names(cells: Sequence[str], wanted: Layout) -> int:
     """How many of the text and the label these cells name. The user's own names count double."""
-    found = {fold(cell[:300]) for cell in cells}
-    asked = sum(fold(name) in found for name in (wanted.text_column, wanted.label_column) if name)
-    return bool(found & _TEXT_HINTS) + bool(found & _LABEL_HINTS) + 2 * asked
+    names = {fold(cell[:300]) for cell in cells}
+    asked = sum(fold(name) in names for name in (wanted.text_column, wanted.label_column) if name)
+    has_text = any(is_text_name(name) for name in names if " " not in name or len(name) < 20)
+    return has_text + bool(names & _LABEL_HINTS) + 2 * asked
 
 
-def _letters(cells: Sequence[str], most: int) -> int:
-    """Of the different cells. One word, such as an id or a label, counts for little."""
-    return sum(sum(map(str.isalpha, c[:most])) * (3 if " " in c.strip() else 1) for c in {*cells})
+def guess_separator(lines: Sequence[str], wanted: Layout, is_txt: bool) -> SeparatorGuess:
+    """The separator that cuts out a header, or else that cuts the most rows evenly."""
+    merits, rival = {ONE_COLUMN: 0.0}, None
+    is_all_quoted = any(re.fullmatch(r'"[^"]*"(?: "[^"]*")+\s*', line) for line in lines[:1])
+    for separator in "\t;|, " if is_all_quoted else "\t;|,":  # R quotes, and parts by spaces
+        rows = [row for row in csv.reader(lines, delimiter=separator) if any(row)]
+        cut = [row for row in rows if len(row) > 1]
+        if not cut:
+            continue
+        titles = rows.index(cut[0])
+        width = Counter(map(len, cut)).most_common(1)[0][0]
+        even = [row for row in cut if len(row) == width]
+        most = max(2, titles, 0.8 * (len(rows) - titles))
+        headers = rows[:_TITLE_ROWS] if len(cut) >= most else rows[:1]
+        if any(len(row) > 1 and _count_names(row, wanted) for row in headers):
+            merits[separator] = 2 + len(even) / len(rows)
+        elif len(even) >= most and not _cuts_prose(separator, even, is_txt):
+            merits[separator] = 1 + len(even) / len(rows)
+        elif len(cut) >= most and not is_txt:
+            rival = separator
+    best = max(merits, key=merits.__getitem__)
+    return SeparatorGuess(best, rival if best == ONE_COLUMN else None)
 
 
-def guess_separator(lines: Sequence[str], wanted: Layout, is_prose: bool) -> tuple[str, int]:
-    """With the usual number of cells. Prose has commas too, so it is cut only under a header."""
-    merits = {(ONE_COLUMN, 1): 1}
-    for separator in "\t,;|":
-        rows = [row for row in csv.reader(lines, delimiter=separator) if any(row)] or [[]]
-        top = next((i for i, row in enumerate(rows[:_TITLE_ROWS]) if len(row) > 1), 0)
-        width, count = Counter(map(len, rows[top:])).most_common(1)[0]
-        is_regular = width > 1 and count >= max(2, 0.8 * (len(rows) - top), 4 * top - 7)
-        reach = _TITLE_ROWS if is_regular or not is_prose else 1
-        named = [row for row in rows[:reach] if _names(row, wanted)]
-        if named and (len(named[0]) > 1 or (is_regular and len(named) > 1)):
-            merits[separator, max(map(len, named[:2]))] = 3 + is_regular
-        elif is_regular and not named and (separator == "\t" or not is_prose):
-            merits[separator, width] = 2
-    return likeliest(merits)[0]
+def _cuts_prose(separator: str, rows: Grid, is_txt: bool) -> bool:
+    """Whether the separator is only punctuation, by a space after it or by the file's suffix."""
+    if separator == "\t":
+        return False
+    for column in zip(*rows[1:], strict=True):
+        if all(_NUMERIC.fullmatch(cell.strip()) or sentiment(cell) for cell in column):
+            return False
+    return is_txt or 2 * sum(row[1].startswith(" ") for row in rows) >= len(rows)
 
 
-def guess_header(head: Grid, wanted: Layout) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header. A lower row needs better names to win."""
-    rows = [(n, cells) for n, cells in enumerate(head, 1) if "".join(cells).strip()] or [(1, [""])]
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
-    usual = Counter(filled).most_common(1)[0][0]
-    full = (i for i, n in enumerate(filled) if 2 * n > usual or _names(rows[i][1], wanted))
-    first = next(full, 0)
+def guess_header(head: Grid, wanted: Layout) -> HeaderGuess:
+    """The header's row. A row that may be either a header or a text is taken as a text."""
+    rows = {n: cells for n, cells in enumerate(head, 1) if "".join(cells).strip()}
+    if not rows:
+        return HeaderGuess(0, is_sure=True)
+    filled = {n: sum(bool(cell.strip()) for cell in cells) for n, cells in rows.items()}
+    if max(filled.values()) == 1:
+        return _header_of_one_column({n: "".join(cells) for n, cells in rows.items()}, wanted)
+    usual = Counter(filled.values()).most_common(1)[0][0]
+    names = {n: _count_names(rows[n], wanted) for n in [*rows][:_TITLE_ROWS]}
+    full = (n for n in names if 2 * filled[n] > usual or (names[n] and filled[n] > 1))
+    first = next(full, min(rows))
 
-    def merit(index: int) -> int:
-        number, cells = rows[index]
-        below = [row for _, row in rows[index + 1 :] if row != cells]
-        columns = [column for column in zip_longest(cells, *below, fillvalue="") if column[0]]
-        names = _names([top for top, *rest in columns if usual == 1 or top not in rest], wanted)
-        is_data = any(len(c) > 40 or _NUMERIC.fullmatch(c) or c in rest for c, *rest in columns)
-        if index == first:
-            is_header = names or any(map(_is_headed, columns)) or (usual > 1 and not is_data)
-            return 2 * names + 3 * bool(is_header)
-        above = rows[index - 1]
-        is_apart = index < first + 5 and (number > above[0] + 1 or bool(_NOTE.match(above[1][0])))
-        return 2 * (names + is_apart) if names and not is_data and (usual > 1 or is_apart) else 0
+    def signs(number: int) -> int:
+        below = [cells for n, cells in rows.items() if n > number and cells != rows[number]]
+        return sum(map(_sign_of_header, zip_longest(rows[number], *below, fillvalue="")))
 
-    best = max(range(first, max(first + 1, min(len(rows), _TITLE_ROWS))), key=merit)
-    return rows[best][0], merit(best) > 0
-
-
-def _is_headed(column: Sequence[str]) -> bool:
-    """By a question over answers, by words over numbers, or by a name that tables often have."""
-    top, *rest = map(str.strip, column)
-    asks = top.endswith("?") and sum(cell.endswith("?") for cell in rest) < len(rest) / 5
-    counts = any(rest) and all(map(_NUMERIC.fullmatch, filter(None, rest)))
-    return asks or (counts and not _NUMERIC.fullmatch(top)) or fold(top) in _OTHER_NAMES
+    # A lower row wins by its names: by two more, if the first could be a header, and is adjacent.
+    needed = names[first] + (2 if signs(first) >= 0 and first + 1 in rows else 1)
+    lower = [n for n in names if n > first and names[n] >= needed and signs(n) > 0]
+    lower = [n for n in lower if not any(map(_is_statement, rows[n]))]
+    best = max(lower, key=names.__getitem__, default=first)
+    is_asked = names[best] > _count_names(rows[best], Layout())
+    if is_asked or signs(best) > 0:
+        is_named = names[best] > 0 or any(fold(cell) in _OTHER_NAMES for cell in rows[best])
+        return HeaderGuess(best, is_sure=is_named or signs(best) > 1)
+    return HeaderGuess(0, is_sure=signs(best) < 0 and any(map(_is_statement, rows[best])))
 
 
-def sheet_merit(head: Grid, wanted: Layout) -> float:
-    top, is_header = guess_header(head, wanted)
-    names = _names(head[top - 1], wanted) if is_header else 0
-    columns = zip(*head[top - 1 + is_header :], strict=False)
-    letters = max((1 + _letters(cells, 40) for cells in columns), default=0)
-    return math.sqrt(letters) * (1 + is_header) * math.pow(3, names)
+def _sign_of_header(column: Sequence[str]) -> int:
+    """Above 0 if the top cell is a name, or unlike those below it; -1 if it is like them."""
+    top, *others = (cell.strip() for cell in column)
+    below = [cell for cell in others if cell]
+    if not top:
+        return 0
+    if top in below or _NUMERIC.fullmatch(top):
+        return -1
+    name = fold(top[:300])
+    if is_text_name(name) or name in _LABEL_HINTS or name in _OTHER_NAMES:
+        return 1
+    heads_numbers = all(map(_NUMERIC.fullmatch, below))
+    heads_sentences = " " not in top and 2 * sum(" " in cell for cell in below) > len(below)
+    return int(bool(below) and (heads_numbers or heads_sentences))
 
 
-def guess_text(columns: Sequence[Column]) -> list[int]:
-    named = {i: (name in TEXT_NAMES) + (name == "text") for i, (name, _) in enumerate(columns)}
-    letters = {
-        i: (1 + _letters(cells, 2000)) * (3 if name in _TEXT_HINTS else name not in _LABEL_NAMES)
-        for i, (name, cells) in enumerate(columns)
-    }
-    return likeliest(named) or likeliest(letters)
+def _header_of_one_column(cells: Mapping[int, str], wanted: Layout) -> HeaderGuess:
+    """Only a name is a header here: at the top, or set apart below a title or notes."""
+    first = min(cells)
+    for number, cell in [*cells.items()][:5]:
+        above = cells.get(number - 1)
+        if (above is None or _NOTE.match(above)) and _count_names([cell], wanted):
+            return HeaderGuess(number, is_sure=True)
+    if fold(cells[first]) in _OTHER_NAMES or _IDENTIFIER.fullmatch(cells[first].strip()):
+        return HeaderGuess(first, is_sure=False)
+    return HeaderGuess(0, is_sure=_is_statement(cells[first]))
+
+
+def _is_statement(cell: str) -> bool:
+    """Whether a cell ends as a text does, and a column's name or question does not."""
+    return cell.rstrip().endswith((".", "!", "요", "니다")) and " " in cell.strip()
+
+
+def holds_source(column: Column) -> bool:
+    """Whether the cells are lists or objects, as JSON or Python writes them."""
+    filled = [cell for cell in column.cells if cell.strip()]
+    sources = [cell for cell in filled if _SOURCE.fullmatch(cell[:1000] + cell[1000:][-1:])]
+    return 2 * len(sources) > len(filled)
+
+
+def text_merit(column: Column, lexicon: Lexicon) -> float:
+    """How much a column reads as prose. A name such as review weighs enough to break a tie."""
+    merit = prose(column.cells, lexicon)
+    if is_text_name(column.name):
+        return merit * (12 if column.name == "text" else 4)
+    if column.name in _LABEL_NAMES or holds_source(column):
+        return 0
+    filled = [cell.strip() for cell in column.cells if cell.strip()]
+    is_category = 2 * len({*filled}) <= len(filled) and not any(" " in cell for cell in filled)
+    return 0 if is_category else merit
+
+
+def sheet_merit(head: Grid, wanted: Layout, lexicon: Lexicon) -> float:
+    """A sheet's merit is that of its best column, and grows with its rows and its header."""
+    top = guess_header(head, wanted).row
+    header, rows = head[top - 1] if top else [], [*filter(any, head[top:])]
+    columns = zip_longest(header, *rows, fillvalue="")
+    merits = [text_merit(Column(fold(name), cells), lexicon) for name, *cells in columns]
+    names = _count_names(header, wanted)
+    return (0.1 + max(merits, default=0)) * math.sqrt(len(rows)) * (1 + names)
 
 
 def label_merit(column: Column, known: Sequence[str], needs_name: bool) -> int:
-    """A flag or a city is no label: it takes a name, or values that a model `known`s. Where no
-    name is needed, a few short values will do."""
-    name, values = column.name * needs_name, {fold(cell[:80]) for cell in column.cells} - {""}
+    """How likely a column is to hold labels. A flag or a city does not.
+
+    It takes a label's name, or values that are `known` to a model or are words for sentiments.
+    Where no name is needed, a few short values will do.
+    """
+    name = column.name.rpartition(".")[2] if needs_name else ""
+    values = {fold(cell[:80]) for cell in column.cells} - {""}
     if name == "label":
         return 16
-    if 2 * sum(bool(sentiment(v) or same_label(v, known)) for v in values) > len(values):
+    recognised = [value for value in values if sentiment(value) or same_label(value, known)]
+    if 2 * len(recognised) > len(values):
         return 8 if name in _LABEL_NAMES else 4
+    if name in _LABEL_NAMES:
+        return 2
     if needs_name:
-        return (name in _LABEL_NAMES) + (name in _LABEL_HINTS)
-    return 0 < len(values) <= max(2, len(column.cells) // 2) and max(map(len, values)) <= 40
+        return int(name in _LABEL_HINTS)
+    are_few = 0 < len(values) <= max(2, len(column.cells) // 2)
+    return int(are_few and max(map(len, values)) <= 40)

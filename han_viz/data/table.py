@@ -3,38 +3,58 @@
 import os
 import re
 import shutil
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from han_viz.data import layout, sources
-from han_viz.data.layout import HEAD_ROWS, Column, Layout
+from han_viz.data.json_rows import is_json, json_rows
+from han_viz.data.layout import HEAD_ROWS, ONE_COLUMN, SEPARATORS, Column, Layout
+from han_viz.data.prose import Lexicon
+from han_viz.data.remarks import Remarks, choices, header_doubt, layout_line, separator_title
 from han_viz.errors import HanVizError
-from han_viz.files import ENCODING_BYTES, PathLike, check_text, encoding_of, opened
+from han_viz.files import (
+    ENCODING_BYTES,
+    PathLike,
+    check_text,
+    encoding_notice,
+    encoding_of,
+    file_errors,
+    opened,
+)
 from han_viz.i18n import N_, _
 from han_viz.labels import fold, tidy
 from han_viz.progress import Progress
-from han_viz.render.remarks import Remarks, layout_line
+from han_viz.text.language import commonest_language
+
+if TYPE_CHECKING:
+    from han_viz.data.workbook import Workbook
+    from han_viz.model import Model
 
 _Data = Path | bytes | pd.DataFrame
-_TOTAL = "(?:grand |sub)?(?:totals?|sum|합계|총계|소계|총)"
-_NO_TEXT = re.compile(rf"(?i)\s*(?:```\w*|[ :]*---[ :-]*|{_TOTAL}(?:[ :]*\d[\d\W]*\w{{0,8}}| ))\s*")
-_DAMAGE = re.compile("[\0\ufffd]|â€")  # the last is UTF-8's punctuation, read as Windows-1252
-_CP1252_DAMAGE = re.compile(f"{_DAMAGE.pattern}|[¡¤°-Èê-í][¡-¿]|[°-È][À-þ]")  # and Korean, so read
+_Rows = Callable[[Remarks], Iterable[Sequence[str]]]
+"""Gives all the rows from the first, with no cells for a blank line, and notes their flaws."""
+
+_DAMAGE = re.compile("[\0\ufffd]")
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _OLD_EXCEL = N_("{name} is an old or locked Excel file. Save it as plain xlsx or CSV.")
 _NO_ROWS = N_("{name} has no rows. Give CSV, TSV, JSON, xlsx, or a text on each line.")
-_WIDE_ROW = N_(
-    "{name}, row {row}, has more cells than the header. Put quotation marks around a text that "
-    "contains {separator!r}, or set the header row."
+_UNCUT = N_(
+    "Each row was read as one text, though most hold {separators}. If those part columns, set "
+    "the separator (--separator)."
+)
+_ROW_NAMES = N_("The header is one cell short, so the first column was taken as the rows' names.")
+_SOURCE = N_(
+    "The cells of '{column}' are lists or objects, not texts. Join the words of each into one "
+    "text, or choose another column."
 )
 
 
@@ -45,105 +65,200 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
 
+class Record(NamedTuple):
+    """A row before its text and label are chosen."""
+
+    line: int
+    cells: list[str]  # one for each column
+    is_long: bool  # it had more, so that only the last column is surely whole
+
+
 class Table:
-    """Only the head is read at first. A whole pass sets `count` and `remarks`."""
+    """The rows of a file or DataFrame, under the `wanted` layout and guesses at the rest of it.
+
+    Only the head is read at first. A whole pass sets `count` and `remarks`.
+    """
 
     def __init__(self, data: _Data, name: str, wanted: Layout) -> None:
-        self.name, self.layout, self.count, self.remarks = name, Layout(), 0, Remarks()
-        self.columns, self.sheets, self.likely_sheets = list[str](), list[str](), list[str]()
-        self._separator, self.first_row = "", 0  # 0 where the format itself names the columns
-        self._rows = self._open(data, wanted)
-        self.head = [*islice(self._rows(), max(HEAD_ROWS, wanted.header_row or 0))]
-        if self._separator or self.sheets:
-            self._find_header(wanted)
+        self.name, self.wanted = name, wanted
+        self.layout = Layout()  # as it was read, without the parts that its format lacks
+        self.columns: list[str] = []
+        self.first_row = 0  # of the data; 0 where the format itself names the columns
+        self.workbook: Workbook | None = None
+        self.doubts: list[str] = []  # about guesses that may be wrong
+        self.count, self.remarks = 0, Remarks()
+        self._rows = self._open(data)
+        self.head = [*islice(self._rows(Remarks()), max(HEAD_ROWS, wanted.header_row or 0))]
+        if self.layout.separator or self.workbook:
+            self._find_header()
 
-    def _open(self, data: _Data, wanted: Layout) -> Callable[[], Iterable[Sequence[str]]]:
+    def _open(self, data: _Data) -> _Rows:
         if isinstance(data, pd.DataFrame):
             self.columns = [*map(str, data.columns)]
             cells = data.astype(object).where(data.notna(), "").to_numpy()
-            return lambda: ([*map(str, row)] for row in cells)
-        with sources.unpacked(data, name := self.name) as stream:
+            return lambda _remarks: ([*map(str, row)] for row in cells)
+        with sources.unpacked(data, self.name) as stream:
             start = stream.read(ENCODING_BYTES + 1)  # one more tells that the file goes on
             if start.startswith(b"\xd0\xcf\x11\xe0"):
-                raise HanVizError(_(_OLD_EXCEL, name=name))
+                raise HanVizError(_(_OLD_EXCEL, name=self.name))
             if start.startswith(b"PK\x03\x04"):
-                from han_viz.data.workbook import read_sheet  # slow to import
+                from han_viz.data.workbook import read_workbook  # slow to import
 
-                self.sheets, self.likely_sheets, rows = read_sheet(stream, name, wanted)
-                self.layout = Layout(sheet=self.likely_sheets[0])
-                return lambda: (row if "".join(row).strip() else [] for row in rows)
-        self.layout = Layout(encoding := wanted.encoding or encoding_of(start))
+                stream.seek(0)
+                self.workbook = read_workbook(stream, self.name, self.wanted)
+                self.layout = Layout(sheet=self.workbook.sheet)
+                return self.workbook.read_rows
+        return self._open_text(data, self.wanted.encoding or encoding_of(start))
+
+    def _open_text(self, data: Path | bytes, encoding: str) -> _Rows:
+        name, separator = self.name, self.wanted.separator
+        suffixes = {*Path(name.lower()).suffixes}
         lines = partial(sources.read_lines, data, name, encoding)
         head = [line[:50_000] for line in islice(lines(), HEAD_ROWS)]
-        is_objects = 2 * sum(line.lstrip().startswith('{"') for line in head) >= len(head) > 0
         check_text("".join(head), name)
-        if sources.JSON_START.match("".join(head)) or is_objects:
-            return lambda: sources.json_rows(lines(), name, self.columns)
-        suffixes = {*Path(name.lower()).suffixes}
-        self._separator, width = layout.guess_separator(head, wanted, ".txt" in suffixes)
-        if self._separator == layout.ONE_COLUMN and not suffixes & {".csv", ".tsv"}:
-            return lambda: ([line.rstrip("\n")] if line.strip() else [] for line in lines())
-        return lambda: sources.delimited(lines(), name, self._separator, width)
+        if separator is None:
+            sources.check_is_table("".join(head), name)
+            if suffixes & _JSON_SUFFIXES or is_json(head):
+                self.layout = Layout(encoding)
+                return lambda _remarks: json_rows(lines(), name, self.columns)
+            separator, rival = layout.guess_separator(head, self.wanted, ".txt" in suffixes)
+            if rival:
+                self.doubts.append(_(_UNCUT, separators=separator_title(rival)))
+        self.layout = Layout(encoding, separator=separator)
+        if separator == ONE_COLUMN and not suffixes & {".csv", ".tsv"}:
+            return lambda _remarks: sources.whole_lines(lines())
+        return lambda remarks: sources.delimited(lines(), separator, len(self.columns), remarks)
 
-    def _find_header(self, wanted: Layout) -> None:
-        top, is_header = layout.guess_header(self.head, wanted)
+    def _find_header(self) -> None:
         # Qualtrics writes the columns' names, then the questions, then their ids.
         ids = [n for n, row in enumerate(self.head[:3], 1) if "".join(row).startswith('{"ImportId')]
-        if wanted.header_row is not None:
-            top, is_header = wanted.header_row or 1, wanted.header_row > 0
+        if self.wanted.header_row is not None:
+            header = self.wanted.header_row
         elif ids:
-            top, is_header = 1, True
-        self.layout = self.layout._replace(header_row=top if is_header else 0)
-        self.first_row, rows = max(top + is_header, sum(ids) + 1), self.head[top - 1 :] or [[]]
-        names = rows[0] if is_header and rows[0] else [""] * max(1, *map(len, rows))
+            header = 1
+        else:
+            header, is_sure = layout.guess_header(self.head, self.wanted)
+            if not is_sure:
+                number = header or next(n for n, row in enumerate(self.head, 1) if any(row))
+                self.doubts.append(header_doubt(number, self.head[number - 1], header > 0))
+        self.layout = self.layout._replace(header_row=header)
+        self.first_row = (max([header, *ids]) if header else 0) + 1
+        self._name_columns(self.head[header - 1] if 0 < header <= len(self.head) else [])
+        if header and not self.workbook and self._has_row_names():
+            self._name_columns(["", *self.head[header - 1]])
+            self.doubts.append(_(_ROW_NAMES))
+
+    def _name_columns(self, header: Sequence[str]) -> None:
+        if self.workbook:
+            width = max([len(header), *map(len, self.workbook.rows[self.first_row - 1 :])])
+        else:
+            widths = Counter(len(row) for row in self.head if row)
+            width = len(header) or max(widths, key=widths.__getitem__, default=1)
+        names = [*header, *[""] * (max(width, 1) - len(header))]
         unnamed = "text" if len(names) == 1 else "column {}"
         self.columns = [name.strip() or unnamed.format(n) for n, name in enumerate(names, 1)]
 
-    def records(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's number as a spreadsheet shows it, and a cell for each of `columns`."""
-        count, remarks, header = 0, Remarks(), " ".join(self.columns).casefold().split()
-        damage = _CP1252_DAMAGE if self.layout.encoding == "cp1252" else _DAMAGE
-        for number, cells in enumerate(self._rows(), 1):
+    def _has_row_names(self) -> bool:
+        """Whether each row starts with a name of its own that has no header, as R writes them."""
+        rows = [*filter(any, islice(self._rows(Remarks()), self.first_row - 1, HEAD_ROWS))]
+        are_longer = all(len(row) == len(self.columns) + 1 for row in rows)
+        are_named = len({row[0] for row in rows}) == len(rows) > 1
+        return are_longer and are_named and any(row[-1] for row in rows)
+
+    def _records(self, remarks: Remarks) -> Iterator[Record]:
+        header = self.head[self.layout.header_row - 1 :][:1] if self.layout.header_row else []
+        header_words = " ".join(cell for row in header for cell in row).casefold().split()
+        for number, cells in enumerate(self._rows(remarks), 1):
             width, joined = len(self.columns), " ".join(cells)
             is_empty_text = width == 1 and cells == [""]
             if not cells or (self.first_row and not joined.strip() and not is_empty_text):
                 continue
-            if self.layout.encoding and damage.search(joined):
+            if self.layout.encoding and _DAMAGE.search(joined):
                 remarks.damaged.append(number)
-            is_header = self.first_row and width > 1 and joined.casefold().split() == header
-            is_no_text = self.first_row and _NO_TEXT.fullmatch(joined)
-            if number < self.first_row or is_header or is_no_text:
-                remarks.left_out += [number] * (number != self.layout.header_row)
-            elif any(map(str.strip, cells[width:])):
-                separator = self._separator
-                raise HanVizError(_(_WIDE_ROW, name=self.name, row=number, separator=separator))
+            is_header = width > 1 and header_words and joined.casefold().split() == header_words
+            if number < self.first_row or is_header:
+                if number != self.layout.header_row:
+                    remarks.left_out.append(number)
+            elif "".join(cells[width:]).strip():
+                remarks.long.append(number)
+                last = (self.layout.separator or "").join(cells[width - 1 :])
+                yield Record(number, [*cells[: width - 1], last], is_long=True)
             else:
-                count += 1
-                yield number, [*cells[:width], *[""] * (width - len(cells))]
+                if len(cells) < width and self.layout.separator:
+                    remarks.short.append(number)
+                yield Record(number, [*cells[:width], *[""] * (width - len(cells))], is_long=False)
+
+    def records(self) -> Iterator[Record]:
+        """A whole pass over the rows."""
+        count, remarks = 0, Remarks()
+        for record in self._records(remarks):
+            count += 1
+            yield record
         if not count:
             raise HanVizError(_(_NO_ROWS, name=self.name))
         self.count, self.remarks = count, remarks
 
+    @property
+    def sheets(self) -> list[str]:
+        """The names of a workbook's sheets. Other files have none."""
+        return self.workbook.sheets if self.workbook else []
+
     def __len__(self) -> int:
         return self.count or sum(1 for _record in self.records())
 
+    def encoding_notices(self) -> list[str]:
+        """That the file was not read as UTF-8, unless the user said so."""
+        if self.wanted.encoding or self.layout.encoding in (None, "utf-8"):
+            return []
+        return [encoding_notice(self.name, self.layout.encoding or "")]
+
+    def sentences(self) -> list[str]:
+        """The doubts and remarks, once the rows have passed."""
+        return [*self.doubts, *self.remarks.sentences()]
+
+    def places(self, column: str) -> list[int]:
+        """The columns of this name. "column 2" is the second, if no other has that name."""
+        named = [i for i, name in enumerate(self.columns) if fold(name) == fold(column)]
+        return named or [i for i in range(len(self.columns)) if fold(column) == f"column {i + 1}"]
+
     def place(self, column: str) -> int | None:
-        return next((i for i, name in enumerate(self.columns) if fold(name) == fold(column)), None)
+        return next(iter(self.places(column)), None)
+
+    @cached_property
+    def _first_rows(self) -> list[list[str]]:
+        return [record.cells for record in islice(self._records(Remarks()), HEAD_ROWS)]
 
     def sample(self) -> list[Column]:
-        rows = [*filter(any, self.head[max(0, self.first_row - 1) :])]
+        """Each column's first cells."""
+        rows = self._first_rows
         return [
             Column(fold(name), [row[i] if i < len(row) else "" for row in rows])
             for i, name in enumerate(self.columns)
         ]
 
-    def likely_texts(self) -> list[int]:
-        return layout.guess_text(self.sample())
+    def choices(self, places: Sequence[int]) -> str:
+        """These columns' names, each with a sample."""
+        sample = self.sample()
+        return choices([self.columns[i] for i in places], [sample[i] for i in places])
+
+    def likely_texts(self, model: "Model | None" = None) -> list[int]:
+        """The column that reads most as prose, then any that do about as much. Perhaps none."""
+        vocabulary = getattr(model, "vocabulary", None)  # other people's models may keep theirs
+        lexicon, sample = Lexicon(vocabulary.forms if vocabulary else ()), self.sample()
+        likely = layout.likeliest({i: layout.text_merit(c, lexicon) for i, c in enumerate(sample)})
+        if model is None:
+            return likely
+        languages = {i: commonest_language(filter(str.strip, sample[i].cells)) for i in likely}
+        return [i for i in likely if languages[i] in model.languages] or likely
 
     def likely_labels(self, text: int, known: Sequence[str] = (), named: bool = True) -> list[int]:
         merit = partial(layout.label_merit, needs_name=named and self.layout.header_row != 0)
         others = ((i, column) for i, column in enumerate(self.sample()) if i != text)
         return layout.likeliest({i: merit(column, known) for i, column in others})
+
+    def check_holds_texts(self, place: int) -> None:
+        if layout.holds_source(self.sample()[place]):
+            raise HanVizError(_(_SOURCE, column=self.columns[place][:60]))
 
 
 @dataclass(frozen=True)
@@ -159,24 +274,32 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Row]:
         tidied = lru_cache(tidy)
-        for line, cells in self.table.records():
-            label = "" if self.label is None else tidied(str(cells[self.label]))
-            yield Row(line, str(cells[self.text]), label, cells)
+        for line, cells, is_long in self.table.records():
+            if is_long and self.text < len(cells) - 1:
+                yield Row(line, "", "", cells)
+            else:
+                label = "" if self.label is None else tidied(cells[self.label])
+                yield Row(line, cells[self.text], label, cells)
 
     def respelt(self) -> Iterator[Row]:
         """The rows, each label in its commonest spelling."""
-        rows, commonest = [*iter(self)], {"": ""}
+        rows = [*iter(self)]  # without iter, a pass would be spent on their number
+        commonest = {"": ""}
         counts = Counter(row.label for row in rows).most_common()
         spelt = {label: commonest.setdefault(fold(label), label) for label, _count in counts}
         return (r if spelt[r.label] == r.label else r._replace(label=spelt[r.label]) for r in rows)
 
     def notices(self) -> list[str]:
-        return [f"{self.table.name}: {remark}" for remark in self.table.remarks.sentences()]
+        """All that should be said of how the file was read, once its rows have passed."""
+        table = self.table
+        return table.encoding_notices() + [f"{table.name}: {each}" for each in table.sentences()]
 
     def describe(self) -> str:
+        """The layout, in one line."""
         table = self.table
         label = None if self.label is None else table.columns[self.label]
-        return layout_line(*table.layout[:3], table.columns[self.text], label, table.count)
+        found = table.layout._replace(text_column=table.columns[self.text], label_column=label)
+        return layout_line(found, table.count)
 
 
 @contextmanager
@@ -190,57 +313,124 @@ def open_corpus(
     encoding: str | None = None,
     sheet: str | None = None,
     header_row: int | str | None = None,
-    known_labels: Sequence[str] = (),
-    checked: bool = True,
     separator: str | None = None,
-    model: object = None,
+    known_labels: Sequence[str] = (),
+    model: "Model | None" = None,
+    checked: bool = True,
 ) -> Iterator[Corpus]:
-    """The layout is said, and so is what was left out. `checked` reads all of it at the start."""
-    row = 0 if header_row == "none" else header_row
-    if not isinstance(row, int | None) or (row or 0) < 0:
-        raise HanVizError(f'The header row is {header_row!r}. Give its number from 1, or "none".')
+    """The corpus in a file or DataFrame. What is None is guessed, and a doubt is refused.
+
+    The layout is said through `progress`; the caller shows the corpus's notices. `checked` reads
+    all of it at the start. The words and language of `model` help to find the text column.
+    """
+    wanted = Layout(
+        encoding=encoding,
+        sheet=sheet,
+        header_row=_header_row(header_row),
+        text_column=None if text_column is None else str(text_column),  # a frame's may be a number
+        label_column=None if label_column is None else str(label_column),
+        separator=_separator(separator),
+    )
     with ExitStack() as stack:
-        wanted = Layout(encoding, sheet, row, text_column, label_column)
         table = Table(*_rereadable(data, stack), wanted)
-        if len(table.likely_sheets) > 1:
-            cause = f"could have its texts on the sheets {' or '.join(table.likely_sheets)}"
-            raise HanVizError(f"{table.name} {cause}. Choose one with --sheet.")
-        may_come_late = not table.first_row and table.place(label_column or "label") is None
-        if checked or not any(table.head[table.first_row :]) or (labelled and may_come_late):
-            len(table)  # a key, in JSON
         try:
-            text, label = _choose(table, "text", text_column, table.likely_texts()), None
-            if labelled:  # with no model to say what labels look like, any few values will do
-                found = table.likely_labels(text, known_labels)
-                found = found or table.likely_labels(text, known_labels, bool(known_labels))
-                label = _choose(table, "label", label_column, found)
-            progress.say(f"{table.name}: {(corpus := Corpus(table, text, label)).describe()}.")
+            if table.workbook and len(likely := table.workbook.likely_sheets) > 1:
+                raise HanVizError(
+                    f"{table.name} could have its texts on the sheets {' or '.join(likely)}. "
+                    "Choose one with --sheet."
+                )
+            # In JSON, a key may first come far down.
+            may_come_late = not table.first_row and table.place(label_column or "label") is None
+            is_empty = not any(column.cells for column in table.sample())
+            if checked or is_empty or (labelled and may_come_late):
+                len(table)
+            text = _text_column(table, model)
+            label = _label_column(table, text, known_labels) if labelled else None
+            corpus = Corpus(table, text, label)
+            progress.say(f"{table.name}: {corpus.describe()}.")
             yield corpus
-        finally:  # a wrong encoding may be why a column or a label is not found
-            for remark in table.remarks.sentences():
-                (progress.say if progress.shown else warnings.warn)(f"{table.name}: {remark}")
+        except HanVizError as error:  # a wrong encoding may be why a column or a label is unknown
+            error.args = (" ".join([str(error), *table.encoding_notices()]),)
+            raise
+
+
+def _header_row(given: int | str | None) -> int | None:
+    row = 0 if given == "none" else given
+    if not isinstance(row, int | None) or (row or 0) < 0:
+        raise HanVizError(f'The header row is {given!r}. Give its number from 1, or "none".')
+    return row
+
+
+def _separator(given: str | None) -> str | None:
+    if given is None:
+        return None
+    separator = "\t" if given == "\\t" else SEPARATORS.get(str(given).lower(), str(given))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise HanVizError(
+            f"The separator is {given!r}. Give one character, or one of: {', '.join(SEPARATORS)}."
+        )
+    return separator
 
 
 def _rereadable(data: PathLike | pd.DataFrame, stack: ExitStack) -> tuple[_Data, str]:
+    """The data and its name. A pipe is copied to a file, which lasts as long as `stack`."""
     if isinstance(data, pd.DataFrame | pd.Series):
         return pd.DataFrame(data), "The DataFrame"
     if not isinstance(data, str | os.PathLike):
         raise HanVizError(f"The data is a {type(data).__name__}. Give a path or a DataFrame.")
-    if (stream := stack.enter_context(opened(path := Path(data)))).seekable():
-        return path, path.name
-    with (copy := Path(stack.enter_context(TemporaryDirectory()), "pipe")).open("wb") as kept:
-        shutil.copyfileobj(stream, kept)
+    path = Path(data)
+    with opened(path) as stream:
+        if stream.seekable():
+            return path, path.name
+        with file_errors("write", "a temporary copy of the input"):
+            copy = Path(stack.enter_context(TemporaryDirectory()), "pipe")
+            with copy.open("wb") as kept:
+                shutil.copyfileobj(stream, kept)
     return copy, path.name
 
 
-def _choose(table: Table, role: str, asked: str | None, found: list[int]) -> int:
+def _text_column(table: Table, model: "Model | None") -> int:
+    asked = table.wanted.text_column
+    found = table.likely_texts(model) if asked is None else table.places(asked)
+    if not found and asked is None:
+        every = range(len(table.columns))
+        for place in every:
+            table.check_holds_texts(place)
+        remedy = "Choose one with --text-column"
+        if table.layout.encoding:
+            remedy += ", or set --encoding or --separator if the cells look wrong"
+        raise HanVizError(
+            f"{table.name} has no column that reads as Korean or English text. "
+            f"Its columns are: {table.choices(every)}. {remedy}."
+        )
+    place = _only(table, "text", asked, found)
+    table.check_holds_texts(place)
+    return place
+
+
+def _label_column(table: Table, text: int, known: Sequence[str]) -> int:
+    asked = table.wanted.label_column
     if asked is not None:
-        found = [i for i, column in enumerate(table.columns) if fold(column) == fold(str(asked))]
+        return _only(table, "label", asked, table.places(asked))
+    found = table.likely_labels(text, known)
+    if not found and not known:  # with no model to say what labels look like, few values will do
+        found = table.likely_labels(text, named=False)
+    return _only(table, "label", None, found)
+
+
+def _only(table: Table, role: str, asked: str | None, found: Sequence[int]) -> int:
+    """The one column that was found for the text or the label. None, or several, are refused."""
     if len(found) == 1:
         return found[0]
-    if len({*map(fold, names := [table.columns[index] for index in found])}) == 1:
-        raise HanVizError(f"{table.name} has two columns named '{names[0]}'. Rename one.")
-    both = f"could have both {' and '.join(names)} as its {role}"
-    cause = both if found else f"has no '{asked or role}' column"
-    remedy = f"Its columns are: {', '.join(column[:40] for column in table.columns)}"
-    raise HanVizError(f"{table.name} {cause}. {remedy}. Choose one with --{role}-column.")
+    if not found:
+        raise HanVizError(
+            f"{table.name} has no '{asked or role}' column. Its columns are: "
+            f"{', '.join(name[:40] for name in table.columns)}. Choose one with --{role}-column."
+        )
+    flag = f"--{role}-column"
+    if len(table.places(table.columns[found[0]])) > 1:
+        flag += f' "column {found[0] + 1}", by its place'
+    raise HanVizError(
+        f"{table.name} could have its {role}s in more than one column: {table.choices(found)}. "
+        f"Choose one with {flag}."
+    )

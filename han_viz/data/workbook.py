@@ -1,31 +1,32 @@
-"""Excel's xlsx. calamine reads the values, whatever program wrote them, but not their formats."""
+"""Reading Excel's xlsx. calamine reads the values, whatever program wrote them."""
 
+import io
+import posixpath
 import re
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
-from decimal import ROUND_HALF_UP, Decimal, localcontext
-from itertools import chain, repeat
-from typing import IO, Any, BinaryIO
+from dataclasses import dataclass
+from typing import IO, Any, BinaryIO, NamedTuple
 from zipfile import ZipFile
 
-from babel.numbers import format_decimal
-from openpyxl import load_workbook
+from lxml import etree
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from han_viz.data.layout import HEAD_ROWS, Grid, Layout, likeliest, sheet_merit
+from han_viz.data.layout import HEAD_ROWS, Layout, likeliest, sheet_merit
+from han_viz.data.prose import Lexicon
+from han_viz.data.remarks import Remarks
 from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _
 from han_viz.labels import same_label
 from han_viz.limits import MAX_UNPACKED_BYTES
-from han_viz.render.sheets import Shown
 
 MAX_SHEET_CELLS = 20_000_000  # rows times columns: calamine takes memory for empty cells too
 
+Element = Any  # of lxml, which has no types
+
+_BOOK = "xl/workbook.xml"
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,7})"[^>/]{0,200}>')
-_EXCEL_ONLY = re.compile(r"\[\$?([^\]\w-]*)[^\]]*\]|[_*].|\\")  # colours, locales and padding
-_BABEL_PATTERN = re.compile(r"[^#0?]*[#,]*0[0,]*(?<!,)(?:\.[0#]+)?[^#0?,]*")
+_ERROR_OR_FORMULA = re.compile(rb"""t=["']e["']|[<:]f[ >/]""")
 _DAMAGED = N_("{name} is an archive, but not a whole xlsx workbook. Save it as xlsx or CSV.")
 _NO_SHEET = N_("{name} has no such sheet. Its sheets are: {sheets}.")
 _LARGE = N_(
@@ -34,33 +35,68 @@ _LARGE = N_(
 )
 
 
-def read_sheet(stream: BinaryIO, name: str, wanted: Layout) -> tuple[list[str], list[str], Grid]:
-    """All the sheets; the likeliest, or the one that is wanted; and the rows of that."""
+@dataclass(frozen=True)
+class Workbook:
+    """A workbook, and the values on one of its sheets."""
+
+    data: bytes
+    sheets: list[str]
+    likely_sheets: list[str]  # the one that is read, then any that are about as likely
+    rows: list[list[str]]  # from row 1, each up to its last value
+    uncalculated: list[int]  # the rows with a formula whose value was not saved
+
+    @property
+    def sheet(self) -> str:
+        return self.likely_sheets[0]
+
+    def read_rows(self, remarks: Remarks) -> list[list[str]]:
+        remarks.uncalculated.extend(self.uncalculated)
+        return self.rows
+
+
+class Relation(NamedTuple):
+    """A part of the archive to which another part refers."""
+
+    kind: str  # such as worksheet or table
+    part: str
+
+
+def read_workbook(stream: BinaryIO, name: str, wanted: Layout) -> Workbook:
+    """The workbook, with the sheet that is wanted, or else the likeliest."""
     try:
-        parts = (archive := ZipFile(stream)).infolist()
-        size, spans = sum(p.file_size for p in parts), map(_span, map(archive.open, parts))
-        if size > MAX_UNPACKED_BYTES or max(spans) > MAX_SHEET_CELLS:
+        data = stream.read(MAX_UNPACKED_BYTES + 1)
+        if len(data) > MAX_UNPACKED_BYTES or _is_too_large(archive := ZipFile(io.BytesIO(data))):
             megabytes = MAX_UNPACKED_BYTES // 10**6
             raise HanVizError(_(_LARGE, name=name, size=megabytes, cells=MAX_SHEET_CELLS))
-        stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = [sheet.name for sheet in sheets]
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        heads = {title: _rows(book, title, iter([]), HEAD_ROWS) for title in visible}
-        likely = likeliest({title: sheet_merit(heads[title], wanted) for title in heads}) or titles
-        if not (title := same_label(wanted.sheet or likely[0], titles)):
+        if wanted.sheet is None:
+            likely = _likely_sheets(book, visible or titles, wanted)
+        elif title := same_label(str(wanted.sheet), titles):
+            likely = [title]
+        else:
             raise HanVizError(_(_NO_SHEET, name=name, sheets=", ".join(titles)))
-        with warnings.catch_warnings(action="ignore"):
-            rows = _rows(book, title, _formats(stream, title))
-        return titles, [title] if wanted.sheet or likely is titles else likely, rows
+        rows = _values(book, likely[0])
+        part = sheet_part(archive, likely[0])
+        uncalculated = _fill_in_errors(rows, archive.read(part)) if part else []
+        return Workbook(data, titles, likely, rows, uncalculated)
     except (HanVizError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in Rust is no Exception
         raise HanVizError(_(_DAMAGED, name=name)) from error
 
 
+def _is_too_large(archive: ZipFile) -> bool:
+    parts = archive.infolist()
+    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        return True
+    return any(_span(archive.open(part)) > MAX_SHEET_CELLS for part in parts)
+
+
 def _span(part: IO[bytes]) -> int:
+    """A sheet's rows times its columns, up to the last cell that holds anything."""
     rows = columns = 0
     while cells := part.read(2**22):
         letters, numbers = zip((b"A", b"0"), *_FILLED_CELL.findall(cells), strict=True)
@@ -69,27 +105,90 @@ def _span(part: IO[bytes]) -> int:
     return rows * columns
 
 
-def _rows(book: Any, title: str, formats: Iterator[list[str]], most: int | None = None) -> Grid:
-    rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False, nrows=most)
-    return [[*map(_shown, row, chain(next(formats, []), repeat("General")))] for row in rows]
+def _likely_sheets(book: CalamineWorkbook, titles: list[str], wanted: Layout) -> list[str]:
+    if len(titles) == 1:
+        return titles
+    heads = {title: _values(book, title, HEAD_ROWS) for title in titles}
+    likely = likeliest({title: sheet_merit(heads[title], wanted, Lexicon()) for title in titles})
+    return likely or titles[:1]
 
 
-def _formats(stream: BinaryIO, title: str) -> Iterator[list[str]]:
-    with suppress(Exception):  # openpyxl fails on some programs' files, whose numbers stay plain
-        sheet: Any = load_workbook(stream, read_only=True)[title]
-        sheet.reset_dimensions()  # some programs write wrong ones
-        yield from ([cell.number_format or "General" for cell in row] for row in sheet.iter_rows())
+def _values(book: CalamineWorkbook, title: str, most: int | None = None) -> list[list[str]]:
+    found = []
+    for values in book.get_sheet_by_name(title).to_python(skip_empty_area=False, nrows=most):
+        row = [*map(_as_text, values)]
+        while row and not row[-1].strip():
+            row.pop()
+        found.append(row)
+    return found
 
 
-def _shown(value: object, form: str) -> str:
-    """A number as Excel shows it, where Babel knows the pattern; a date in ISO 8601."""
+def _as_text(value: object) -> str:
+    """A cell's value, however it is displayed: Excel's 15 digits, and a date in ISO 8601."""
     if isinstance(value, str):
         return value
-    text = str(value).upper() if isinstance(value, bool) else str(value).removesuffix(" 00:00:00")
+    if isinstance(value, bool):
+        return str(value).upper()
     if isinstance(value, float):
-        text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
-        pattern = _EXCEL_ONLY.sub(r"\1", form.split(";")[0]).replace('"', "'")
-        if _BABEL_PATTERN.fullmatch(pattern):
-            with suppress(ArithmeticError, ValueError), localcontext(rounding=ROUND_HALF_UP):
-                text = format_decimal(Decimal(text), pattern, "en")
-    return Shown(text, value, form)
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
+    return str(value).removesuffix(" 00:00:00")
+
+
+def _fill_in_errors(rows: list[list[str]], sheet: bytes) -> list[int]:
+    """Puts in values such as #N/A, which calamine gives as empty.
+
+    Returns the numbers of the rows that have a formula without a value.
+    """
+    uncalculated: dict[int, None] = {}
+    if not _ERROR_OR_FORMULA.search(sheet):
+        return []
+    number = 0
+    for _event, row in etree.iterparse(io.BytesIO(sheet), tag="{*}row", resolve_entities=False):
+        number = int(row.get("r", number + 1))
+        for column, cell in cells_of(row).items():
+            value = cell.findtext("{*}v")
+            if cell.get("t") == "e" and value:
+                rows.extend([] for _missing in range(len(rows), number))
+                cells = rows[number - 1]
+                cells.extend([""] * (column - len(cells)))
+                cells[column - 1] = value
+            elif not value and cell.get("t") != "str" and cell.find("{*}f") is not None:
+                uncalculated[number] = None
+        row.clear()
+    return [*uncalculated]
+
+
+def cells_of(row: Element) -> dict[int, Element]:
+    """A row's cells by their columns, counted from 1. One without an address follows the last."""
+    cells, column = {}, 0
+    for cell in row.iterfind("{*}c"):
+        letters = cell.get("r", "").rstrip("0123456789")
+        column = column_index_from_string(letters) if letters else column + 1
+        cells[column] = cell
+    return cells
+
+
+def parsed(archive: ZipFile, part: str) -> Element:
+    return etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False))
+
+
+def relations(archive: ZipFile, part: str) -> Iterator[tuple[str, Relation]]:
+    """The parts to which this one refers, each by its id."""
+    folder, name = posixpath.split(part)
+    if (listing := f"{folder}/_rels/{name}.rels") in archive.namelist():
+        for entry in parsed(archive, listing).iterfind("{*}Relationship"):
+            target = posixpath.normpath(posixpath.join(folder, entry.get("Target"))).lstrip("/")
+            yield entry.get("Id"), Relation(entry.get("Type").rpartition("/")[2], target)
+
+
+def sheet_part(archive: ZipFile, title: str) -> str | None:
+    """The name of a sheet's XML in the archive. None in ods and xlsb, which calamine reads too."""
+    if _BOOK not in archive.namelist():
+        return None
+    targets = dict(relations(archive, _BOOK))
+    for sheet in parsed(archive, _BOOK).iterfind("{*}sheets/{*}sheet"):
+        for key, value in sheet.items():
+            is_ours = sheet.get("name") == title and key.endswith("}id")
+            if is_ours and targets[value].part in archive.namelist():
+                return targets[value].part
+    return None

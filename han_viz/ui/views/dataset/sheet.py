@@ -1,20 +1,21 @@
-"""The visitor's file, their choices about it, and all that has been worked out from it.
+"""A file that a visitor has dropped, and their choices about how it is read.
 
-The choices are kept here and not in widgets, so that no filter or visit to another page loses one.
+The choices are kept here and not in widgets, so that no visit to another page loses one.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
 from han_viz.data.findings import Filter, Findings
-from han_viz.data.layout import Layout
+from han_viz.data.layout import SEPARATORS, Layout
 from han_viz.data.predictions import Predictions
 from han_viz.data.sources import unpacked
 from han_viz.data.table import Corpus, Row, Table
@@ -23,32 +24,46 @@ from han_viz.i18n import N_, _
 from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
 from han_viz.results.report import WordKind
 from han_viz.text.language import Language, commonest_language
+from han_viz.ui.lifetime import lifetime_note
 from han_viz.ui.models import labels_of, model_names
+from han_viz.ui.session import session
 from han_viz.ui.widgets import literal, take_file
+
+NO_LABELS = -1
+"""In place of the label column."""
+
+Question = Literal["sheet", "text", "label"]
 
 _EXAMPLES = {N_("English example"): "reviews-en.csv", "한국어 예시": "reviews-ko.csv"}
 _FOLDER = Path(__file__).parents[2] / "example_files"
+_PLAIN_NAME = re.compile(r"\w[\w .-]{0,40}")  # which any shell passes on
 
 
 class Content(NamedTuple):
-    """The rows under one layout, or why there are none."""
+    """The rows under one layout. There are none while there is a `question` or a `problem`."""
 
     corpus: Corpus
     rows: list[Row]
     labels: Counter[str]
     unlabelled: list[int]
     language: Language
-    doubts: tuple[list[int], list[int]]  # the likeliest columns of the text, and of the label
+    question: Question | None  # what the visitor must choose
+    likely: list[int]  # the columns that could answer it
     problem: str
 
 
 @dataclass
 class Sheet:
+    """A visitor's file. `content` is a new object after each change to how it is read."""
+
     name: str
     data: bytes
     content: Content = field(init=False)
-    wanted: Layout = field(default_factory=Layout)  # its encoding, sheet and header row
+    wanted: Layout = field(default_factory=Layout)  # all but the columns, which may share a name
+    text: int | None = None  # the column that the visitor chose
+    label: int | None = None
     key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets
+    study: Any = None  # what the Dataset page has worked out from it
     first: str | None = None  # None leaves the model to suit the file
     second: str | None = None
     corrections: dict[str, list[str | None]] = field(default_factory=dict)  # the latest first
@@ -65,34 +80,53 @@ class Sheet:
 
     def __post_init__(self) -> None:
         _check_size(self.data, self.name)
-        self.content = _content(Table(self.data, self.name, self.wanted))
+        self.content = self._read(Table(self.data, self.name, self.wanted))
 
     def frame(self) -> pd.DataFrame:
         """The texts and labels, under the visitor's layout. A missing label is empty."""
         rows = [(row.text, row.label) for row in self.content.rows]
         return pd.DataFrame(rows, columns=["text", "label"])
 
-    def set_layout(self, **parts: Any) -> None:
-        """Another sheet gets its own guess at the header."""
-        self.wanted = self.wanted._replace(
-            **({"header_row": None} if "sheet" in parts else {}) | parts
-        )
-        try:
-            content = _content(Table(self.data, self.name, self.wanted))
-        except HanVizError as error:
-            self.content = self.content._replace(rows=[], problem=str(error))
-            return
-        if "sheet" in parts:
-            self.ticked, self.chosen = set(), None
-        before, table = self.content.corpus, content.corpus.table
-        if table.columns == before.table.columns and before != replace(
-            content.corpus, table=before.table
-        ):
-            content = _content(table, (before.text, before.label))
-        self._take(content)
+    def flags(self) -> dict[str, str]:
+        """The flags, each with its value, with which a command reads the file as the page does."""
+        corpus = self.content.corpus
+        layout, flags = corpus.table.layout, {}
+        if self.wanted.encoding:
+            flags["--encoding"] = self.wanted.encoding
+        for name, separator in SEPARATORS.items():
+            if separator == self.wanted.separator:
+                flags["--separator"] = name
+        if layout.sheet and len(corpus.table.sheets) > 1:
+            flags["--sheet"] = layout.sheet
+        if self.wanted.header_row is not None or layout.header_row not in (None, 1):
+            flags["--header-row"] = str(layout.header_row or "none")
+        for flag, place in ("--text-column", corpus.text), ("--label-column", corpus.label):
+            if place is not None:
+                name = corpus.table.columns[place]
+                is_plain = _PLAIN_NAME.fullmatch(name) and corpus.table.places(name) == [place]
+                flags[flag] = name if is_plain else f"column {place + 1}"
+        return flags
 
-    def set_columns(self, text: int, label: int | None) -> None:
-        self._take(_content(self.content.corpus.table, (text, label)))
+    def set_layout(self, **parts: Any) -> None:
+        """Another sheet or separator gets its own guess at the header."""
+        if "sheet" in parts or "separator" in parts:
+            parts = {"header_row": None} | parts
+        self.wanted = self.wanted._replace(**parts)
+        try:
+            table = Table(self.data, self.name, self.wanted)
+            if table.columns != self.content.corpus.table.columns:
+                self.text = self.label = None
+            self._take(self._read(table))
+        except HanVizError as error:
+            self._take(self.content._replace(rows=[], question=None, problem=str(error)))
+
+    def set_text(self, place: int) -> None:
+        self.text = place
+        self._take(self._read(self.content.corpus.table))
+
+    def set_label(self, place: int) -> None:
+        self.label = place
+        self._take(self._read(self.content.corpus.table))
 
     def _take(self, content: Content) -> None:
         before, self.content, self.findings = self.content, content, None
@@ -106,35 +140,43 @@ class Sheet:
     def narrow(self, **parts: Any) -> None:
         self.filter, self.page = replace(self.filter, **parts), 1
 
-
-def _content(table: Table, columns: tuple[int, int | None] | None = None) -> Content:
-    problem = _problem(table)
-    known = [label for name in model_names() for label in labels_of(name)]
-    texts = table.likely_texts()
-    text = columns[0] if columns else next(iter(texts), 0)
-    labels = table.likely_labels(text, known)
-    corpus = Corpus(table, text, columns[1] if columns else next(iter(labels), None))
-    rows = [] if problem else [*corpus.respelt()]
-    return Content(
-        corpus,
-        rows,
-        Counter(row.label for row in rows if row.label),
-        [row.line for row in rows if not row.label and corpus.label is not None],
-        commonest_language(row.text for row in rows[:: len(rows) // 200 + 1]) if rows else "en",
-        ([], []) if columns else (texts, labels),
-        problem,
-    )
+    def _read(self, table: Table) -> Content:
+        problem = _problem(table)
+        empty = Content(Corpus(table, 0, None), [], Counter(), [], "en", None, [], problem)
+        if table.workbook and len(table.workbook.likely_sheets) > 1:
+            return empty._replace(question="sheet", problem="")
+        if problem:
+            return empty
+        texts = table.likely_texts() if self.text is None else [self.text]
+        if len(texts) != 1:
+            return empty._replace(question="text", likely=texts)
+        known = [label for name in model_names() for label in labels_of(name)]
+        labels = table.likely_labels(texts[0], known) if self.label is None else [self.label]
+        label = labels[0] if len(labels) == 1 and labels != [NO_LABELS] else None
+        corpus = Corpus(table, texts[0], label)
+        try:
+            table.check_holds_texts(corpus.text)
+        except HanVizError as error:
+            return empty._replace(corpus=corpus, problem=str(error))
+        if len(labels) > 1:
+            return empty._replace(corpus=corpus, question="label", likely=labels)
+        rows = [*corpus.respelt()]
+        return empty._replace(
+            corpus=corpus,
+            rows=rows,
+            labels=Counter(row.label for row in rows if row.label),
+            unlabelled=[row.line for row in rows if not row.label and label is not None],
+            language=commonest_language(row.text for row in rows[:: len(rows) // 200 + 1]),
+        )
 
 
 def _problem(table: Table) -> str:
-    """One that another layout may solve. A table that is too large is refused outright."""
+    """A fault that another layout may mend. A table that is too large is refused outright."""
     characters, records = 0, enumerate(() if table.count else table.records(), 1)
     try:
-        for count, (_line, cells) in records:
-            if (
-                count > MAX_PAGE_ROWS
-                or (characters := characters + sum(map(len, cells))) > MAX_PAGE_CHARACTERS
-            ):
+        for count, record in records:
+            characters += sum(map(len, record.cells))
+            if count > MAX_PAGE_ROWS or characters > MAX_PAGE_CHARACTERS:
                 break
         else:
             return ""
@@ -152,15 +194,13 @@ def _problem(table: Table) -> str:
 
 
 def _check_size(data: bytes, name: str) -> None:
-    """When unpacked. It reads in blocks, which is far quicker than any pass over the lines."""
+    """Refuses a file that unpacks to too much. Blocks are far quicker to count in than lines."""
     size = feeds = returns = 0
     with unpacked(data, name) as stream:
         for block in iter(partial(stream.read, 2**20), b""):
-            size, feeds, returns = (
-                size + len(block),
-                feeds + block.count(b"\n"),
-                returns + block.count(b"\r"),
-            )
+            size += len(block)
+            feeds += block.count(b"\n")
+            returns += block.count(b"\r")
             if size > MAX_PAGE_BYTES or max(feeds, returns) > MAX_PAGE_LINES:
                 raise HanVizError(
                     _(
@@ -173,41 +213,75 @@ def _check_size(data: bytes, name: str) -> None:
                 )
 
 
+@dataclass
+class _OpenSheets:
+    """The part of a session that holds the visitor's files."""
+
+    by_zone: dict[str, Sheet] = field(default_factory=dict)
+
+    def file_names(self) -> list[str]:
+        return [sheet.name for sheet in self.by_zone.values()]
+
+
+def open_sheets() -> dict[str, Sheet]:
+    """The visitor's files, by the drop zone that took each: "dataset" or "train"."""
+    return session().part(_OpenSheets).by_zone
+
+
+def open_sheet(zone: str, name: str, data: bytes) -> None:
+    """The zone's last file goes first, so that its results never stand under this one's error."""
+    _close(zone)
+    open_sheets()[zone] = Sheet(name, data)
+    if zone == "dataset":
+        st.session_state.sheet = open_sheets()[zone]
+
+
+def _close(zone: str) -> None:
+    open_sheets().pop(zone, None)
+    if zone == "dataset":
+        st.session_state.pop("sheet", None)
+
+
+def drop_sheet(label: str, zone: str) -> None:
+    """A drop zone for a table."""
+    take_file(label, zone, lambda file: open_sheet(zone, file.name, file.getvalue()))
+
+
+def example_sheets() -> dict[str, Path]:
+    """The example files, by their titles in the visitor's language."""
+    return {_(title): _FOLDER / name for title, name in _EXAMPLES.items()}
+
+
 def choose_file() -> Sheet | None:
+    """The name of the Dataset page's file, or a drop zone and examples while none is open."""
+    if sheet := open_sheets().get("dataset"):
+        with st.container(horizontal=True, vertical_alignment="center", key="section-file"):
+            st.header(literal(sheet.name), anchor=False, width="content")
+            st.button(
+                _("Close the file"),
+                key="close-file",
+                type="tertiary",
+                on_click=_close,
+                args=["dataset"],
+            )
+        return sheet
     dropped, examples = st.columns([3, 1], vertical_alignment="bottom")
     with dropped:
         label = _(
             "CSV, TSV, JSON, xlsx or a text on each line: up to {rows:,} rows", rows=MAX_PAGE_ROWS
         )
-        take_file(label, "dataset", lambda file: _take(file.name, file.getvalue()))
+        drop_sheet(label, "dataset")
     with examples.container(horizontal=True, gap="xsmall"):
-        for title, name in _EXAMPLES.items():
+        for title, path in example_sheets().items():
             st.button(
-                _(title),
-                key=name,
-                on_click=lambda name: _take(name, (_FOLDER / name).read_bytes()),
-                args=[name],
+                title,
+                key=path.name,
+                on_click=lambda path: open_sheet("dataset", path.name, path.read_bytes()),
+                args=[path],
             )
-    sheet: Sheet | None = st.session_state.get("sheet")
-    if sheet is None:
-        st.info(
-            _(
-                "Drop a file of texts, or try an example. With labels, you get scores and the "
-                "errors; without, the predictions. Nobody else sees your file."
-            )
-        )
-        return None
-    with st.container(horizontal=True, vertical_alignment="center", key="section-file"):
-        st.header(literal(sheet.name), anchor=False, width="content")
-        st.button(
-            _("Close the file"),
-            key="close-file",
-            type="tertiary",
-            on_click=st.session_state.pop,
-            args=["sheet"],
-        )
-    return sheet
-
-
-def _take(name: str, data: bytes) -> None:
-    st.session_state.sheet = Sheet(name, data)
+    invitation = _(
+        "Drop a file of texts, or try an example, to see what people praise and blame, where and "
+        "when. With labels, you can also check a model."
+    )
+    st.info(f"{invitation} {lifetime_note()}")
+    return None

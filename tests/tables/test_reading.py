@@ -5,18 +5,18 @@ import io
 import json
 import os
 import threading
-import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from han_viz import HanVizError
 from han_viz.data.layout import Layout
 from han_viz.data.table import Corpus, Table, open_corpus
 from han_viz.progress import Progress
+from tests.tables.samples import SAID, read, rewritten, workbook
 
 ROWS = [("정말 좋다, 최고", "good"), ("NA", "bad"), ("007", "good")]
 CSV = 'text,label\n"정말 좋다, 최고",good\nNA,bad\n007,good\n'
@@ -26,36 +26,6 @@ CELLS = [["text", "label"], *ROWS]
 
 
 FRAME = pd.DataFrame(OBJECTS)
-SAID = [
-    "The parcel came early.",
-    "Nobody replies to me.",
-    "It works well enough.",
-    "It broke in a week.",
-]
-
-
-def rewritten(data, *changes):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer, "w") as new:
-        for name in old.namelist():
-            part = old.read(name).decode()
-            for before, after in changes:
-                part = part.replace(before, after)
-            new.writestr(name, part)
-    return buffer.getvalue()
-
-
-def workbook(*sheets, hidden=()):
-    book, buffer = openpyxl.Workbook(write_only=True), io.BytesIO()
-    for number, rows in enumerate(sheets, 1):
-        sheet = book.create_sheet(f"S{number}")
-        sheet.sheet_state = "hidden" if number in hidden else "visible"
-        for row in rows:
-            sheet.append(row)
-    book.save(buffer)
-    return buffer.getvalue()
-
-
 FORMS = {
     "csv": CSV.encode(),
     "byte-order mark": CSV.encode("utf-8-sig"),
@@ -86,7 +56,6 @@ FORMS = {
     "xlsx with other names": workbook([["Spring"], ["comment", "verdict"], *ROWS]),
     "xlsx, hidden sheet first": workbook([["text"], *zip(SAID)], CELLS, hidden=[1]),
     "xlsx, about first": workbook([["About this export"], *zip(SAID[:2])], [], CELLS),
-    "xlsx, totals": workbook([*CELLS, ["Total", 3]]),
     "xlsx, an empty fill": rewritten(
         workbook(CELLS),
         ("<fill><patternFill/></fill>", "<fill/>"),
@@ -100,7 +69,13 @@ FORMS = {
             "purl.oclc.org/ooxml/officeDocument/rel",
         ),
     ),
-    "totals": f"{CSV}합계,3\n".encode(),
+    "r": b'"text" "label"\n'
+    + "".join(f'"{n}" "{a}" "{b}"\n' for n, (a, b) in enumerate(ROWS)).encode(),
+    "spaces after the commas": 'text, label\n"정말 좋다, 최고", good\nNA, bad\n007, good'.encode(),
+    "a separator at each row's end": CSV.replace("d\n", "d,\n").encode(),
+    "json of objects within objects": json.dumps(
+        {"data": [{"id": n, "fields": row} for n, row in enumerate(OBJECTS)]}
+    ).encode(),
     "fences": f"```csv\n{CSV}```\n".encode(),
     "joined files": CSV.replace("NA", "\ufefftext,label\nNA").encode(),
     "facts above": f"Exported,2026-03-01\nRows,3\n{CSV}".encode(),
@@ -122,15 +97,6 @@ FORMS = {
     },
     "gzip": gzip.compress(JSON.encode()),
 }
-
-
-def read(
-    tmp_path, content, text_column=None, label_column=None, name="data", labelled=True, **layout
-):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    options = text_column, label_column, Progress(shown=True)
-    with open_corpus(tmp_path / name, *options, labelled=labelled, **layout) as corpus:
-        return [(row.text, row.label or None) if labelled else row.text for row in corpus.respelt()]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -211,14 +177,10 @@ def test_a_guess_is_said(tmp_path, capsys):
     read(tmp_path, workbook([["Count", 3]], [["Spring"], [], *CELLS, ["Total", 3]]))
     assert capsys.readouterr().err.splitlines() == [
         "data: UTF-8, header in row 1, text from 'comment', labels from 'verdict', 3 rows.",
-        "data: Sheet S2, header in row 3, text from 'text', labels from 'label', 3 rows.",
-        "data: Left out as a title, a total, a rule or the header again: rows 1, 7.",
+        "data: Sheet S2, header in row 3, text from 'text', labels from 'label', 4 rows.",
+        "data: Not part of the table, being above the header or a header again: row 1. "
+        "If that is wrong, set the header row (--header-row).",
     ]
-    with (
-        pytest.warns(UserWarning, match="Left out"),
-        open_corpus(tmp_path / "data", None, None, Progress(shown=False)),
-    ):
-        pass
 
 
 @pytest.mark.parametrize(
@@ -232,7 +194,9 @@ def test_a_guess_is_said(tmp_path, capsys):
             ["2026/03/01 10:15:00,"] * 4,
         ),
         ("Name,Tell us in your own words how you found your stay", ["Ann,", "Bo,", "Cy,", "Di,"]),
-        ("How did you find your stay with us this last spring?", [""] * 4),
+        ("review_text", [""] * 4),
+        ("guest_opinion", [""] * 4),
+        ("리뷰내용", [""] * 4),
         ("Comments", [""] * 4),
         ("내용", [""] * 4),
         (None, [""] * 4),
@@ -248,8 +212,13 @@ def test_no_row_is_taken_for_the_header_and_no_header_for_a_text(tmp_path, heade
 def test_every_part_of_the_layout_can_be_set(tmp_path):
     assert read(tmp_path, "Review\nDull\n", labelled=False, header_row="none") == ["Review", "Dull"]
     assert read(tmp_path, "a,b\nc,d\nFine,x\n", "c", "d", header_row=2) == [("Fine", "x")]
-    assert read(tmp_path, "text\nЖук".encode("cp1251"), labelled=False, encoding="cp1251") == [
-        "Жук"
+    russian = "text\nЖук".encode("cp1251")
+    assert read(tmp_path, russian, "text", labelled=False, encoding="cp1251") == ["Жук"]
+    assert read(tmp_path, "text~label\nFine, too~x\n", separator="~") == [("Fine, too", "x")]
+    uncut = read(tmp_path, "1,Fine\n2,Dull\n", "text", labelled=False, separator="none")
+    assert uncut == ["1,Fine", "2,Dull"]
+    assert read(tmp_path, "a,a\nFine,Dull\n", "column 2", "column 1", header_row=1) == [
+        ("Dull", "Fine")
     ]
     both = workbook(
         CELLS, [CELLS[0], ["Other words here", "bad"]], [CELLS[0], ["Hid", "bad"]], hidden=[3]
@@ -261,6 +230,7 @@ def test_every_part_of_the_layout_can_be_set(tmp_path):
     for layout, message in [
         ({"encoding": "x"}, "cannot be read as x"),
         ({"header_row": 9}, "no rows"),
+        ({"separator": "commas"}, "one character, or one of: tab"),
     ]:
         with pytest.raises(HanVizError, match=message):
             read(tmp_path, CSV, **layout)
@@ -294,8 +264,7 @@ def test_a_broken_character_is_named_by_its_row(tmp_path, capsys):
     assert "broken in rows 3, 4." in capsys.readouterr().err
     english = "text\ncafé".encode()[:-1] + "\nIt isn’t good\n".encode()
     read(tmp_path, english, labelled=False)
-    assert "CP1252" in (said := capsys.readouterr().err)
-    assert "broken in row 3." in said
+    assert "was read as CP1252, not as UTF-8" in capsys.readouterr().err
     mended = read(tmp_path, english, labelled=False, encoding="utf-8")
     assert mended == ["caf\ufffd", "It isn’t good"]
     assert "broken in row 2." in capsys.readouterr().err
@@ -308,23 +277,23 @@ def test_json_of_strings_and_a_key_that_comes_late(tmp_path):
     assert read(tmp_path, late, checked=False)[-2:] == [("a", None), ("b", "1")]
 
 
-def test_a_workbooks_numbers_are_as_they_were_shown():
+def test_a_workbooks_cells_are_their_values_however_they_are_displayed():
     shown = [
-        (1200, "000000", "001200"),
-        (0.125, "0%", "13%"),
-        (-1234.5, '"$"#,##0.00_);\\("$"#,##0.00\\)', "-$1,234.50"),
-        (12000, '#,##0"원"', "12,000원"),
+        (0.125, "0%", "0.125"),
+        (-1234.567, '"$"#,##0.00', "-1234.567"),
         (202603011200345, "General", "202603011200345"),
         (0.1 + 0.2, "General", "0.3"),
-        (datetime.datetime(2026, 3, 1), "yyyy-mm-dd", "2026-03-01"),
+        (datetime.datetime(2026, 3, 1), "d mmm yy", "2026-03-01"),
+        ("_x005F_x0041_", "General", "_x0041_"),
+        ("#N/A", "General", "#N/A"),
     ]
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     book.active["B2"] = "text"
     for column, (value, form, _) in enumerate(shown, 2):
         book.active.cell(3, column, value).number_format = form
     book.save(buffer)
-    ((row, cells),) = Table(buffer.getvalue(), "a", Layout()).records()
-    assert (row, cells[1:]) == (3, [text for *_, text in shown])
+    (record,) = Table(buffer.getvalue(), "a", Layout(header_row=2)).records()
+    assert (record.line, record.cells[1:]) == (3, [text for *_, text in shown])
 
 
 def test_the_ordinary_files_that_pandas_misreads(tmp_path):
@@ -337,8 +306,7 @@ def test_the_ordinary_files_that_pandas_misreads(tmp_path):
     assert [text for text, _ in read(tmp_path, tabs)] == ['"best', "fine", "dull", 'so so"', "a\nb"]
     stray = 'text,label\n"so called,0\nfine,1\nso so",0\n"a" b,1\n'
     assert pd.read_csv(io.StringIO(stray), **options)["text"][1] == "a b"
-    with pytest.raises(HanVizError, match="row 3, has a stray"):
-        read(tmp_path, stray)
+    assert read(tmp_path, stray)[-1] == ('"a" b', "1")
     titled = "Exported on May 1, 2026, by Ann, Sales\ntext,label\nfine,1\n"
     assert "fine" not in pd.read_csv(io.StringIO(titled), names=[0, 1], **options).to_numpy()
     assert read(tmp_path, titled) == [("fine", "1")]
@@ -398,14 +366,13 @@ WORDS = st.sampled_from(
     st.booleans(),
     st.sampled_from([bytes, gzip.compress]),
 )
-@settings(max_examples=120)
+@settings(max_examples=120, phases=[Phase.generate])
 def test_a_table_in_any_form_reads_back_whole(pairs, order, form, encoding, titled, pack):
     pairs = [("정말 재미있는 영화였다", "a"), *((text.strip(), label) for text, label in pairs)]
     rows = [["id", "text", "label"], *([f"{i:03}", *pair] for i, pair in enumerate(pairs))]
     rows = [[row[place] for place in order] for row in rows]
     table = Table(pack(written(rows, form, encoding, titled)), "data", Layout())
-    (text,) = table.likely_texts()
-    found = [*Corpus(table, text, *table.likely_labels(text))]
+    found = [*Corpus(table, table.place("text"), table.place("label"))]
     assert [table.columns, *(row.cells for row in found)] == rows
     assert [(row.text, row.label) for row in found] == pairs
 
@@ -428,17 +395,25 @@ def test_columns_can_be_named(tmp_path):
     [
         ("", "no rows"),
         ("text,label\n", "no rows"),
-        ("ask,reply,label\nwhy not,why so,b\n", "both ask and reply.*--text-column"),
-        ("text,stars,topic\na,1,x\nb,2,y\n", "both stars and topic.*--label-column"),
+        (
+            "ask,reply,label\nwhy not,why so,b\n",
+            r"'ask' \(why not\), 'reply' \(why so\).*--text-column",
+        ),
+        ("text,stars,topic\na,1,x\nb,2,y\n", "'stars' .*'topic' .*--label-column"),
         ("A fine film.\nDull, and slow.\nSo it goes.\n", "no 'label' column"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or locked Excel"),
         (workbook([["text"]])[:-30], "not a whole xlsx"),
         (rewritten(workbook(CELLS), ('"B4"', '"BZ1000000"')), "spans over 20,000,000 cells"),
         ('# notes\n{"text": "a", "label": "b"}\n', "line 1, is not whole JSON"),
-        ("review,content,label\na,b,c\n", "both review and content"),
-        ("text,text,label\na,b,c\n", "two columns named 'text'"),
-        ("text,label\nfine,good\nso, so,bad\n", "row 3, has more cells"),
-        ('text,label\n"fine,good\nbad,bad\n', "row 2, has a stray quotation mark"),
+        ("review,content,label\na,b,c\n", "'review' .*'content'"),
+        ("text,text,label\na,b,c\n", '--text-column "column 1"'),
+        ("<html><body><table><tr><td>It works well.</td></tr>", "is HTML or XML"),
+        ('<?xml version="1.0"?>\n<Workbook><Cell>It works well.</Cell>', "is HTML or XML"),
+        (repr(OBJECTS), "as Python prints them"),
+        ("\n".join(map(repr, OBJECTS)), "as Python prints them"),
+        (repr(SAID), "as Python prints them"),
+        ('{"text": ["It", "works"], "label": 1}\n' * 2, "'text' are lists or objects"),
+        ("tokens,label\n\"['it', 'works']\",1\n", "'tokens' are lists or objects"),
         ('{"text": "a", "label": "b"}\n{"text"', "line 2, is not whole JSON"),
         ('[\n {"text": "a", "label": "b"},\n]', "line [23], is not whole JSON"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
