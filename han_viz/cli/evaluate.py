@@ -2,21 +2,27 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 import han_viz
+from han_viz.checkpoints.catalogue import default_model, find_model
 from han_viz.cli.data_flags import add_data, keep_memory_level, layout_of, print_table
 from han_viz.cli.flags import add_device, add_json
-from han_viz.cli.streams import remark
 from han_viz.errors import HanVizError
-from han_viz.limits import UNREADABLE
+from han_viz.outputs import check_writable, named_format
 from han_viz.progress import printable
-from han_viz.render.remarks import match_line, some_rows, unscored
-from han_viz.results.report import RANKINGS, Faithfulness, Report
+from han_viz.render.faithfulness import findings, ranking_table
+from han_viz.results.faithfulness import RANKINGS, Faithfulness
+from han_viz.results.report import Report
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def _faithfulness_frame(report: Report) -> "pd.DataFrame":
+    assert report.faithfulness is not None
+    return report.faithfulness.to_frame()
+
 
 _TABLES: "dict[str, Callable[[Report], pd.DataFrame]]" = {
     "confusion": Report.confusion,
@@ -25,12 +31,15 @@ _TABLES: "dict[str, Callable[[Report], pd.DataFrame]]" = {
     "words": Report.words,
     "error-words": lambda report: report.words("errors"),
     "attended-words": lambda report: report.words("attention"),
+    "faithfulness": _faithfulness_frame,
 }
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add_data(parser)
-    parser.add_argument("--model", required=True, metavar="M", help="a bundled name or a path")
+    parser.add_argument(
+        "--model", metavar="M", help="a bundled name or a path; default: the everyday model"
+    )
     parser.add_argument(
         "--label-map",
         type=_pairs,
@@ -41,10 +50,19 @@ def add_flags(parser: ArgumentParser) -> None:
         "--limit", type=int, metavar="N", help="use a fixed random sample of N rows"
     )
     parser.add_argument(
+        "--training-rows", action="store_true", help="also score rows that the model was trained on"
+    )
+    parser.add_argument(
         "--faithfulness", action="store_true", help="also test whether the highlights decide; slow"
+    )
+    parser.add_argument(
+        "--rankings", metavar="A,B,...", help=f"test only these of: {', '.join(RANKINGS[:-1])}"
     )
     parser.add_argument("--against", metavar="M", help="compare with this model; needs no labels")
     parser.add_argument("--table", choices=[*_TABLES, "differences"], help="print this as CSV")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="also write the report: .html or .tex"
+    )
     add_json(parser)
     add_device(parser)
 
@@ -56,60 +74,79 @@ def run(arguments: Namespace) -> None:
     if arguments.against or arguments.table == "differences":
         _compare(arguments)
         return
+    if arguments.output:
+        if named_format(arguments.output) not in ("html", "latex"):
+            raise HanVizError(f"The report cannot be {arguments.output}. End it in .html or .tex.")
+        model_file = arguments.model and find_model(arguments.model)
+        check_writable(arguments.output, [arguments.data, model_file])
+    faithfulness = arguments.faithfulness or arguments.table == "faithfulness"
+    if arguments.rankings:
+        faithfulness = [name.strip() for name in arguments.rankings.split(",")]
     report = han_viz.evaluate(
         arguments.data,
-        han_viz.load(arguments.model, arguments.device),
+        han_viz.load(arguments.model, arguments.device) if arguments.model else None,
         label_map=arguments.label_map,
         limit=arguments.limit,
-        faithfulness=arguments.faithfulness,
+        faithfulness=faithfulness,
+        training_rows=arguments.training_rows,
+        device=arguments.device,
         progress=True,
         **layout_of(arguments),
     )
-    if line := match_line(report.label_map):
-        remark(f"{line} --label-map sets it.")
-    for sentence in unscored(
-        report.model, report.left_out, report.unlabelled_lines, report.unread_lines
-    ):
-        remark(sentence)
+    if arguments.output:
+        han_viz.export(report, arguments.output)
     if arguments.table:
         _print_frame(_TABLES[arguments.table](report))
-        return
+    else:
+        print(report.to_json() if arguments.json else printable(_summary(report)))
+
+
+def _summary(report: Report) -> str:
+    low, high = report.accuracy_interval
     by_label = report.scores().join(report.confusion().add_prefix("as "))
-    summary = (
-        f"{report.model} on {report.count:,} texts: accuracy {report.accuracy:.2%}, "
-        f"macro F1 {report.macro_f1:.2%}, calibration error {report.calibration_error:.3f}\n\n"
-        + by_label.rename_axis(None).to_string(float_format="{:.1%}".format, na_rep="-")
-    )
-    if figures := report.faithfulness:
-        summary += f"\n\n{_table(figures)}"
-        if figures.skipped_lines:
-            remark(
-                "Left out of faithfulness, being unreadable or too long for occlusion: "
-                f"{some_rows(figures.skipped_lines)}."
-            )
-    print(report.to_json() if arguments.json else printable(summary))
+    parts = [
+        f"{report.model} on {report.count:,} texts: accuracy {report.accuracy:.2%} (95% interval "
+        f"{low:.2%} to {high:.2%}), macro F1 {report.macro_f1:.2%}, calibration error "
+        f"{report.calibration_error:.3f}",
+        by_label.rename_axis(None).to_string(float_format="{:.1%}".format, na_rep="-"),
+    ]
+    if report.faithfulness and report.faithfulness.count:
+        parts += [_rankings(report.faithfulness), "\n".join(findings(report.faithfulness))]
+    return "\n\n".join(filter(None, parts))
+
+
+def _rankings(figures: Faithfulness) -> str:
+    """A table with each ranking's means, and their 95% intervals on the line below."""
+    heads, rows = ranking_table(figures)
+    lines = [["Ranked by", *heads]]
+    for row in rows:
+        lines.append([row.title, *(cell.value for cell in row.cells)])
+        lines.append(["", *(cell.interval for cell in row.cells)])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for title, *cells in lines
+    ).replace("−", "-")
 
 
 def _compare(arguments: Namespace) -> None:
-    from han_viz.data.agreement import compare_models  # it needs torch
-
-    scoring = arguments.faithfulness, arguments.label_map, arguments.label_column
-    if not arguments.against or any(scoring) or arguments.table not in (None, "differences"):
+    scoring = "faithfulness", "rankings", "label_map", "label_column", "training_rows", "output"
+    is_scoring = any(getattr(arguments, flag) for flag in scoring)
+    if not arguments.against or is_scoring or arguments.table not in (None, "differences"):
         raise HanVizError(
             "--against M compares two models and uses no labels. Its one table is --table "
             "differences. Score each model in a command of its own."
         )
-    options = {
-        name: value
-        for name, value in (layout_of(arguments) | {"limit": arguments.limit}).items()
-        if value is not None
-    }
-    first, second = (
-        han_viz.load(name, arguments.device) for name in (arguments.model, arguments.against)
+    options = layout_of(arguments) | {"limit": arguments.limit}
+    second = han_viz.load(arguments.against, arguments.device)
+    first = han_viz.load(arguments.model or default_model(second.language), arguments.device)
+    agreement = han_viz.compare_models(
+        arguments.data,
+        first,
+        second,
+        progress=True,
+        **{name: value for name, value in options.items() if value is not None},
     )
-    agreement = compare_models(arguments.data, first, second, progress=True, **options)
-    if agreement.unread_lines:
-        remark(f"Left out, being {UNREADABLE}: {some_rows(agreement.unread_lines)}.")
     if arguments.table:
         _print_frame(agreement.to_frame())
     else:
@@ -119,17 +156,6 @@ def _compare(arguments: Namespace) -> None:
 def _print_frame(frame: "pd.DataFrame") -> None:
     flat = frame.reset_index(drop=frame.index.name is None).round(6)
     print_table([[*flat.columns], *flat.astype(object).where(flat.notna(), "").to_numpy()])
-
-
-def _table(figures: Faithfulness) -> str:
-    heads = ["comprehensiveness", "sufficiency", "τ with occlusion"]
-    if figures.rationale_count:
-        heads.append(f"agreement with people ({figures.rationale_count:,} texts)")
-    lines = ["  ".join(["ranked by", *heads])]
-    for name in RANKINGS:
-        cells = ("-" if v is None else f"{v:z.3f}" for v in astuple(getattr(figures, name)))
-        lines.append("  ".join([f"{name:<9}", *map(str.rjust, cells, map(len, heads))]))
-    return "\n".join(lines)
 
 
 def _pairs(value: str) -> dict[str, str]:

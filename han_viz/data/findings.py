@@ -1,211 +1,213 @@
-"""Runs set against the file's labels and against each other, and the rows that a filter keeps.
+"""All that is known of a table in memory, and the rows that a filter keeps."""
 
-Everything here is worked out once, so that a click costs the same in a file of any length.
-"""
-
-import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
 
-from han_viz.data.agreement import pictures
+from han_viz.data.mentions import Mentions, Subject
 from han_viz.data.predictions import UNREAD, Predictions
+from han_viz.data.runner import run_notices
+from han_viz.data.scoring import AnswerKey, score
+from han_viz.data.slices import Mask, Slice
 from han_viz.data.table import Row
-from han_viz.errors import HanVizError
-from han_viz.explain.explainer import Explainer
+from han_viz.data.word_index import Numbers
+from han_viz.i18n import _, label_title
 from han_viz.labels import caseless, match_labels
-from han_viz.model import explainer_of
-from han_viz.progress import OnProgress, unreported
-from han_viz.results.agreement import Pictures
-from han_viz.results.report import Tally, Word, WordKind
+from han_viz.results.report import Report
+from han_viz.results.subjects import Share, Side
 
 CONFIDENT = 0.9
-MOST_PICTURED = 200
-Kind = Literal["all", "errors", "confident", "disagreements", "pictured", "unscored", "unread"]
-_Mask = NDArray[np.bool_]
-_Value = TypeVar("_Value")
-_NONE = -2
+PREDICTION = "prediction"  # the key of its slice
+Kind = Literal["all", "scored", "errors", "confident", "disagreements", "unscored", "unread"]
+_UNSCORED = -2
 
 
-@dataclass(frozen=True)
+class Filter(BaseModel):
+    """Some of a table's rows: those that meet every part that is set."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    search: str = ""
+    where: dict[str, list[str]] = {}  # groups, by the key of their slice
+    kind: Kind = "all"
+    subject: str = ""
+    side: Side | None = None  # that the text takes on the subject
+    word: str = ""  # in its dictionary form
+    cell: tuple[int, int] | None = None  # the true and the predicted label, by their places
+    lines: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Scored:
-    """A run, with the model's label for each of the file's. None leaves a label's rows unscored."""
+    """One model's predictions, with what they are scored against."""
 
-    run: Predictions
-    rows: Sequence[Row]
-    meanings: Mapping[str, str | None]
-
-    @cached_property
-    def truth(self) -> NDArray[np.int64]:
-        labels = self.run.model.labels
-        numbers = {theirs: labels.index(ours) for theirs, ours in self.meanings.items() if ours}
-        return np.array([numbers.get(row.label, _NONE) for row in self.rows])
+    predictions: Predictions
+    key: AnswerKey
 
     @cached_property
-    def tally(self) -> Tally | None:
-        tally, scored = Tally(), np.flatnonzero(self.truth != _NONE)
-        for row in scored:
-            tally.add(self.run.model.labels[self.truth[row]], self.run.of(int(row)))
-        return tally if len(scored) else None
+    def truth(self) -> Numbers:
+        """Each row's label, by its place among the model's; negative if it is not scored."""
+        labels, places = self.key.model.labels, self.predictions.places
+        truth = np.full(len(places), _UNSCORED)
+        for row in self.key.scored(self.predictions.rows):
+            truth[places[row.line]] = labels.index(row.label)
+        return truth
 
-    @property
-    def is_wrong(self) -> _Mask:
-        wrong: _Mask = (self.truth != _NONE) & (self.truth != self.run.predicted)
+    @cached_property
+    def is_wrong(self) -> Mask:
+        wrong: Mask = (self.truth != _UNSCORED) & (self.truth != self.predictions.predicted)
         return wrong
 
-    @cached_property
-    def unread_lines(self) -> list[int]:
-        return [self.rows[int(row)].line for row in np.flatnonzero(self.run.predicted == UNREAD)]
+    def report(self, among: Mask) -> Report | None:
+        """The report on some rows, as `han_viz.evaluate` gives it. None if none is scored."""
+        predictions = self.predictions
+        rows = (predictions.rows[place] for place in np.flatnonzero(among).tolist())
+        report = score(self.key, predictions.beside(self.key.scored(rows)))
+        if report is None:
+            return None
+        notices = (*run_notices(predictions.model, predictions.unread), *report.notices)
+        return replace(report, notices=notices)
+
+    def right_by_group(self, column: Slice, among: Mask) -> dict[str, Share]:
+        """For each group that has a scored row: how many are right, of how many."""
+        scored = among & (self.truth != _UNSCORED)
+        shares = map(Share, column.count(scored & ~self.is_wrong), column.count(scored))
+        return {
+            name: share for name, share in zip(column.groups, shares, strict=True) if share.total
+        }
 
 
-@dataclass(frozen=True)
-class Filter:
-    kind: Kind = "all"
-    search: str = ""
-    cell: tuple[int, int] | None = None  # true and predicted label
-    word: tuple[int, str] | None = None  # predicted label and form
-    sort: str = ""  # row, text, label, prediction-0, confidence-1 …; by default, as suits the kind
-    descending: bool = False
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Findings:
-    first: Scored
-    second: Scored | None = None
-    pictures: dict[int, Pictures] = field(default_factory=dict)  # of the rows compared so far
-    _last: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    """The parts are worked out once, so that a click costs little in a table of any length."""
 
-    def _kept(self, name: str, key: object, work: Callable[[], _Value]) -> _Value:
-        if name not in self._last or self._last[name][0] != key:
-            self._last[name] = key, work()
-        found: _Value = self._last[name][1]
-        return found
+    models: Sequence[Scored]  # the first, and perhaps one to compare with
+    mentions: Mentions
+    subjects: Sequence[Subject]
+    columns: Sequence[Slice]
+    _sort_keys: dict[str, NDArray[Any]] = field(default_factory=dict)
+    _searched: dict[str, Mask] = field(default_factory=dict)  # the last search alone
 
     @property
-    def models(self) -> list[Scored]:
-        return [self.first, *filter(None, [self.second])]
+    def first(self) -> Scored:
+        return self.models[0]
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self.first.predictions.rows
 
     @cached_property
-    def disagreements(self) -> _Mask | None:
+    def slices(self) -> dict[str, Slice]:
+        """The first model's prediction, then the table's columns, by their keys."""
+        predicted, labels = self.first.predictions.predicted, self.first.key.model.labels
+        groups = [*map(label_title, labels)]
+        if UNREAD in predicted:
+            groups.append("")
+        codes = np.where(predicted == UNREAD, len(labels), predicted)
+        verdicts = Slice(PREDICTION, _("Prediction"), groups, codes, is_verdict=True)
+        return {column.key: column for column in [verdicts, *self.columns]}
+
+    def subject(self, name: str) -> Subject | None:
+        return next((subject for subject in self.subjects if subject.name == name), None)
+
+    @cached_property
+    def disagreements(self) -> Mask | None:
         """Labels are the same if they match; where none do, if a label of the file means both."""
-        if self.second is None:
+        if len(self.models) < 2:
             return None
-        ours, theirs = self.first.run, self.second.run
-        linked = {(a, self.second.meanings.get(key)) for key, a in self.first.meanings.items()}
-        if any((matched := match_labels(ours.model.labels, theirs.model.labels)).values()):
+        (ours, our_key), (theirs, their_key) = ((m.predictions, m.key) for m in self.models)
+        matched = match_labels(ours.model.labels, theirs.model.labels)
+        if any(matched.values()):
             linked = {*matched.items()}
+        else:
+            linked = {(a or "", their_key.meanings.get(key)) for key, a in our_key.meanings.items()}
         same = np.array(
             [[(a, b) in linked for b in theirs.model.labels] for a in ours.model.labels]
         )
         is_read = (ours.predicted != UNREAD) & (theirs.predicted != UNREAD)
         return is_read & ~same[ours.predicted, theirs.predicted] if same.any() else None
 
-    def compare_pictures(self, on_progress: OnProgress = unreported) -> None:
-        """Of a fixed sample. It can be stopped, and goes on from there."""
-
-        def sample() -> list[int]:
-            is_read = [marked.run.predicted != UNREAD for marked in self.models]
-            rows = np.flatnonzero(np.all(is_read, 0)).tolist()
-            return random.Random(0).sample(rows, min(len(rows), MOST_PICTURED))
-
-        first, second = (marked.run.model for marked in self.models)
-        for row in (rows := self._kept("sample", None, sample))[len(self.pictures) :]:
-            self.pictures[row] = pictures(first, second, self.first.rows[row].text)
-            on_progress(len(self.pictures) / len(rows))
-
-    def words(self, kind: WordKind, on_progress: OnProgress = unreported) -> list[list[Word]]:
-        def work() -> list[list[Word]]:
-            if kind == "attention":
-                return self.first.run.top_words()
-            among = self.first.is_wrong if kind == "errors" else self.kinds["all"]
-            return self.first.run.telling_words(among, on_progress)
-
-        return self._kept(f"words {kind}", None, work)
-
-    def explainers(self, row: int) -> list[Explainer | str]:
-        """From each model; or why it cannot read the text."""
-
-        def explainer(marked: Scored) -> Explainer | str:
-            try:
-                return explainer_of(marked.run.model, marked.rows[row].text)
-            except HanVizError as error:
-                return str(error)
-
-        return self._kept("explainers", row, lambda: [*map(explainer, self.models)])
-
-    @property
-    def kinds(self) -> dict[Kind, _Mask]:
-        """Those that mean something here."""
-        return self._kept("kinds", len(self.pictures), self._kinds)
-
-    def _kinds(self) -> dict[Kind, _Mask]:
-        run = self.first.run
-        found: dict[Kind, _Mask] = {"all": np.ones(len(run.texts), bool)}
-        if self.first.tally:
-            found["errors"] = self.first.is_wrong
-            found["confident"] = self.first.is_wrong & (run.confidence >= CONFIDENT)
+    @cached_property
+    def kinds(self) -> dict[Kind, Mask]:
+        """The kinds of row that mean something here."""
+        first, is_scored = self.first, self.first.truth != _UNSCORED
+        found: dict[Kind, Mask] = {"all": np.ones(len(self.rows), bool)}
+        if is_scored.any():
+            is_confident = first.predictions.probabilities.max(1) >= CONFIDENT
+            found["errors"], found["confident"] = first.is_wrong, first.is_wrong & is_confident
         if self.disagreements is not None:
             found["disagreements"] = self.disagreements
-        if self.pictures:
-            found["pictured"] = np.isin(np.arange(len(run.texts)), [*self.pictures])
-        if self.first.tally and _NONE in self.first.truth:
-            found["unscored"] = self.first.truth == _NONE
-        if UNREAD in run.predicted:
-            found["unread"] = run.predicted == UNREAD
+        if is_scored.any() and not is_scored.all():
+            found["scored"], found["unscored"] = is_scored, ~is_scored
+        if UNREAD in first.predictions.predicted:
+            found["unread"] = first.predictions.predicted == UNREAD
         return found
 
-    def counts(self, chosen: Filter) -> dict[Kind, int]:
-        """How many rows each kind would list, under the rest of the filter."""
-        narrowed = self._narrowed(chosen)
-        return {kind: int(np.count_nonzero(mask & narrowed)) for kind, mask in self.kinds.items()}
+    def mask(self, chosen: Filter) -> Mask:
+        """Whether each row passes the filter."""
+        mask = self.kinds.get(chosen.kind, self.kinds["all"]).copy()
+        for key, groups in chosen.where.items():
+            if key in self.slices:
+                mask &= self.slices[key].having(groups)
+        if caseless(chosen.search):
+            mask &= self._search(chosen.search)
+        if subject := self.subject(chosen.subject):
+            mask &= self._only(self.mentions.rows_of(subject.clauses, chosen.side))
+        if chosen.word:
+            mask &= self._only(self.mentions.rows_with([(chosen.word,)]))
+        if chosen.cell:
+            mask &= self.first.truth == chosen.cell[0]
+            mask &= self.first.predictions.predicted == chosen.cell[1]
+        if chosen.lines is not None:
+            mask &= np.isin([*self.first.predictions.places], chosen.lines)
+        return mask
 
-    def _narrowed(self, chosen: Filter) -> _Mask:
-        def work() -> _Mask:
-            run, mask = self.first.run, self.kinds["all"].copy()
-            if chosen.cell:
-                mask &= (self.first.truth == chosen.cell[0]) & (run.predicted == chosen.cell[1])
-            if chosen.word:
-                mask &= (run.predicted == chosen.word[0]) & run.having(chosen.word[1])
-            if wanted := caseless(chosen.search):
-                mask &= np.array([wanted in text for text in self._caseless])
-            return mask
+    def _only(self, places: Numbers) -> Mask:
+        mask = np.zeros(len(self.rows), bool)
+        mask[places] = True
+        return mask
 
-        return self._kept("narrowed", replace(chosen, kind="all", sort="", descending=False), work)
+    def _search(self, typed: str) -> Mask:
+        """The rows that hold this as it is typed, or in another form, as 식었어요 holds 식다."""
+        if (found := self._searched.get(typed)) is None:
+            wanted = caseless(typed)
+            found = np.array([wanted in text for text in self._caseless])
+            found |= self._only(self.mentions.rows_with(self.mentions.spellings(typed)))
+            self._searched.clear()
+            self._searched[typed] = found
+        return found
 
     @cached_property
     def _caseless(self) -> list[str]:
-        return [*map(caseless, self.first.run.texts)]
+        return [caseless(row.text) for row in self.rows]
 
-    def kept(self, chosen: Filter) -> NDArray[np.intp]:
-        """Unless sorted: errors with the most confident first, and pictures the least alike."""
-        rows = np.flatnonzero(self.kinds[chosen.kind] & self._narrowed(chosen))
-        usual = {"errors": "confidence-0", "confident": "confidence-0", "pictured": "distance"}
-        column = chosen.sort or usual.get(chosen.kind, "row")
-        is_descending = chosen.descending if chosen.sort else chosen.kind in usual
+    def label(self, place: int) -> str:
+        """A row's label, by the first model's name for it if it has one."""
+        label = self.rows[place].label
+        return self.first.key.meanings.get(label) or label
 
-        def work() -> NDArray[np.intp]:
-            keys = self._kept(f"keys {column}", len(self.pictures), lambda: self._keys(column))[
-                rows
-            ]
-            return rows[np.argsort(-keys if is_descending else keys, kind="stable")]
-
-        return self._kept("kept", (chosen, len(self.pictures)), work)
+    def sorted(self, mask: Mask, column: str, descending: bool) -> Numbers:
+        """These rows by "row", "text", "label", or a model's "prediction-0" or "confidence-0"."""
+        if column not in self._sort_keys:
+            self._sort_keys[column] = self._keys(column)
+        places = np.flatnonzero(mask)
+        keys = self._sort_keys[column][places]
+        return places[np.argsort(-keys if descending else keys, kind="stable")]
 
     def _keys(self, column: str) -> NDArray[Any]:
         """A number for each row."""
-        (name, _, place), rows = column.partition("-"), self.first.rows
-        run = self.models[min(int(place or 0), len(self.models) - 1)].run
+        name, _hyphen, model = column.partition("-")
+        predictions = self.models[-1 if model == "1" else 0].predictions
+        if name == "prediction":
+            return predictions.predicted
+        if name == "confidence":
+            return np.asarray(predictions.probabilities.max(1))
         if name in ("text", "label"):
-            labels = [self.first.meanings.get(row.label) or row.label for row in rows]
-            values = np.array(self._caseless if name == "text" else labels, object)
-            return np.unique(values, return_inverse=True)[1]
-        if name == "distance":
-            found = {row: each.jensen_shannon or 0 for row, each in self.pictures.items()}
-            return np.array([found.get(row, 0) for row in range(len(rows))])
-        return {"prediction": run.predicted, "confidence": run.confidence}.get(
-            name, np.arange(len(rows))
-        )
+            values = self._caseless if name == "text" else [*map(self.label, range(len(self.rows)))]
+            return np.unique(np.array(values, object), return_inverse=True)[1]
+        return np.arange(len(self.rows))

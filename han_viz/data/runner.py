@@ -22,6 +22,7 @@ PredictedRow = tuple[Row, Probabilities | None]
 
 _Item = TypeVar("_Item")
 _SURVEYED_TEXTS, _SURVEYED_CHARACTERS = 200, 300
+_ROWS_IN_A_STEP, _CHARACTERS_IN_A_STEP = 1_000, 100_000
 _MOST_LABELS = 10_000  # more are ids or texts, and counting them would fill the memory
 
 
@@ -113,6 +114,16 @@ def predict_rows(model: Model, rows: Iterable[Row], unread: Unread) -> Iterator[
             yield row, None
         else:
             yield row, found
+
+
+def chunk_end(rows: Sequence[Row], start: int) -> int:
+    """Where a job that must be able to stop ends its next step, which takes about a second."""
+    characters = 0
+    for end in range(start, min(start + _ROWS_IN_A_STEP, len(rows))):
+        characters += len(rows[end].text)
+        if characters > _CHARACTERS_IN_A_STEP:
+            break
+    return end + 1
 
 
 def run_notices(model: Model, unread: Unread) -> list[str]:

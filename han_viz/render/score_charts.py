@@ -15,7 +15,8 @@ from han_viz.render.charts import (
     value_axis,
 )
 from han_viz.render.wording import label_width, shorten
-from han_viz.results.report import Report, Tally
+from han_viz.results.report import Report
+from han_viz.results.tally import Tally
 
 REPORT_KINDS = ("confusion", "calibration", "distribution")
 
@@ -33,7 +34,7 @@ def report_figure(report: Report, kind: str) -> Figure:
 
 
 def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
-    """Each cell is shaded by its share of the row."""
+    """The confusion matrix. Each cell is shaded by its share of the row."""
     pairs, names = tally.pairs, [shorten(label_title(label), 24) for label in labels]
     counts = [[pairs[true, top] for top in labels] for true in labels]
     cells = {
@@ -57,11 +58,10 @@ def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
         "zeroline": False,
     }
     widest = max(map(label_width, names))
+    bottom = 56 + widest if len(labels) > 4 else 56  # many names are turned upright
     layout = {
         "height": 200 + 44 * len(labels),
-        "margin": margins(
-            left=48 + widest, right=20, top=28, bottom=56 + widest * (len(labels) > 4)
-        ),
+        "margin": margins(left=48 + widest, right=20, top=28, bottom=bottom),
         "xaxis": axis | {"title": {"text": _("Predicted")}},
         "yaxis": axis | {"title": {"text": _("True label")}, "autorange": "reversed"},
     }
@@ -69,7 +69,7 @@ def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
 
 
 def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
-    """By the models' names. A marker's area follows the texts in its bin."""
+    """Accuracy against confidence, by model. A marker's area follows the texts in its bin."""
     bins = {name: tally.bins for name, tally in tallies.items()}
     every = [found for each in bins.values() for found in each]
     most = max((found.texts for found in every), default=1)

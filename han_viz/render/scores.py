@@ -1,30 +1,22 @@
-"""A whole file at a glance: scores, the confusion matrix, the telling words, and its texts."""
+"""A model's scores on a table: its figures, confusion matrix, slices and telling words."""
 
-import html
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from han_viz.i18n import N_, _, label_title, ngettext
-from han_viz.render.agreement import Figure
-from han_viz.render.heatmap import heatmap
+from han_viz.render.faithfulness import faithfulness_section
+from han_viz.render.listing import Listed, Verdict, listing
 from han_viz.render.markup import fill
-from han_viz.render.remarks import match_line, unscored
-from han_viz.render.rows import whole
-from han_viz.render.shading import shade
-from han_viz.render.summaries import verdict
 from han_viz.render.wording import shorten, signed
-from han_viz.results.agreement import Pictures, mean_pictures
-from han_viz.results.explanation import Explanation
-from han_viz.results.notices import notices
-from han_viz.results.report import Report, Tally, Word, WordKind
-from han_viz.text.cleaning import composed
+from han_viz.results.agreement import Agreement
+from han_viz.results.intervals import share_of
+from han_viz.results.report import Report, TellingWord, WordKind
+from han_viz.results.subjects import Share, group_title
 
 _NAMED_COLUMNS = 4  # past this, the matrix numbers its columns
-_SHOWN_CHARACTERS, _SHOWN_ERRORS = 220, 5
-_LINE_BREAK = re.compile(r"(?i)<br\s*/?>|\\n")
+_SHOWN_ERRORS, _SHOWN_GROUPS = 5, 24
 _WORD_NOTES = {
     "attention": N_(
         "Ranked by attention each time that a word occurs, so being common is no help. A name or "
@@ -39,175 +31,114 @@ _WORD_NOTES = {
         "predicted."
     ),
 }
+_WORD_COLOURS = {"attention": "attention", "contribution": "for", "errors": "against"}
 
 
-def score_figures(name: str, tally: Tally) -> Figure:
+class Headline(NamedTuple):
+    """One large figure."""
+
+    title: str
+    value: str
+    reading: str
+    interval: str = ""
+
+
+def accuracy_headline(report: Report) -> Headline:
     reading = ngettext(
         "Of {count:,} labelled text. Macro F1 {f1:.1%}, calibration error {error:.3f}.",
         "Of {count:,} labelled texts. Macro F1 {f1:.1%}, calibration error {error:.3f}.",
-        tally.pairs.total(),
-        f1=tally.macro_f1,
-        error=tally.calibration_error,
+        report.count,
+        f1=report.macro_f1,
+        error=report.calibration_error,
     )
-    return Figure(_("Accuracy of {model}", model=name), f"{tally.accuracy:.1%}", reading)
+    low, high = report.accuracy_interval
+    interval = _("95% interval: {low:.1%} to {high:.1%}", low=low, high=high)
+    title = _("Accuracy of {model}", model=report.model)
+    return Headline(title, f"{report.accuracy:.1%}", reading, interval)
 
 
-def picture_figure(texts: Sequence[Pictures]) -> Figure:
-    rank, overlap, distance = mean_pictures(texts)
+def attention_headline(agreement: Agreement) -> Headline:
     reading = _(
         "The mean rank correlation over {count:,} texts: 1 is the same order of words. Top words "
         "in common {overlap:.0%}, distance {distance:.2f}.",
-        count=len(texts),
-        overlap=overlap,
-        distance=distance,
+        count=agreement.pictured,
+        overlap=agreement.top_overlap or 0,
+        distance=agreement.jensen_shannon or 0,
     )
-    return Figure(_("Agreement of attention"), "–" if rank is None else f"{rank:z.2f}", reading)
+    rank = agreement.rank_correlation
+    return Headline(_("Agreement of attention"), "–" if rank is None else f"{rank:z.2f}", reading)
 
 
-def figure_row(figures: Sequence[Figure]) -> Markup:
-    return fill("agreement", line="", figures=figures)
+def headlines(figures: Sequence[Headline]) -> Markup:
+    return fill("table/figures", figures=figures)
 
 
-def confusion(
-    labels: Sequence[str],
-    tally: Tally,
-    chosen: tuple[int, int] | None = None,
-    *,
-    is_live: bool = True,
-) -> Markup:
-    """Each cell is shaded by its share of the row. The row ends in its label's scores."""
-    is_named, scores, pairs = len(labels) <= _NAMED_COLUMNS, tally.scores, tally.pairs
-    titles = [*map(label_title, labels)]
+def remarks(lines: Sequence[str], warnings: Sequence[str] = ()) -> Markup:
+    """Quiet notes and then warnings, as plain text whatever they hold."""
+    return fill("table/remarks", lines=filter(None, lines), warnings=filter(None, warnings))
+
+
+def confusion(report: Report, *, is_live: bool = True) -> Markup:
+    """The confusion matrix. A cell is shaded by its share of its row, which ends in its scores."""
+    labels, pairs, scores = report.details.labels, report.details.tally.pairs, report.label_scores()
+    is_named, titles = len(labels) <= _NAMED_COLUMNS, [*map(label_title, labels)]
     rows = [
-        (index, titles[index], [pairs[label, other] for other in labels], scores[label])
+        (index, [pairs[label, other] for other in labels], scores[label])
         for index, label in enumerate(labels)
-        if label in scores
+        if label in scores and scores[label].texts
     ]
     heads = [shorten(title, 14) if is_named else n for n, title in enumerate(titles, 1)]
     return fill(
-        "confusion",
-        labels=titles,
-        heads=heads,
-        is_named=is_named,
+        "table/confusion", titles=titles, heads=heads, is_named=is_named, rows=rows, is_live=is_live
+    )
+
+
+def accuracy_by_group(key: str, name: str, right: Mapping[str, Share]) -> Markup:
+    """Each group's accuracy with its interval. Of many groups, the largest."""
+    largest = {*sorted(right, key=lambda group: -right[group].total)[:_SHOWN_GROUPS]}
+    rows = [(group, share, share_of(*share)) for group, share in right.items() if group in largest]
+    return fill(
+        "table/slices",
+        key=key,
+        name=shorten(name, 30),
         rows=rows,
-        chosen=chosen,
-        is_live=is_live,
+        lowest=min(estimate.low for _group, _share, estimate in rows),
+        hidden=len(right) - len(rows),
+        title=lambda group: shorten(group_title(group), 40),
     )
 
 
 def word_lists(
-    labels: Sequence[str],
-    words: Sequence[Sequence[Word]],
-    kind: WordKind,
-    chosen: tuple[int, str] | None,
+    labels: Sequence[str], words: Sequence[Sequence[TellingWord]], kind: WordKind
 ) -> Markup:
-    def tip(word: Word) -> str:
+    """Each label's telling words, as buttons."""
+
+    def tip(word: TellingWord) -> str:
         if kind == "attention":
             return _("{weight:.1f} times an even share", weight=word.weight)
         return _("{weight} in log-odds, on average", weight=signed(word.weight))
 
-    lists: Mapping[int, Sequence[Word]] = {i: found for i, found in enumerate(words) if found}
     return fill(
-        "attended",
-        labels=[*map(label_title, labels)],
-        lists=lists,
-        kind=kind,
+        "table/words",
+        lists=[(label, found) for label, found in zip(labels, words, strict=True) if found],
+        colour=_WORD_COLOURS[kind],
         note=_(_WORD_NOTES[kind]),
-        chosen=chosen,
         shorten=shorten,
         tip=tip,
     )
 
 
-def excerpt(text: str) -> str:
-    """The start of a text as it was meant, on one line."""
-    start = _LINE_BREAK.sub(" ", html.unescape(text[: 4 * _SHOWN_CHARACTERS]))
-    return shorten(composed(start), _SHOWN_CHARACTERS)
-
-
-class Listed(NamedTuple):
-    """One row of the list."""
-
-    place: int  # among all the file's
-    line: object
-    text: str
-    label: str
-    verdicts: Sequence[tuple[str | None, float | None, bool]]  # label, confidence, whether wrong
-
-
-def listing(
-    rows: Sequence[Listed],
-    models: Sequence[str],
-    *,
-    is_labelled: bool = True,
-    is_live: bool = True,
-    sort: tuple[str, bool] = ("", False),
-    ticked: Collection[int] = (),
-    chosen: int | None = None,
-) -> Markup:
-    heads = {"row": _("Row"), "text": _("Text"), **({"label": _("Label")} if is_labelled else {})}
-    for place, name in enumerate(models):
-        heads[f"prediction-{place}"] = shorten(name, 24) if len(models) > 1 else _("Prediction")
-        heads[f"confidence-{place}"] = _("Confidence")
-    return fill(
-        "listing",
-        rows=rows,
-        heads=heads,
-        is_live=is_live,
-        sort=sort,
-        ticked=ticked,
-        chosen=chosen,
-        excerpt=excerpt,
-        title=lambda label: shorten(composed(label_title(label)), 30),
-    )
-
-
 def report_fragment(report: Report) -> Markup:
-    """For a notebook."""
-    details = report.details
-    if not details.tally.texts:
-        return figure_row(
-            [Figure(_("Accuracy of {model}", model=report.model), f"{report.accuracy:.1%}", "")]
-        )
-    worst = sorted(details.mistakes, key=lambda each: -(each.confidence or 0))[:_SHOWN_ERRORS]
-    rows = [Listed(0, each.row, each.text, each.label, [(*each[3:], True)]) for each in worst]
-    notes = [
-        details.caution and _(details.caution),
-        report.layout + ".",
-        match_line(report.label_map),
-        *unscored(report.model, report.left_out, report.unlabelled_lines, report.unread_lines),
+    """A whole report, for a notebook or a file."""
+    errors = [
+        Listed(0, row, text, label, [Verdict(prediction, confidence, is_wrong=True)])
+        for row, text, label, prediction, confidence in report.details.mistakes[:_SHOWN_ERRORS]
     ]
     return fill(
-        "report",
-        figures=figure_row([score_figures(report.model, details.tally)]),
-        notes=filter(None, notes),
-        confusion=confusion(details.labels, details.tally, is_live=False),
-        errors=rows and listing(rows, [report.model], is_live=False),
+        "table/report",
+        figures=headlines([accuracy_headline(report)]),
+        remarks=remarks([report.layout and f"{report.layout}.", *report.notices]),
+        confusion=confusion(report, is_live=False),
+        faithfulness=faithfulness_section(report.faithfulness) if report.faithfulness else "",
+        errors=listing(errors, [report.model], is_live=False) if errors else "",
     )
-
-
-class Entry(NamedTuple):
-    """One row of a report."""
-
-    line: int
-    label: str
-    found: Sequence[Explanation | str]  # from each model; or why it could not read the text
-
-
-def entry_section(entry: Entry) -> Markup:
-    notice = Markup('<p class="hv-notice">{}</p>').format
-
-    def parts(explanation: Explanation | str) -> list[Markup]:
-        if isinstance(explanation, str):
-            return [notice(explanation)]
-        words = heatmap(explanation, shade(explanation), whole(explanation))
-        return [verdict(explanation), *map(notice, notices(explanation)), words]
-
-    title = entry_title(entry.line, entry.label)
-    return fill("entry", title=title, parts=[part for each in entry.found for part in parts(each)])
-
-
-def entry_title(line: int, label: str) -> str:
-    if not label:
-        return _("Row {row}", row=line)
-    return _("Row {row}, labelled {label}", row=line, label=label)

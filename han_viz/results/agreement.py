@@ -11,18 +11,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Pictures(NamedTuple):
-    """Two models' attention on one text, as `han_viz.compare` measures it; or its means."""
+class Similarity(NamedTuple):
+    """How alike two models' attention is on one text, as `han_viz.compare` measures it."""
 
     rank_correlation: float | None
     top_overlap: float | None
     jensen_shannon: float | None
 
 
-def mean_pictures(texts: Sequence[Pictures]) -> Pictures:
-    columns = ([text[at] for text in texts] for at in range(len(Pictures._fields)))
+def mean_similarity(texts: Sequence[Similarity]) -> Similarity:
+    """Each figure's mean over the texts that have it."""
+    columns = ([text[at] for text in texts] for at in range(len(Similarity._fields)))
     given = ([value for value in column if value is not None] for column in columns)
-    return Pictures(*(fmean(values) if values else None for values in given))
+    return Similarity(*(fmean(values) if values else None for values in given))
 
 
 class Difference(NamedTuple):
@@ -31,12 +32,12 @@ class Difference(NamedTuple):
     first: str
     second: str
     verdict_gap: float | None  # half the summed differences of the probabilities: 0 to 1
-    pictures: Pictures
+    similarity: Similarity
 
 
 @dataclass(frozen=True, kw_only=True)
 class Agreement:
-    """From `han_viz.compare_models`."""
+    """How far two models agree over a table, from `han_viz.compare_models`."""
 
     first: str
     second: str
@@ -47,6 +48,7 @@ class Agreement:
     rank_correlation: float | None
     top_overlap: float | None
     jensen_shannon: float | None
+    notices: tuple[str, ...] = ()
     differences: Sequence[Difference] = field(repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -64,13 +66,14 @@ class Agreement:
         """The sample, and the widest gaps of the whole table. Those that differ most come first."""
         import pandas as pd
 
-        rows = [(*each[:-1], *each.pictures) for each in self.differences]
-        frame = pd.DataFrame(rows, columns=[*Difference._fields[:-1], *Pictures._fields])
+        rows = [(*each[:-1], *each.similarity) for each in self.differences]
+        frame = pd.DataFrame(rows, columns=[*Difference._fields[:-1], *Similarity._fields])
         return frame.set_index("row").sort_values(
             ["verdict_gap", "jensen_shannon"], ascending=False
         )
 
     def to_json(self) -> str:
+        """Every figure and notice, as a JSON object."""
         found = {name: value for name, value in vars(self).items() if name != "differences"}
         return json.dumps(found, ensure_ascii=False)
 
@@ -79,5 +82,5 @@ class Agreement:
         table = top.assign(
             text=[t if len(t) < 200 else f"{t[:200]}…" for t in top["text"]]
         ).to_html(float_format="{:.2f}".format)
-        summary = html.escape(str(self))
+        summary = "<br>".join(map(html.escape, [str(self), *self.notices]))
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{table}</div>'

@@ -1,109 +1,112 @@
 """Choosing the models, and what the file's labels mean to them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
+from han_viz.data.findings import Findings
+from han_viz.data.scoring import AnswerKey
 from han_viz.i18n import _, label_title
 from han_viz.labels import match_labels
 from han_viz.limits import MAX_MATCHED_LABELS
 from han_viz.model import Model
-from han_viz.render.remarks import match_line
-from han_viz.ui.models import labels_of, model_names, names_for, task_of
-from han_viz.ui.views.dataset.controls import bound, notes
-from han_viz.ui.views.dataset.sheet import Sheet
+from han_viz.results.table_notices import some_labels
+from han_viz.text.language import Language
+from han_viz.ui.models import find, labels_of, model_names, names_for, usual_names
+from han_viz.ui.views.dataset.controls import bound
+from han_viz.ui.views.dataset.study import Preferences, Study
 from han_viz.ui.widgets import literal
 
-Meanings = dict[str, str | None]
 _LEFT_OUT = ""
-_MOST_LABELS = 1_000  # more are ids, and not worth matching to every model
 
 
-def choose_models(sheet: Sheet) -> list[str]:
+def chosen_models(preferences: Preferences, language: Language) -> list[Model]:
+    """The first model, and the second if there is one."""
     names = model_names()
-    first = sheet.first if sheet.first in names else _usual_model(sheet)
-    others = [name for name in names if name != first]
-    second = sheet.second if sheet.second in others else None
-    with st.container(horizontal=True):
-        st.selectbox(
-            _("Model"),
-            names,
-            width=260,
-            **bound("first-model", first, partial(setattr, sheet, "first")),
+    first = preferences.first if preferences.first in names else usual_names(language)[0]
+    chosen = [name for name in dict.fromkeys([first, preferences.second]) if name in names]
+    return [model for name in chosen if isinstance(model := find(str(name)), Model)]
+
+
+def choose_first_model(preferences: Preferences, models: Sequence[Model]) -> None:
+    st.selectbox(
+        _("Model"),
+        model_names(),
+        label_visibility="collapsed",
+        width=220,
+        **bound("first-model", models[0].name, partial(setattr, preferences, "first")),
+    )
+
+
+def choose_second_model(preferences: Preferences, models: Sequence[Model]) -> None:
+    second = models[1].name if len(models) > 1 else None
+    st.selectbox(
+        _("Second model"),
+        [name for name in model_names() if name != models[0].name],
+        None,
+        placeholder=_("Compare with another model"),
+        label_visibility="collapsed",
+        width=260,
+        **bound("second-model", second, partial(setattr, preferences, "second")),
+    )
+
+
+def answer_key(study: Study, labels: Counter[str], model: Model) -> AnswerKey:
+    """The key under the visitor's corrections: for each label, the latest that fits the model."""
+    if len(labels) > MAX_MATCHED_LABELS + len(model.labels):
+        return AnswerKey(model, Counter(), {})
+    given = {}
+    for theirs, said in study.corrections.items():
+        for ours in said:
+            if ours is None or match_labels([theirs], model.labels, {theirs: ours})[theirs]:
+                given[theirs] = ours
+                break
+    return AnswerKey(model, labels, given)
+
+
+def label_advice(labels: Counter[str], key: AnswerKey, language: Language) -> str:
+    """What to do when a file has labels and none is the model's. Otherwise, nothing."""
+    if not labels or any(key.meanings.values()):
+        return ""
+    if not key.meanings:
+        return _(
+            "The label column has {count:,} different values, so nothing is scored. Check the "
+            "column.",
+            count=len(labels),
         )
-        st.selectbox(
-            _("Second model"),
-            others,
-            None,
-            placeholder=_("To compare with"),
-            width=260,
-            **bound("second-model", second, partial(setattr, sheet, "second")),
-        )
-    return [name for name in (first, second) if name]
+    advice = _(
+        "The file's labels ({labels}) are not those of {model}, so nothing is scored. Say what "
+        "they mean under Check the model, or teach them to a model in Train.",
+        labels=some_labels([*key.meanings]),
+        model=key.model.name,
+    )
+    for name in names_for(language):
+        if all(match_labels(labels, labels_of(name)).values()):
+            return advice + " " + _("Or choose {model}, which has them.", model=name)
+    return advice
 
 
-def _usual_model(sheet: Sheet) -> str:
-    """Of the file's language: the one that scores most rows, with the fewest labels to spare."""
-    counts = sheet.content.labels if len(sheet.content.labels) <= _MOST_LABELS else {}
-
-    def fit(name: str) -> tuple[int, int, bool, bool]:
-        meanings = match_labels(counts, labels_of(name))
-        scored = sum(counts[theirs] for theirs, ours in meanings.items() if ours)
-        spare = len({*labels_of(name)} - {*meanings.values()}) if scored else 0
-        return scored, -spare, task_of(name) is None, task_of(name) == "Everyday"
-
-    return max(names_for(sheet.content.language) or model_names(), key=fit)
-
-
-def choose_meanings(sheet: Sheet, models: Sequence[Model]) -> list[Meanings]:
-    """Each model's label for each of the file's. A correction holds for every model."""
-    theirs = sheet.content.labels
-    if len(theirs) > MAX_MATCHED_LABELS + max(len(model.labels) for model in models):
-        notes(
-            "meanings",
-            [],
-            [
-                _(
-                    "The label column has {count:,} different values, so nothing is scored. Check "
-                    "the column.",
-                    count=len(theirs),
-                )
-            ],
-        )
-        return [{} for _model in models]
-    found = {model.labels: _meanings(sheet, model.labels) for model in models}
-    notes("meanings", [*dict.fromkeys(map(match_line, found.values()))], [])
-    if theirs:
-        is_open = not all(any(meanings.values()) for meanings in found.values())
-        with st.expander(_("Change what the labels mean"), is_open, key=f"meanings-{sheet.key}"):
-            for place, (labels, meanings) in enumerate(found.items()):
-                if len(found) > 1:
-                    st.caption(literal(models[place].name))
-                _correct(sheet, place, labels, meanings)
-    return [found[model.labels] for model in models]
+def choose_meanings(study: Study, findings: Findings) -> None:
+    """Lets the visitor say what each of the file's labels means. It holds for every model."""
+    keys = {scored.key.model.labels: scored.key for scored in findings.models}
+    if not findings.first.key.meanings:
+        return
+    with st.popover(_("What the labels mean"), key="meanings"):
+        for place, key in enumerate(keys.values()):
+            if len(keys) > 1:
+                st.caption(literal(key.model.name))
+            _correct(study, place, key)
 
 
-def _meanings(sheet: Sheet, labels: Sequence[str]) -> Meanings:
-    def fitting(theirs: str, said: Sequence[str | None]) -> str | None:
-        fits = (
-            ours
-            for ours in said
-            if ours is None or match_labels([theirs], labels, {theirs: ours})[theirs]
-        )
-        return next(fits, None)
-
-    given = {theirs: fitting(theirs, said) for theirs, said in sheet.corrections.items()}
-    return match_labels(sorted(sheet.content.labels), labels, given)
-
-
-def _correct(sheet: Sheet, place: int, labels: Sequence[str], meanings: Meanings) -> None:
+def _correct(study: Study, place: int, key: AnswerKey) -> None:
     def say(theirs: str, ours: str) -> None:
-        sheet.corrections.setdefault(theirs, []).insert(0, ours or None)
+        study.corrections.setdefault(theirs, []).insert(0, ours or None)
 
-    titles = {label: label_title(label) for label in labels} | {_LEFT_OUT: _("Leave out")}
+    titles = {label: label_title(label) for label in key.model.labels} | {_LEFT_OUT: _("Leave out")}
     with st.container(horizontal=True):
-        for number, (theirs, ours) in enumerate(meanings.items()):
+        for number, (theirs, ours) in enumerate(key.meanings.items()):
             st.selectbox(
                 _("{label} means", label=literal(theirs[:60])),
                 [*titles],

@@ -1,12 +1,12 @@
 """Widgets that show a value kept elsewhere, and messages that hold the visitor's own text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
-from markupsafe import Markup
 
-from han_viz.ui.widgets import picture
+from han_viz.render.scores import remarks
+from han_viz.ui.components import picture
 
 
 def bound(key: str, value: object, change: Callable[[Any], object]) -> dict[str, Any]:
@@ -15,19 +15,8 @@ def bound(key: str, value: object, change: Callable[[Any], object]) -> dict[str,
     return {"key": key, "on_change": lambda: change(st.session_state[key])}
 
 
-def notes(key: str, lines: list[str], warnings: list[str]) -> None:
-    """As plain text, whatever they hold."""
-    parts = [
-        Markup('<p class="{}">{}</p>').format(style, line)
-        for style, each in (("hv-note", lines), ("hv-notice", warnings))
-        for line in each
-        if line
-    ]
+def notes(key: str, lines: Sequence[str], warnings: Sequence[str]) -> None:
+    """Shows quiet notes and then warnings, as plain text whatever they hold."""
     with st.container():
-        if parts:
-            picture(
-                Markup('<div class="hv-remarks" role="status">{}</div>').format(
-                    Markup().join(parts)
-                ),
-                key,
-            )
+        if any([*lines, *warnings]):
+            picture(remarks(lines, warnings), key)
