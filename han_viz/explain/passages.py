@@ -1,11 +1,13 @@
 """A text in passages that a model reads alone, each with any of its words deleted."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from han_viz.explain.prediction import Target
 from han_viz.models.base import Classifier, Encoded, checked
@@ -16,6 +18,9 @@ from han_viz.text.words import Word
 
 MOST_PASSAGE_WORDS = 80
 """A longer sentence is read in several passages, so that time grows only in step with the text."""
+
+OTHER_LABELS_SHARE = 0.25
+"""Of the other labels' probability, the part that is added to each side."""
 
 Kept = tuple[int, ...]
 """Which words of a passage are left in, by their indices, in order."""
@@ -64,7 +69,21 @@ def read(classifier: Classifier, wanted: Iterable[tuple[Passage, Iterable[Kept]]
         return
     logits = checked(classifier.logits(texts)).split([len(new) for _, new in asked])
     for (passage, new), rows in zip(asked, logits, strict=True):
-        passage.log_odds.update(zip(new, passage.target.log_odds(rows).tolist(), strict=True))
+        found = damped_log_odds(rows, passage.target).tolist()
+        passage.log_odds.update(zip(new, found, strict=True))
+
+
+def damped_log_odds(logits: Tensor, target: Target) -> Tensor:
+    """The log-odds between the target's two labels, with a part of any others' on each side.
+
+    Plain log-odds would be large for a neutral "tuna melt" at 1% positive and 4% negative. These
+    are near 0 for it. With two labels, or none to weigh against, they are the plain log-odds.
+    """
+    others = [label for label in range(logits.shape[1]) if label not in target]
+    if target.against is None or not others:
+        return target.log_odds(logits)
+    added = logits[:, others].logsumexp(1) + math.log(OTHER_LABELS_SHARE)
+    return logits[:, target.label].logaddexp(added) - logits[:, target.against].logaddexp(added)
 
 
 def passages(text: Encoded, target: Target) -> Iterator[Passage]:

@@ -26,7 +26,7 @@ from han_viz.text.language import ENGLISH_FUNCTION_WORDS
 _WORDS_AT_ONCE, _WORDS_AT_ONCE_IN_PIECES = 1_000, 40  # between two reports of progress
 _MOST_PHRASES = 10  # of a clause; a longer one is shared out in parts
 _MOST_JOINED = 4  # words, for a phrase that the model joins
-_LEAST_SURPRISE, _LEAST_SURPRISE_SHARE = 1.5, 0.5
+_LEAST_SURPRISE, _LEAST_SURPRISE_SHARE = 0.6, 0.5  # in log-odds, and as a share of the pair's
 
 _Clause = list[Kept]  # its phrases
 
