@@ -25,14 +25,14 @@ from han_viz.errors import HanVizError, UnreadableTextError
 from han_viz.explain.explainer import Explainer
 from han_viz.explain.prediction import Prediction
 from han_viz.explain.readability import unreadable_language
+from han_viz.explain.trace import Trace, trace_of, traceable
 from han_viz.files import PathLike, opened
-from han_viz.i18n import N_, _
+from han_viz.i18n import _
 from han_viz.models.base import Classifier, Encoded
 from han_viz.models.batch_loop import predict_batches
 from han_viz.models.batches import choose_device
 from han_viz.models.huggingface import HuggingFaceClassifier
 from han_viz.results.explanation import Explanation, ModelInfo
-from han_viz.results.notices import gradients_notice
 from han_viz.text.document import (
     DEFAULT_TOKENIZERS,
     TOKENIZERS,
@@ -42,14 +42,6 @@ from han_viz.text.document import (
     from_forms,
 )
 from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
-
-_LAST_LAYER = N_(
-    "Attention is the classification token's, in the last layer. Each hop is one of its heads."
-)
-_ROLLOUT = N_(
-    "Attention is the classification token's, rolled out through all layers. Each hop starts from "
-    "a head of the last."
-)
 
 
 class Model:
@@ -81,7 +73,7 @@ class Model:
 
     @property
     def description(self) -> str:
-        """On the page, ours are in the visitor's language."""
+        """What the model is for. On the page, ours are in the visitor's language."""
         return _(self._description)
 
     def __repr__(self) -> str:
@@ -115,6 +107,8 @@ class Model:
                 raise HanVizError(f"texts[{index}]: {prediction}")
             else:
                 predictions.append(prediction)
+        if self.caution:
+            warnings.warn(f"{self.name}: {self.caution}", stacklevel=2)
         if unreadable:
             warnings.warn(
                 f"No verdict, but equal probabilities, for {unreadable:,} of {len(predictions):,} "
@@ -134,9 +128,21 @@ class Model:
     ) -> Explanation:
         """The verdict on a text, with the attention of each of its words and sentences.
 
-        The methods "contribution", "occlusion" and "gradients" add signed evidence for the label
-        `target`, which is the verdict by default, against all others or the label `against`.
-        `sentences` may be "lines", for one on each line, or the offsets at which they start.
+        Args:
+            text: Korean or English, of up to 100,000 characters.
+            method: "attention" alone, or with signed evidence by "phrases", "contribution",
+                "occlusion" or "gradients". docs/evidence.md compares them.
+            target: The label that the evidence is for. By default it is the verdict, but for
+                phrases it is the positive label, if the model has that and a negative one.
+            against: The label to weigh it against. By default it is all the others, but for
+                phrases it is the negative label, or else the runner-up.
+            sentences: "auto", "lines" for one on each line, or the offsets at which they start.
+
+        Returns:
+            The explanation. Its `notices` give any reasons to distrust it.
+
+        Raises:
+            HanVizError: If the text is empty, too long, or in a language that the model lacks.
         """
         return self._explain(self.tokenizer.read(text, sentences), method, target, against)
 
@@ -148,25 +154,47 @@ class Model:
         target: str | None = None,
         against: str | None = None,
     ) -> Explanation:
-        """As `explain`, for a text that is already cut: a list of sentences, each a list of forms.
+        """As `explain`, for a text that is already cut.
 
-        A form is looked up as it is, then in lower case.
+        Args:
+            sentences: A list of sentences, each a list of forms. A form is looked up as it is,
+                then in lower case.
+            method: As for `explain`, and so are `target` and `against`.
+
+        Returns:
+            The explanation of the forms with spaces between them.
         """
         return self._explain(from_forms(sentences), method, target, against)
+
+    def trace(self, text: str, temperature: float = 1.0, without_hops: Iterable[int] = ()) -> Trace:
+        """The numbers of every step of a HAN or SASE of our own layout, on one text.
+
+        Args:
+            text: Any text that `explain` takes.
+            temperature: Divides the attention's scores. Near 0, one word gets all the attention;
+                far above 1, every word gets the same.
+            without_hops: SASE's hops to switch off, as rows from 0. Their rows of "pooled" are 0.
+
+        Returns:
+            NumPy arrays by name, from "embeddings" to "logits", with the words in `tokens`.
+            docs/networks.md gives their shapes and equations.
+        """
+        classifier = traceable(self.classifier, self.name)
+        return trace_of(classifier, encode(self, text), temperature, without_hops)
 
     def _explain(
         self, document: Document, method: str, target: str | None, against: str | None
     ) -> Explanation:
-        explanation = explainer_of(self, document).explain(method, target, against)
         if method == "attention" and (target, against) != (None, None):
-            warnings.warn('Attention has no target. Try method="contribution".', stacklevel=3)
-        if notice := gradients_notice(explanation):
-            warnings.warn(notice, stacklevel=3)
+            raise HanVizError('Attention has no target. Add method="phrases", or leave it out.')
+        explanation = explainer_of(self, document).explain(method, target, against)
+        if self.caution:
+            warnings.warn(f"{self.name}: {self.caution}", stacklevel=3)
         return explanation
 
 
 class StoredModel(Model):
-    """One that a checkpoint holds, or can."""
+    """A model that a checkpoint holds, or can hold."""
 
     def __init__(self, name: str, metadata: Metadata, network: StoredNetwork) -> None:
         self.metadata, self.network = metadata, network
@@ -185,10 +213,16 @@ class StoredModel(Model):
 
 
 def load(name_or_path: PathLike, device: str = "auto") -> Model:
-    """A bundled model by name, or a checkpoint by path, on "auto", "cpu", "cuda" or "mps".
+    """Opens a model.
 
-    "hf:NAME", or a folder that transformers saved, is a Hugging Face classifier. With
-    "hf:NAME#rollout" or "hf:FOLDER#rollout" its attention is rolled out through all layers.
+    Args:
+        name_or_path: A bundled model's name, or a checkpoint's path. "hf:NAME", or a folder that
+            transformers saved, is a Hugging Face classifier. With "hf:NAME#rollout" or
+            "hf:FOLDER#rollout" its attention is rolled out through all layers.
+        device: "cpu", "cuda" or "mps". "auto" is CUDA if there is one, and otherwise the CPU.
+
+    Returns:
+        The model, ready to `predict` and `explain`.
     """
     if is_hugging_face(name_or_path):
         return _load_hugging_face(name_or_path, device)
@@ -200,13 +234,13 @@ def _load_hugging_face(name_or_path: PathLike, device: str) -> Model:
     classifier = HuggingFaceClassifier(source, choose_device(device), rollout=rollout)
     languages = classifier.languages or ["en"]
     model = Model(
-        Path(source).name + " (rollout)" * rollout,
+        f"{Path(source).name} (rollout)" if rollout else Path(source).name,
         classifier,
         classifier.labels,
         language=languages[0],
         tokenizer=TOKENIZERS["words"],
         architecture=classifier.architecture,
-        description=_ROLLOUT if rollout else _LAST_LAYER,
+        description=classifier.description,
     )
     model.languages = languages
     return model

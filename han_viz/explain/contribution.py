@@ -8,29 +8,33 @@ token gets its weighted state times that mean gradient.
 import torch
 
 from han_viz.explain.prediction import Evidence, Prediction, Target
-from han_viz.explain.quadrature import adaptive_mean_gradient
+from han_viz.explain.quadrature import Effort, integrate
 from han_viz.models.base import Pooling, checked
+from han_viz.progress import OnProgress, unreported
 
 _GROUPS_AT_ONCE = 4_000
-_MOST_STEPS = 1_024
-_MOST_WORK = 45_000  # steps times sentences: a very long text stays quick, and states its miss
+_FIRST_STRETCHES, _FEWEST_POINTS, _MOST_POINTS = 5, 65, 1_024
+_MOST_WORK = 45_000  # points times sentences, so that a very long text stays quick
 
 
 @torch.inference_mode(False)
 @torch.no_grad()
-def contributions(prediction: Prediction, target: Target) -> Evidence:
+def contributions(
+    prediction: Prediction, target: Target, on_progress: OnProgress = unreported
+) -> Evidence:
+    """Each token's contribution to the target's log-odds, in all and through each hop."""
     classifier, text, output = prediction.classifier, prediction.text, prediction.output
     assert isinstance(classifier, Pooling) and output.pooled  # noqa: PT018
 
     vectors, states, weights, groups = output.pooled()
     vectors = vectors.clone()  # it may have been made in inference mode
-    gradients, base = adaptive_mean_gradient(
+    most = min(_MOST_POINTS, max(_FEWEST_POINTS, _MOST_WORK // len(vectors)))
+    gradients, base, unexplained = integrate(
         lambda points: target.log_odds(checked(classifier.logits_from_pooled(text, points))),
         vectors,
-        most=min(_MOST_STEPS, _MOST_WORK // len(vectors)),
-        at_once=max(1, _GROUPS_AT_ONCE // len(vectors)),
+        Effort(_FIRST_STRETCHES, most, at_once=max(1, _GROUPS_AT_ONCE // len(vectors))),
+        on_progress=on_progress,
     )
-    change = float(target.log_odds(prediction.logits)) - base
     total = float((gradients * vectors).sum())
     if len(gradients) == 1:
         effects = gradients[0] @ states.T  # [hops, size] @ [size, ids]
@@ -41,7 +45,7 @@ def contributions(prediction: Prediction, target: Target) -> Evidence:
     return Evidence(
         tokens,
         text.sentences.bincount(tokens),
-        abs(total - change) / max(abs(change), 1),
+        unexplained,
         hops if output.attention.dim() == 2 else None,
         base,
         total - float(tokens.sum()) if output.outside else None,

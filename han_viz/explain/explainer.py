@@ -19,9 +19,11 @@ from han_viz.models.base import Differentiable, Pooling
 from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Explanation, Method, ModelInfo, Sentence, Token, shares
 from han_viz.results.measures import DeletionCurves
+from han_viz.results.notices import MOST_UNEXPLAINED
 from han_viz.results.targets import default_sides
 
 _INSTANT_OCCLUSION = 0.002  # of the largest that is allowed
+_INSTANT_SENTENCES = 150  # for contributions
 _INSTANT_STEPS = {"phrases": 150, "gradients": 120}
 _TINY = 1e-150  # so that a sentence whose weights all underflowed still has some to share out
 
@@ -70,6 +72,8 @@ class Explainer:
             )
         if (method, self._target(method, target, against)) in self._explained:
             return True
+        if method == "contribution":
+            return len(text.sentence_lengths) < _INSTANT_SENTENCES
         if method not in _INSTANT_STEPS:
             return True
         return text.steps < _INSTANT_STEPS[method] and not text.in_pieces
@@ -100,11 +104,27 @@ class Explainer:
         if method == "phrases":
             return phrase_evidence(self.prediction, target, on_progress)
         if method == "contribution":
-            return contributions(self.prediction, target)
+            return self._adding_up(contributions(self.prediction, target, on_progress))
         if method == "gradients":
-            return integrated_gradients(self.prediction, target, on_progress)
+            return self._adding_up(integrated_gradients(self.prediction, target, on_progress))
         self._occlusion = self._occlusion or Occlusion(self.prediction, on_progress)
         return self._occlusion.evidence(target)
+
+    def _adding_up(self, evidence: Evidence) -> Evidence:
+        """Refuses evidence from gradients that overflow, or that miss the change in log-odds."""
+        name = self.explanation.model.name
+        if not evidence.tokens.isfinite().all():
+            raise HanVizError(_("The gradients of {name} overflow. Use phrases.", name=name))
+        if (evidence.unexplained or 0) > MOST_UNEXPLAINED:
+            raise HanVizError(
+                _(
+                    "On this text, the gradients of {name} miss the change in its log-odds by "
+                    "{share:.0%}. Use phrases, which need no gradients.",
+                    name=name,
+                    share=evidence.unexplained,
+                )
+            )
+        return evidence
 
     def curves(self, method: str, on_progress: OnProgress = unreported) -> DeletionCurves:
         if method not in self._curves:
@@ -192,10 +212,6 @@ def _with_attention(prediction: Prediction, model: ModelInfo, labels: Sequence[s
 
 
 def _with_evidence(explanation: Explanation, evidence: Evidence) -> Explanation:
-    if not evidence.tokens.isfinite().all():
-        raise HanVizError(
-            _("The gradients of {name} overflow. Use occlusion.", name=explanation.model.name)
-        )
     sentences = zip(explanation.sentences, evidence.sentences.tolist(), strict=True)
     tokens = zip(explanation.tokens, evidence.tokens.tolist(), strict=True)
     return replace(
