@@ -11,7 +11,7 @@ from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup, reviews, write_rows
 
 def test_models(cli):
     names = [model["name"] for model in json.loads(cli("models", "--json").out)]
-    assert names == [
+    assert names[:12] == [
         f"{a}-{b}{c}"
         for a in ("han", "sase")
         for b in ("en", "ko")
@@ -20,8 +20,10 @@ def test_models(cli):
     assert [line.split()[0] for line in cli("models").out.splitlines()] == names
 
 
-@pytest.mark.parametrize(("text", "name"), [(ENGLISH, "han-en"), (KOREAN, "han-ko")])
-def test_explain_takes_the_han_of_the_language(cli, bundled, text, name):
+@pytest.mark.parametrize(
+    ("text", "name"), [(ENGLISH, "han-en-everyday"), (KOREAN, "han-ko-everyday")]
+)
+def test_explain_takes_the_everyday_han_of_the_language(cli, bundled, text, name):
     printed = cli("explain", text, "--format", "json", "--device", "cpu").out
     assert han_viz.Explanation.from_json(printed) == bundled(name).explain(text)
 
@@ -33,6 +35,29 @@ def test_explain_reads_files_and_standard_input(cli, tmp_path, monkeypatch, enco
     assert json.loads((tmp_path / "out.JSON").read_bytes())["text"] == KOREAN
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(KOREAN.encode(encoding))))
     assert "시간이 아깝다." in cli("explain").out
+
+
+def test_a_complaint_is_not_called_positive_by_default(cli):
+    printed = cli(
+        "explain", "I was charged twice and nobody answers the phone.", "--format", "json"
+    )
+    assert json.loads(printed.out)["label"] == "negative"
+
+
+def test_a_file_that_is_not_utf_8_is_said_so_and_its_encoding_can_be_given(cli, tmp_path):
+    (tmp_path / "text.txt").write_bytes(KOREAN.encode("cp949"))
+    assert "not as UTF-8" in cli("explain", "--file", "text.txt").err
+    (tmp_path / "text.txt").write_bytes("It didn’t work.".encode("mac-roman"))
+    printed = cli("explain", "--file", "text.txt", "--encoding", "mac-roman")
+    assert ("It didn’t work." in printed.out, printed.err) == (True, "")
+
+
+def test_a_figure_takes_its_size_from_the_flags(cli, bundled, tmp_path):
+    flags = ["--width", 250, "--font-size", 9, "--no-title", "--no-caption", "--device", "cpu"]
+    cli("explain", ENGLISH, "--model", "han-en", *flags, "-o", "command.svg")
+    options = {"width": 250, "font_size": 9, "title": False, "caption": False}
+    han_viz.export(bundled("han-en").explain(ENGLISH), tmp_path / "library.svg", **options)
+    assert (tmp_path / "command.svg").read_bytes() == (tmp_path / "library.svg").read_bytes()
 
 
 def test_explain_writes_html(cli, tmp_path):
@@ -60,7 +85,12 @@ def test_train_then_explain(cli, tmp_path):
     seen = json.loads(
         cli("explain", "lovely", "--model", "mine.safetensors", "--format", "json").out
     )
-    assert seen["model"] == {"name": "mine", "architecture": "sase", "language": "en"}
+    assert seen["model"] == {
+        "name": "mine",
+        "architecture": "sase",
+        "language": "en",
+        "caution": None,
+    }
 
 
 @pytest.mark.parametrize(
@@ -68,6 +98,8 @@ def test_train_then_explain(cli, tmp_path):
     [
         (["explain", " "], "empty"),
         (["explain", "a" * 100_001], "limit is 100,000"),
+        (["explain", KOREAN, "--model", "han-en"], "such as han-ko-everyday"),
+        (["explain", "fine", "--width", "300"], "is for a figure"),
         (["explain", "--file", "missing.txt"], "Cannot read missing.txt"),
         (["explain", "fine", "-o", "out.docx"], "gives no format"),
         (["explain", "fine", "-o", "missing/out.html"], "Cannot write missing/out.html"),
@@ -97,7 +129,7 @@ def test_compare(cli, bundled, tmp_path):
 def test_a_saved_explanation_stands_for_a_model(cli, tmp_path):
     cli("explain", ENGLISH, "-o", "saved.json")
     (tmp_path / "wide").write_bytes((tmp_path / "saved.json").read_text("utf-8").encode("utf-16"))
-    fields = json.loads(cli("compare", "wide", "han-en", "--format", "json").out)
+    fields = json.loads(cli("compare", "wide", "han-en-everyday", "--format", "json").out)
     assert (fields["jensen_shannon"], fields["second"]["text"]) == (0, ENGLISH)
     assert "rainy Tuesday" in cli("explain", "--model", "saved.json").out
     assert "has its own text" in cli("compare", "wide", "han-en", "Another", status=2).err

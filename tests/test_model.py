@@ -1,4 +1,5 @@
 import itertools
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,9 @@ import han_viz
 from han_viz import Explanation, HanVizError
 from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.errors import UnreadableTextError
+from han_viz.model import Model
 from han_viz.ui.examples import EXAMPLES
+from tests import bag_of_words
 from tests.samples import ENGLISH, FROZEN, KOREAN, Markup
 
 NAMES = ["han-en", "sase-en", "han-ko", "sase-ko"]
@@ -114,6 +117,7 @@ def test_a_text_in_another_language_gets_no_verdict(bundled, name, text, message
         ("han-en", "👍 :-) 10/10"),
         ("han-en", "The tteokbokki (떡볶이) was zxqv"),
         ("han-en", "Zxqv blorptastic"),
+        ("han-en", "Zxqv blorp isn't vlim, so qwop"),
     ],
 )
 def test_loan_words_emoticons_and_rare_words_stay_readable(bundled, name, text):
@@ -126,6 +130,15 @@ def test_predict_gives_unreadable_texts_equal_probabilities_and_warns_once(bundl
     assert len(caught) == 1
     assert found[0]["positive"] > 0.5
     assert found[1] == found[2] == {"negative": 0.5, "positive": 0.5}
+
+
+def test_a_models_caution_reaches_every_door():
+    model = Model("mine", bag_of_words.classifier, bag_of_words.model.labels, caution="Unchecked.")
+    with pytest.warns(UserWarning, match="mine: Unchecked."):
+        model.predict(["good"])
+    with pytest.warns(UserWarning, match="mine: Unchecked."):
+        seen = model.explain("good")
+    assert seen.notices == json.loads(seen.to_json())["notices"] == ["Unchecked."]
 
 
 def test_a_word_that_is_read_as_another_is_marked(bundled):

@@ -2,11 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from han_viz.cli.one_text import MODEL_HELP, add_one_text, explained, warn
-from han_viz.cli.streams import deliver, output_format
-from han_viz.render.export import rendered, view_of
-from han_viz.render.html_files import comparison_page
-from han_viz.render.terminal import comparison_to_terminal
+from han_viz.cli.one_text import MODEL_HELP, add_one_text, explained, show
+from han_viz.cli.streams import output_format
 from han_viz.results.comparison import compare
 
 
@@ -19,13 +16,4 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     form = output_format(arguments, [arguments.first, arguments.second])
     first, second = explained([arguments.first, arguments.second], arguments)
-    comparison = compare(first.explanation, second.explanation)
-    view = view_of(comparison, arguments.shading, None)
-    if form not in ("terminal", "html") or arguments.figure != "heatmap":
-        result = rendered(comparison, form, arguments.figure, view)
-    elif form == "terminal":
-        result = comparison_to_terminal(comparison, evidence=view in (None, "evidence"))
-    else:
-        result = comparison_page(comparison, [first.description, second.description], view)
-    deliver(result, form, arguments.output)
-    warn([first, second])
+    show(compare(first, second), [first, second], form, arguments)

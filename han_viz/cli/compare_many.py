@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from han_viz.checkpoints.catalogue import bundled_models, is_hugging_face
-from han_viz.cli.one_text import MODEL_HELP, add_one_text, explained, warn
-from han_viz.cli.streams import deliver, output_format
+from han_viz.cli.one_text import MODEL_HELP, add_one_text, explained, show
+from han_viz.cli.streams import output_format
 from han_viz.errors import HanVizError
-from han_viz.render.export import rendered, view_of
-from han_viz.render.terminal import many_to_terminal
 from han_viz.results.comparison import check_count, compare_many
 from han_viz.results.series import in_natural_order, series_numbers
 
@@ -29,15 +27,8 @@ def run(arguments: Namespace) -> None:
     names = _in_order([name for given in arguments.models for name in _checkpoints(given)])
     check_count(len(names))
     form = output_format(arguments, names)
-    sections = explained(names[::-1], arguments)[::-1]  # the last one's verdict is the target
-    many = compare_many([each.explanation for each in sections], ordered=not arguments.unordered)
-    view = view_of(many, arguments.shading, None)
-    if form == "terminal":
-        result = many_to_terminal(many, evidence=view in (None, "evidence"))
-    else:
-        result = rendered(many, form, view=view)
-    deliver(result, form, arguments.output)
-    warn(sections)
+    explanations = explained(names[::-1], arguments)[::-1]  # the last one's verdict is the target
+    show(compare_many(explanations, ordered=not arguments.unordered), explanations, form, arguments)
 
 
 def _checkpoints(name: str) -> list[str]:

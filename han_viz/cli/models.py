@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from han_viz.checkpoints.catalogue import bundled_models, metadata_of
+from han_viz.checkpoints.catalogue import bundled_models, metadata_of, textbook_models
 from han_viz.cli.flags import add_json
 
 
@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> None:
     fields = {"architecture", "language", "labels", "description"}
     found = [
         {"name": name, **metadata_of(path).model_dump(include=fields)}
-        for name, path in bundled_models().items()
+        for name, path in (bundled_models() | textbook_models()).items()
     ]
     if arguments.json:
         print(json.dumps(found, ensure_ascii=False, indent=2))

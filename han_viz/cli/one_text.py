@@ -1,20 +1,25 @@
 """One text, explained by the models that a command names. A saved explanation may stand for one."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import get_args
 
 import han_viz
-from han_viz.checkpoints.catalogue import find_model
+from han_viz.checkpoints.catalogue import default_model, find_model
 from han_viz.cli.flags import add_device
-from han_viz.cli.streams import read_input, remark
+from han_viz.cli.streams import deliver, read_input, remark
 from han_viz.errors import HanVizError
 from han_viz.files import opened
 from han_viz.labels import same_label
 from han_viz.progress import Progress
-from han_viz.render.export import FORMATS, SHADINGS
-from han_viz.render.html_files import Section, all_notices
-from han_viz.render.print_style import named_notes
-from han_viz.results.explanation import Explanation, has_evidence
+from han_viz.render.draw import draw
+from han_viz.render.drawing import Result
+from han_viz.render.export import FORMATS, SHADINGS, chosen_view, result_source
+from han_viz.render.headings import all_notices, named_notices
+from han_viz.render.paper import Paper
+from han_viz.render.terminal import terminal_text, wants_colour
+from han_viz.results.explanation import Explanation, Method, has_evidence
 from han_viz.results.saved import is_json, read_explanation
 from han_viz.text.cleaning import clean
 from han_viz.text.language import detect_language
@@ -23,13 +28,18 @@ MODEL_HELP = "a bundled name, a checkpoint, or an explanation in JSON"
 
 
 def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool = False) -> None:
-    """After `many` models, the text needs a flag."""
+    """Adds the flags of a command that explains one text. After `many` models, it needs a flag."""
     source = parser.add_mutually_exclusive_group()
     if many:
         source.add_argument("--text", metavar="TEXT", help="default: standard input")
     else:
         source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--file", metavar="F", help="read the text from a file")
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="of the file, such as utf-8, cp949 or cp1252; default: guessed",
+    )
     parser.add_argument(
         "--sentences",
         type=_sentence_breaks,
@@ -39,12 +49,20 @@ def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool =
     )
     parser.add_argument(
         "--method",
-        choices=["attention", "phrases", "contribution", "occlusion", "gradients"],
+        choices=get_args(Method),
         default="attention",
         help="all but the first add signed evidence",
     )
-    parser.add_argument("--target", metavar="LABEL", help="of the evidence; default: the verdict")
-    parser.add_argument("--against", metavar="LABEL", help="to weigh it against; default: all")
+    parser.add_argument(
+        "--target",
+        metavar="LABEL",
+        help="of the evidence; default: the verdict, or for phrases the positive label",
+    )
+    parser.add_argument(
+        "--against",
+        metavar="LABEL",
+        help="to weigh it against; default: all, or for phrases the negative label or the runner-up",
+    )
     parser.add_argument(
         "--format", choices=FORMATS, help="default: the suffix of OUT, or coloured text"
     )
@@ -53,11 +71,18 @@ def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool =
         parser.add_argument(
             "--figure", choices=figures, default=figures[0], help="what an SVG, PNG or PDF shows"
         )
+    else:
+        parser.set_defaults(figure="heatmap")
     parser.add_argument(
         "--shading",
         choices=[*SHADINGS] if "matrix" in figures else ["attention", "evidence"],
         help="default: the evidence, if there is any",
     )
+    parser.add_argument("--width", type=float, metavar="PT", help="of a figure, in points")
+    parser.add_argument("--font-size", type=float, metavar="PT", help="of a figure's text")
+    parser.add_argument("--no-title", action="store_true", help="leave out a figure's title")
+    parser.add_argument("--no-caption", action="store_true", help="leave out a figure's caption")
+    parser.set_defaults(hop=None)
     add_device(parser)
 
 
@@ -70,29 +95,30 @@ def _sentence_breaks(given: str) -> str | list[int]:
         raise ArgumentTypeError("give auto, lines, or character offsets such as 0,24") from None
 
 
-def explained(names: Sequence[str | None], arguments: Namespace) -> list[Section]:
-    """No name means the HAN of the text's language."""
+def explained(names: Sequence[str | None], arguments: Namespace) -> list[Explanation]:
+    """Each named model's explanation of the text. No name means the default for its language."""
     if (arguments.target, arguments.against) != (None, None) and arguments.method == "attention":
-        raise HanVizError("Attention has no target. Add --method contribution.")
+        raise HanVizError("Attention has no target. Add --method phrases, or leave it out.")
     saved = {name: explanation for name in names if name and (explanation := _saved(name))}
     if saved and (arguments.text is not None or arguments.file is not None):
         raise HanVizError(
             f"{next(iter(saved))} is an explanation, and has its own text. Give no other."
         )
     text = clean(next(iter(saved.values())).text if saved else read_input(arguments))
-    # All the evidence is for one question: the user's, a saved explanation's or the first model's.
+    # All the evidence is for one target: the user's, a saved explanation's or the first model's.
     leader = next(filter(has_evidence, saved.values()), None)
-    sections: list[Section] = []
+    explanations = []
     for name in names:
         if name in saved:
             if arguments.method not in ("attention", saved[name].method):
                 remark(f"{name} is a saved explanation, so --method cannot change it.")
-            sections.append(Section(saved[name]))
+            explanations.append(saved[name])
             continue
         from han_viz.model import StoredModel, explainer_of  # a saved explanation needs no torch
 
-        model = han_viz.load(name or f"han-{detect_language(text)}", arguments.device)
-        caution = model.description * (isinstance(model, StoredModel) and model.metadata.stands_in)
+        model = han_viz.load(name or default_model(detect_language(text)), arguments.device)
+        if isinstance(model, StoredModel) and model.metadata.stands_in:
+            remark(f"{model.name}: {model.description}")
         explainer = explainer_of(model, model.tokenizer.read(text, arguments.sentences))
         target, against = arguments.target, arguments.against
         if leader and target is None and (target := same_label(leader.target, model.labels)):
@@ -100,8 +126,8 @@ def explained(names: Sequence[str | None], arguments: Namespace) -> list[Section
         with Progress(shown=True).shares("Evidence") as report:
             explanation = explainer.explain(arguments.method, target, against, report)
         leader = leader or explanation
-        sections.append(Section(explanation, description=caution))
-    return sections
+        explanations.append(explanation)
+    return explanations
 
 
 def _saved(name: str) -> Explanation | None:
@@ -111,10 +137,22 @@ def _saved(name: str) -> Explanation | None:
         return read_explanation(stream, path.name) if is_json(stream) else None
 
 
-def warn(sections: Sequence[Section]) -> None:
-    def notes(section: Section) -> Iterable[str]:
-        return filter(None, [section.description, *all_notices(section.explanation)])
-
-    names = [section.explanation.model.name for section in sections]
-    for note in named_notes(names, map(notes, sections)):
-        remark(note)
+def show(
+    result: Result, explanations: Sequence[Explanation], form: str, arguments: Namespace
+) -> None:
+    """Writes the result as the flags ask, and its explanations' notices on standard error."""
+    view = chosen_view(result, arguments.shading, arguments.hop)
+    paper = Paper(
+        width=arguments.width,
+        font_size=arguments.font_size,
+        has_title=not arguments.no_title,
+        has_caption=not arguments.no_caption,
+    )
+    if form == "terminal" and arguments.figure == "heatmap" and paper == Paper():
+        source = terminal_text(draw(result), view, colour=wants_colour(sys.stdout))
+    else:
+        source = result_source(result, form, arguments.figure, view, paper)
+    deliver(source, form, arguments.output)
+    names = [explanation.model.name for explanation in explanations]
+    for notice in named_notices(names, map(all_notices, explanations)):
+        remark(notice)

@@ -59,7 +59,7 @@ def comprehensiveness_and_sufficiency(
 def deletion_curves(
     prediction: Prediction, attention: Values, evidence: Values, on_progress: OnProgress
 ) -> DeletionCurves:
-    """`evidence` is toward the verdict."""
+    """The curves of two rankings and of random ones. `evidence` is toward the verdict."""
     text = prediction.text
     counts = sorted({top_count(share, text.read_count) for share in (*_CURVE, *SHARES)})
     rankings = [ranked(text, attention), ranked(text, evidence)]

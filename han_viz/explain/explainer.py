@@ -54,13 +54,13 @@ class Explainer:
             raise HanVizError(
                 _(
                     "{name} has no contributions: they need a model that pools its states by "
-                    "attention, and shows the layers above. Use occlusion or gradients.",
+                    "attention, and shows the layers above. Use phrases.",
                     name=name,
                 )
             )
         elif not self.offers(method):
             raise HanVizError(
-                _("{name} gives no gradients of its word vectors. Use occlusion.", name=name)
+                _("{name} gives no gradients of its word vectors. Use phrases.", name=name)
             )
 
     def is_instant(self, method: str, target: str | None, against: str | None = None) -> bool:

@@ -1,6 +1,7 @@
 """A small set of words whose removal changes the verdict, checked on the text that is left."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -10,26 +11,11 @@ from han_viz.explain.occlusion import occlusion_cost
 from han_viz.explain.prediction import Prediction, Target
 from han_viz.limits import MAX_FLIPPED_WORDS
 from han_viz.progress import OnProgress, unreported
-from han_viz.results.explanation import Explanation
 from han_viz.results.what_if import Span
+from han_viz.text.grammar import whole_words
 
 _BUDGET = 0.05  # of the largest occlusion: a few seconds
 _SHORT = 400  # tokens; in a longer text, only what flips as a deletion of tokens is read again
-_CLITICS = ("'s", "'m", "'d", "'re", "'ve", "'ll")
-
-
-def whole_words(explanation: Explanation) -> list[tuple[Span, list[int]]]:
-    """Each with its tokens. A Korean stem goes with its endings, and "wo" with its "n't"."""
-    text, words = explanation.text, list[tuple[Span, list[int]]]()
-    for index, token in enumerate(explanation.tokens):
-        (start, end), tokens = words[-1] if words else ((0, -1), [])
-        pair = text[end - 1 : end + 1]
-        is_joined = pair.isalnum() or (pair[:1].isalnum() and token.form in _CLITICS)
-        if token.start < end or (token.start == end and is_joined):
-            words[-1] = (start, max(end, token.end)), [*tokens, index]
-        else:
-            words.append(((token.start, token.end), [index]))
-    return words
 
 
 def find_flip(
@@ -37,21 +23,24 @@ def find_flip(
     flips: Callable[[Sequence[Span]], bool],
     on_progress: OnProgress = unreported,
 ) -> list[Span]:
-    """`flips` says whether the text without those spans gets another verdict. Empty if none does.
+    """The spans of a few words whose removal changes the verdict, or none.
 
-    It is greedy. Each round ranks the words that are left by their evidence, tries the top one,
+    `flips` says whether the text without some spans gets another verdict. The search is greedy.
+    Each round ranks the words that are left by their evidence, tries the top one,
     two and so on, and then gives up the top ones for good. From a set that works, every word that
     can be put back is.
     """
-    prediction, words = explainer.prediction, whole_words(explainer.explanation)
-    left = [i for i, (_, tokens) in enumerate(words) if prediction.text.is_read[tokens].any()]
+    prediction, document = explainer.prediction, explainer.prediction.text.document
+    words = whole_words(document.text, [*chain.from_iterable(document.sentences)])
+    spans = [(word.start, word.end) for word in words]
+    left = [i for i, word in enumerate(words) if prediction.text.is_read[[*word.tokens]].any()]
     most = min(MAX_FLIPPED_WORDS, len(left) // 2)
     stride = max(1, round(most * occlusion_cost(prediction) / _BUDGET))
     best: list[int] = []
     gone: list[int] = []
 
     def tokens_of(chosen: Sequence[int]) -> Tensor:
-        return torch.tensor([token for index in chosen for token in words[index][1]])
+        return torch.tensor([token for index in chosen for token in words[index].tokens])
 
     def first_flip(options: Sequence[list[int]]) -> list[int]:
         if prediction.text.read_count > _SHORT:
@@ -59,23 +48,23 @@ def find_flip(
             options = [o for o, v in zip(options, verdicts, strict=True) if v != prediction.verdict]
         for option in options:
             on_progress(min(1, len(gone) / most))
-            if option and flips([words[index][0] for index in option]):
+            if option and flips([spans[index] for index in option]):
                 return option
         return []
 
     while len(gone) < (longest := len(best) - 1 if best else most):
         evidence = _evidence(explainer, prediction.without(tokens_of(gone))).tolist()
-        left.sort(key=lambda index: -sum(evidence[token] for token in words[index][1]))
+        left.sort(key=lambda index: -sum(evidence[token] for token in words[index].tokens))
         found = first_flip([gone + left[:count] for count in range(1, longest - len(gone) + 1)])
         while found:
             best = found
             found = first_flip([[word for word in best if word != back] for back in best])
         gone, left = gone + left[:stride], left[stride:]
-    return [words[index][0] for index in sorted(best)]
+    return [spans[index] for index in sorted(best)]
 
 
 def _evidence(whole: Explainer, rest: Prediction) -> Tensor:
-    """By occlusion, or on a long text by the quickest method that the model has."""
+    """Each token's evidence in what is left: by occlusion, or on a long text a quicker method."""
     methods = ["contribution", "gradients"] if occlusion_cost(rest) > _BUDGET else []
     method = next(filter(whole.offers, methods), "occlusion")
     explainer = Explainer(rest, whole.explanation.model, whole.labels)

@@ -45,7 +45,7 @@ class Occlusion:
 
 
 def occlusion_cost(prediction: Prediction) -> float:
-    """The work that it takes, as a share of the most that is allowed."""
+    """The work that occlusion takes, as a share of the most that is allowed."""
     text, lengths = prediction.text, prediction.text.sentence_lengths
     if isinstance(prediction.classifier, LeavesOneOut):
         return (text.steps * len(lengths) + int(lengths.square().sum())) / MAX_OCCLUDED_PAIRS
@@ -76,5 +76,5 @@ def check_length(prediction: Prediction) -> None:
             tokens=len(text.ids),
             most=most,
         )
-    remedy = _("Use gradients, whose time grows only in step with the text.")
+    remedy = _("Use phrases, whose time grows only in step with the text.")
     raise HanVizError(f"{message} {remedy}")

@@ -64,6 +64,7 @@ def phrases_of_each(
             found[row] += own
             done += passage.text.read_count
         on_progress(done / total)
+    on_progress(1)
     return found
 
 

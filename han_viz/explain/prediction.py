@@ -23,7 +23,7 @@ class Target(NamedTuple):
     against: int | None = None
 
     def log_odds(self, logits: Tensor) -> Tensor:
-        """From [..., labels]. It is exact even where the probability rounds to 1."""
+        """The log-odds, from [..., labels]. They are exact even where the probability rounds to 1."""
         if self.against is not None:
             return logits[..., self.label] - logits[..., self.against]
         others = torch.cat([logits[..., : self.label], logits[..., self.label + 1 :]], -1)
@@ -31,7 +31,7 @@ class Target(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """In the target's log-odds. What was not read has 0."""
+    """One method's numbers, in the target's log-odds. What was not read has 0."""
 
     tokens: Tensor
     sentences: Tensor

@@ -28,7 +28,7 @@ def unreadable_language(
     known = _known_words(text)
     unknown = known.count(False)
     if language == "other" and text.document.text.isascii():  # it may be English slang
-        knows_few = unknown >= 3 and unknown >= len(known) / 2
+        knows_few = unknown >= 3 and unknown > len(known) / 2
     elif unknown == 1:
         knows_few = len(known) <= 2
     else:

@@ -32,6 +32,8 @@ from han_viz.results.what_if import struck_words
 
 _TOP_WORDS, _MOST_STEPS = 3, 8
 _LEAST_LEAD = 0.05  # over deleting at random; with less, the curves tell the rankings apart no more
+_FEW_TOKENS = 6  # with no more, the top words and random ones are often the same
+_LARGE_FALL = 0.15
 _GUIDES = (
     (0.7, N_("Here attention is a good guide to what decided.")),
     (0.3, N_("Here attention is a partial guide to what decided.")),
@@ -144,12 +146,17 @@ def what_if(
 
 
 def finding(curves: DeletionCurves) -> str:
+    """What the deletion curves say of attention, in plain words."""
     drops = [*map(curves.comprehensiveness, (curves.attention, curves.evidence, curves.random))]
     attention, evidence, random = drops
-    if (lead := max(attention, evidence) - random) < _LEAST_LEAD:
-        first = _("This verdict does not rest on a few words.")
-    else:
+    if (lead := max(attention, evidence) - random) >= _LEAST_LEAD:
         first = _(next(words for least, words in _GUIDES if (attention - random) / lead >= least))
+    elif curves.tokens <= _FEW_TOKENS:
+        return _("This text is too short to tell whether attention is a better guide than chance.")
+    elif random >= _LARGE_FALL:
+        first = _("Any words matter about as much as the highlighted ones.")
+    else:
+        first = _("This verdict does not rest on a few words.")
     points = [signed(-100 * drop, digits=0) for drop in drops]
     return f"{first} " + _(
         "Deleting the most attended words moves the verdict's probability by {attention} points "
@@ -161,14 +168,11 @@ def finding(curves: DeletionCurves) -> str:
 
 
 def trust_summary(explanation: Explanation, curves: DeletionCurves) -> Markup:
-    """`explanation` has evidence toward its verdict."""
+    """The panel beside the deletion curves. `explanation` has evidence toward its verdict."""
     attention, effect = attention_and_effect(explanation)[1:]
-    weights, evidence = shares(explanation), shade(explanation, "evidence")
+    weights, tokens = shares(explanation), explanation.tokens
     idle, overlooked = (
-        [
-            (token_label(explanation, i), weights[i], evidence.amount(evidence.values[i]))
-            for i in part
-        ]
+        [(token_label(explanation, i), weights[i], signed(tokens[i].evidence or 0)) for i in part]
         for part in mismatches(explanation)
     )
     return fill(

@@ -16,7 +16,7 @@ _UNSURE = 0.3  # the lead of the verdict's probability over the next label's
 
 
 def notices(explanation: "Explanation") -> list[str]:
-    """A saved explanation brings its own caution, so show them as plain text."""
+    """All of an explanation's notices. A saved one brings its own caution, so they are plain text."""
     found = [_(explanation.model.caution)] if explanation.model.caution else []
     language = explanation.model.language
     expected = next((name for code, name in LANGUAGE_NAMES.items() if code == language), None)
@@ -54,11 +54,19 @@ def notices(explanation: "Explanation") -> list[str]:
                 tokens=len(explanation.tokens) - struck,
             )
         )
+    if (explanation.unexplained or 0) > MOST_UNEXPLAINED:  # only in a file: we return no such
+        found.append(
+            _(
+                "This saved evidence misses the change in log-odds by {share:.0%}, so it is "
+                "wrong. Explain the text again.",
+                share=explanation.unexplained,
+            )
+        )
     return found
 
 
 def many_unknown(explanation: "Explanation") -> tuple[int, int] | None:
-    """How many, and of how many words, if that is enough to doubt the verdict."""
+    """The counts of unknown words and of all words, if that is enough to doubt the verdict."""
     words = [token for token in explanation.tokens if token.form[:1].isalpha()]
     unknown = sum(not token.known for token in words)
     is_many = unknown > _MANY_UNKNOWN * len(words) and (unknown > 1 or len(words) <= 2)
@@ -70,11 +78,5 @@ def is_unsure(explanation: "Explanation") -> bool:
     return len(ranked) > 1 and ranked[0] - ranked[1] < _UNSURE
 
 
-def gradients_notice(explanation: "Explanation") -> str:
-    if (explanation.unexplained or 0) <= MOST_UNEXPLAINED:
-        return ""
-    return _(
-        "The evidence's sum misses the change in log-odds by {share:.0%}, even with the most "
-        "steps, so this evidence is rough. Occlusion is exact.",
-        share=explanation.unexplained,
-    )
+def gradients_notice(_explanation: "Explanation") -> str:
+    return ""

@@ -25,8 +25,9 @@ ENGLISH_FUNCTION_WORDS = frozenset(
     )
 )
 # These are also words of German, Dutch, French, Spanish, Portuguese, Italian or a Nordic language.
-_SHARED = {"a", "am", "an", "as", "at", "do", "for", "in", "me", "no", "on", "so", "was", "we"}
+_SHARED = {"a", "am", "an", "as", "at", "do", "for", "in", "me", "no", "on", "so", "was"}
 _ONLY_ENGLISH = ENGLISH_FUNCTION_WORDS - _SHARED
+_CONTRACTION = regex.compile(r"(?i)\w['\u2019](?:t|s|m|re|ve|ll)\b")
 _FEWEST_FOREIGN_WORDS = 5  # a shorter English text often has no function word
 
 
@@ -59,11 +60,11 @@ def language_or_other(text: str) -> Language | Literal["other"]:
         return "other"
     if korean and 2 * korean >= latin:
         return "ko"
-    if latin >= _FEWEST_FOREIGN_WORDS and _ONLY_ENGLISH.isdisjoint(_LATIN.findall(text.lower())):
-        return "other"
-    return "en"
+    if latin < _FEWEST_FOREIGN_WORDS or _CONTRACTION.search(text):
+        return "en"
+    return "other" if _ONLY_ENGLISH.isdisjoint(_LATIN.findall(text.lower())) else "en"
 
 
 def commonest_language(texts: Iterable[str]) -> Language:
-    """By the start of each."""
+    """The language of most of the texts, judged by the start of each."""
     return Counter(detect_language(text[:2000]) for text in texts).most_common(1)[0][0]

@@ -1,18 +1,14 @@
-from dataclasses import replace
+import math
 
 import pytest
 import torch
 
 from han_viz import HanVizError
-from han_viz.explain.quadrature import adaptive_mean_gradient
+from han_viz.explain.quadrature import Effort, integrate
 from han_viz.model import Model, StoredModel, encode
-from han_viz.render.charts import hop_matrix
-from han_viz.render.summaries import waterfall
-from han_viz.render.wording import reasons, signed
 from tests import bag_of_words, contract
 from tests.importing.families import state_dict, vocabulary
 from tests.networks import equations
-from tests.samples import Markup, even_explanation
 
 SENTENCES = [["we", "loved", "it"], ["not", "bad"], ["good"]]
 
@@ -45,8 +41,10 @@ def literal_reference(weights, family, ids, log_odds):
 
     pooled = torch.stack([sums for *_, sums in groups])
     points = ((torch.arange(600) + 0.5) / 600)[:, None, None, None] * pooled
-    slopes = torch.vmap(torch.func.grad(above))(points).mean(0)
-    parts = [alpha * (g @ states.T) for (states, alpha, _), g in zip(groups, slopes, strict=True)]
+    gradients = torch.vmap(torch.func.grad(above))(points).mean(0)
+    parts = [
+        alpha * (g @ states.T) for (states, alpha, _), g in zip(groups, gradients, strict=True)
+    ]
     return torch.cat(parts, 1), float(above(0 * pooled))
 
 
@@ -67,7 +65,6 @@ def test_contributions_are_their_definition(imported, family, against):
     if family == "sase":
         cells = [cell for hop in found.hop_evidence for cell in hop]
         assert cells == pytest.approx(expected.flatten().tolist(), **close)
-        assert min(min(row) for row in hop_matrix(found, range(6), 64)["data"][0]["z"]) < 0
 
 
 def test_under_a_linear_head_they_are_exact():
@@ -82,54 +79,58 @@ def test_under_a_linear_head_they_are_exact():
 def test_two_sharp_turns_that_cancel_in_the_sum_are_both_found():
     def function(points):
         met.append(len(points))
-        first, second = points.unbind(1)
+        first, second = points[..., 0].unbind(1)
         return (400 * (first - 0.3)).tanh() - (400 * (second - 0.7)).tanh() + 0 * first.sqrt()
 
     met = []
-    slopes, base = adaptive_mean_gradient(function, torch.ones(2), most=1_000, at_once=7)
-    assert (base, slopes.tolist()) == (0, pytest.approx([2, -2], abs=0.03))
+    gradients, base, _ = integrate(function, torch.ones(2, 1), Effort(5, 1_000, at_once=7))
+    assert (base, gradients[:, 0].tolist()) == (0, pytest.approx([2, -2], abs=0.03))
     assert max(met) == 7
     assert sum(met) < 150
     met.clear()
-    adaptive_mean_gradient(function, torch.ones(2), most=20, at_once=7)
+    integrate(function, torch.ones(2, 1), Effort(5, 20, at_once=7))
     assert sum(met) == 17
 
 
-def test_what_padding_adds_is_stated_and_the_waterfall_ends_at_the_log_odds(imported):
+def test_with_the_baseline_and_what_padding_adds_they_sum_to_the_log_odds(imported):
     model = imported(
         state_dict("uvipen"), vocabulary("uvipen"), "--max-sentences=4", "--max-words=6"
     )
     assert isinstance(model, StoredModel)
     found = model.explain_tokens(SENTENCES, method="contribution")
-    drawn = Markup(waterfall(found)).all_text
-    assert f"Padding, special tokens{signed(found.outside_evidence)}" in drawn
-    total = float(drawn.split("In all")[1].replace("−", "-"))
+    assert found.outside_evidence
+    total = found.base_log_odds + found.outside_evidence + sum(t.evidence for t in found.tokens)
     assert total == pytest.approx(contract.log_odds(model, SENTENCES, found.label), abs=0.03)
 
 
-def test_a_model_that_does_not_pool_refuses_and_attention_warns_of_a_target():
+def test_a_model_that_does_not_pool_refuses_and_so_does_attention_with_a_target():
     class Plain:
         encode, logits = bag_of_words.classifier.encode, bag_of_words.classifier.logits
         outputs = bag_of_words.classifier.outputs
 
     model = Model("plain", Plain(), ["negative", "positive"])
-    with pytest.raises(HanVizError, match=r"pools its states by attention.*Use occlusion"):
+    with pytest.raises(HanVizError, match=r"pools its states by attention.*Use phrases"):
         model.explain("good", method="contribution")
-    with pytest.warns(UserWarning, match="Attention has no target"):
-        assert model.explain("good", target="negative").target is None
+    with pytest.raises(HanVizError, match="Attention has no target"):
+        model.explain("good", target="negative")
     with pytest.raises(HanVizError, match="same label"):
         model.explain("good", method="occlusion", target="negative", against="Negative")
 
 
-@pytest.mark.parametrize(
-    ("target", "values", "line"),
-    [
-        ("yes", [3, -1, -2, 9], "Mostly yes because of “ace”. “cut” and “bad” speak against."),
-        ("no", [3, 0.1, -2, 0], "For no: “ace”. “cut” speaks against."),
-        ("yes", [0, 0, 0, 0], "No word speaks clearly for yes."),
-    ],
-)
-def test_the_plain_line_names_words_and_never_punctuation(target, values, line):
-    even = even_explanation([4])
-    tokens = tuple(replace(t, evidence=v) for t, v in zip(even.tokens, values, strict=True))
-    assert reasons(replace(even, text="ace bad cut ...", tokens=tokens, target=target)) == line
+def test_a_jump_goes_to_the_rows_that_push_toward_it():
+    def function(points):
+        pushes = points[..., 0] @ torch.tensor([0.3, 0.1, -0.2])
+        return pushes + 4 * (pushes > 0.07)
+
+    gradients, base, unexplained = integrate(function, torch.ones(3, 1), Effort(5, 100, 100))
+    assert gradients[:, 0].tolist() == pytest.approx([0.3 + 3, 0.1 + 1, -0.2], abs=1e-3)
+    assert (base, unexplained) == pytest.approx((0, 0), abs=1e-4)
+
+
+def test_they_add_up_on_a_long_text_where_the_log_odds_jump(bundled):
+    found = bundled("han-en").explain("The film was good. " * 300, method="contribution")
+    log_odds = math.log(found.probabilities["positive"] / found.probabilities["negative"])
+    total = sum(token.evidence for token in found.tokens)
+    assert total == pytest.approx(log_odds - found.base_log_odds, rel=0.01)
+    assert max(found.tokens, key=lambda token: abs(token.evidence)).form == "good"
+    assert max(abs(token.evidence) for token in found.tokens) < total / 4

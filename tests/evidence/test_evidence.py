@@ -1,4 +1,5 @@
-import re
+import copy
+from dataclasses import replace
 
 import pytest
 import torch
@@ -6,14 +7,14 @@ from captum.attr import IntegratedGradients
 
 import han_viz
 from han_viz import Explanation, HanVizError
-from han_viz.explain import gradients
-from han_viz.model import encode
+from han_viz.model import Model, encode
 from han_viz.models import leave_one_out
 from han_viz.models.batches import run
+from tests import bag_of_words
 from tests.contract import log_odds, occlusion_is_deletion
 from tests.evidence.peers import feature_ablation, odds_of
 from tests.importing.families import state_dict, vocabulary
-from tests.samples import ENGLISH, KOREAN, Markup
+from tests.samples import ENGLISH, KOREAN
 
 FAMILIES = ["han", "sase", "sgrvinod", "freda", "uvipen"]
 CUTS = [
@@ -89,46 +90,48 @@ def test_gradients_add_up_to_the_change_from_blank_words(imported, family):
     assert sum(token.evidence for token in seen.tokens) == pytest.approx(change, rel=0.05)
 
 
-def test_gradients_take_more_steps_and_warn_if_those_are_not_enough(bundled, monkeypatch):
-    model = bundled("han-en")
-    monkeypatch.setattr(gradients, "_STEPS", (1, 64))
-    assert model.explain(ENGLISH, method="gradients").unexplained < 0.05
-    monkeypatch.setattr(gradients, "_STEPS", (1,))
-    with pytest.warns(UserWarning, match="misses the change in log-odds"):
-        seen = model.explain(ENGLISH, method="gradients")
-    assert "this evidence is rough" in han_viz.to_html(Explanation.from_json(seen.to_json()))
+@pytest.mark.parametrize("method", ["contribution", "gradients"])
+def test_gradients_that_do_not_add_up_are_refused(method):
+    class HalfDetached(type(bag_of_words.classifier)):
+        def logits_from_pooled(self, text, vectors):
+            return super().logits_from_pooled(text, (vectors + vectors.detach()) / 2)
+
+        def logits_from_embeddings(self, text, vectors):
+            return super().logits_from_embeddings(text, (vectors + vectors.detach()) / 2)
+
+    classifier = copy.copy(bag_of_words.classifier)
+    classifier.__class__ = HalfDetached
+    model = Model("odd", classifier, bag_of_words.model.labels)
+    with pytest.raises(HanVizError, match=r"miss the change in its log-odds by \d\d%. Use phrases"):
+        model.explain("good good so", method=method)
+
+
+def test_saved_evidence_that_does_not_add_up_opens_with_a_notice(bundled):
+    saved = replace(bundled("han-en").explain(ENGLISH, method="contribution"), unexplained=0.3)
+    (notice,) = Explanation.from_json(saved.to_json()).notices
+    assert "misses the change in log-odds by 30%" in notice
 
 
 def test_what_cannot_be_done_is_refused_with_the_way_out(bundled):
-    with pytest.raises(HanVizError, match="Choose from: attention, contribution, occlusion"):
+    with pytest.raises(
+        HanVizError, match="Choose from: attention, phrases, contribution, occlusion"
+    ):
         bundled("han-en").explain("Fine", method="lime")
     with pytest.raises(HanVizError, match=r"no label 'good'.*negative, positive"):
         bundled("han-en").explain("Fine", method="occlusion", target="good")
-    with pytest.raises(HanVizError, match=r"4,001 tokens.*limit is 4,000.*Use gradients"):
+    with pytest.raises(HanVizError, match=r"4,001 tokens.*limit is 4,000.*Use phrases"):
         bundled("sase-en").explain("a " * 4001, method="occlusion")
-    with pytest.raises(HanVizError, match=r"8,000 sentences.*Use gradients"):
+    with pytest.raises(HanVizError, match=r"8,000 sentences.*Use phrases"):
         bundled("han-en").explain_tokens([["a"]] * 8000, method="occlusion")
-
-
-def test_the_export_shows_signed_evidence_and_keeps_the_attention(bundled):
-    seen = bundled("han-en").explain("Not good. I loved it.", method="occlusion", target="positive")
-    page, count = Markup(han_viz.to_html(seen)), len(seen.tokens)
-    values = [token.evidence for token in seen.tokens]
-    drawn = [
-        float(word["style"][8:]) * (-1 if "hv-minus" in word["class"] else 1) for word in page.words
-    ]
-    assert min(values) < 0 < max(values)
-    assert drawn[:count] == pytest.approx([v / max(map(abs, values)) for v in values], abs=0.006)
-    assert len(drawn) == 2 * count
-    assert min(drawn[count:]) >= 0
 
 
 def test_the_commands_give_evidence(cli, bundled):
     text, flags = "This film is not good.", ["--method", "occlusion", "--device", "cpu"]
-    printed = cli("explain", text, *flags, "--target", "positive", "--format", "json").out
+    printed = cli(
+        "explain", text, *flags, "--model", "han-en", "--target", "positive", "--format", "json"
+    ).out
     expected = bundled("han-en").explain(text, method="occlusion", target="positive")
     assert Explanation.from_json(printed) == expected
-    assert re.search(r"for and against negative: not \+\d", cli("explain", text, *flags).out)
-    page = cli("compare", "han-en", "sase-en", text, *flags, "--format", "html").out
-    assert page.count("<b>Occlusion, for negative</b>") == 2  # side by side, and the difference
+    both = cli("compare", "han-en", "sase-en", text, "--method", "phrases").out
+    assert both.count("Negative because of “not good”.") == 2
     assert "--method" in cli("explain", text, "--target", "positive", status=2).err

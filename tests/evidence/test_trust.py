@@ -63,9 +63,13 @@ def test_the_curve_and_the_falls_are_their_definitions(bundled, name):
     ],
 )  # fmt: skip
 def test_the_plain_sentence_follows_the_curves(attention, evidence, words):
-    assert words in finding(
-        DeletionCurves(2, (0, 1), (0.9, attention), (0.9, evidence), (0.9, 0.9))
-    )
+    curves = [(0.9, *[rest] * 4) for rest in (attention, evidence, 0.9)]
+    assert words in finding(DeletionCurves(20, (0, 1, 2, 4, 10), *curves))
+
+
+def test_a_verdict_on_one_word_is_not_said_to_rest_on_many(bundled):
+    curves = explainer_of(bundled("han-en-everyday"), "meh").curves("phrases")
+    assert finding(curves).startswith("This text is too short")
 
 
 def test_mismatches_and_flat_attention_are_pointed_out():
