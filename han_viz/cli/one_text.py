@@ -61,7 +61,7 @@ def add_one_text(parser: ArgumentParser, figures: Sequence[str], *, many: bool =
     parser.add_argument(
         "--against",
         metavar="LABEL",
-        help="to weigh it against; default: all, or for phrases the negative label or the runner-up",
+        help="to weigh it against; default: all, or for phrases the opposite side",
     )
     parser.add_argument(
         "--format", choices=FORMATS, help="default: the suffix of OUT, or coloured text"

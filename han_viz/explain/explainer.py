@@ -54,13 +54,16 @@ class Explainer:
             raise HanVizError(
                 _(
                     "{name} has no contributions: they need a model that pools its states by "
-                    "attention, and shows the layers above. Use phrases.",
+                    "attention, and shows the layers above. Use occlusion or phrases.",
                     name=name,
                 )
             )
         elif not self.offers(method):
             raise HanVizError(
-                _("{name} gives no gradients of its word vectors. Use phrases.", name=name)
+                _(
+                    "{name} gives no gradients of its word vectors. Use occlusion or phrases.",
+                    name=name,
+                )
             )
 
     def is_instant(self, method: str, target: str | None, against: str | None = None) -> bool:

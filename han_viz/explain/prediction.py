@@ -23,7 +23,7 @@ class Target(NamedTuple):
     against: int | None = None
 
     def log_odds(self, logits: Tensor) -> Tensor:
-        """The log-odds, from [..., labels]. They are exact even where the probability rounds to 1."""
+        """The log-odds, from [..., labels]. They stay exact where a probability rounds to 1."""
         if self.against is not None:
             return logits[..., self.label] - logits[..., self.against]
         others = torch.cat([logits[..., : self.label], logits[..., self.label + 1 :]], -1)

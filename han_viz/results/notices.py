@@ -16,7 +16,7 @@ _UNSURE = 0.3  # the lead of the verdict's probability over the next label's
 
 
 def notices(explanation: "Explanation") -> list[str]:
-    """All of an explanation's notices. A saved one brings its own caution, so they are plain text."""
+    """All of an explanation's notices. A saved one brings its own caution: show them as text."""
     found = [_(explanation.model.caution)] if explanation.model.caution else []
     language = explanation.model.language
     expected = next((name for code, name in LANGUAGE_NAMES.items() if code == language), None)

@@ -109,7 +109,9 @@ def test_a_model_that_does_not_pool_refuses_and_so_does_attention_with_a_target(
         outputs = bag_of_words.classifier.outputs
 
     model = Model("plain", Plain(), ["negative", "positive"])
-    with pytest.raises(HanVizError, match=r"pools its states by attention.*Use phrases"):
+    with pytest.raises(
+        HanVizError, match=r"pools its states by attention.*Use occlusion or phrases"
+    ):
         model.explain("good", method="contribution")
     with pytest.raises(HanVizError, match="Attention has no target"):
         model.explain("good", target="negative")

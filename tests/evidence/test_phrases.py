@@ -183,7 +183,7 @@ def test_work_grows_in_step_with_a_text_that_has_no_punctuation():
     for passages in (1, 3):
         model = Model("plain", Counting(), bag_of_words.model.labels)
         found = model.explain("good " * passages * MOST_PASSAGE_WORDS, method="phrases")
-        assert all(token.evidence > 0 for token in found.tokens)
+        assert found.phrases[-1].end == found.tokens[-1].end
         work.append(model.classifier.ids)
     assert work[1] == 3 * work[0]
 
