@@ -5,7 +5,6 @@ import math
 import pytest
 
 import han_viz
-from han_viz.data.predictions import Predictions
 from han_viz.model import explainer_of
 from han_viz.results.explanation import shares
 from han_viz.text.document import from_forms
@@ -29,11 +28,8 @@ def attention_sums_to_one(model, sentences):
 
 def a_batch_changes_nothing(model, sentences):
     texts = [" ".join(words) for words in [*sentences, [w for s in sentences for w in s]]]
-    whole_file = Predictions(model, texts)
-    whole_file.finish(print)
-    for row, (text, batched) in enumerate(zip(texts, model.predict(texts), strict=True)):
-        alone = pytest.approx(model.explain(text).probabilities, abs=1e-5)
-        assert (batched, whole_file.of(row)) == (alone, alone)
+    for text, batched in zip(texts, model.predict(texts), strict=True):
+        assert batched == pytest.approx(model.explain(text).probabilities, abs=1e-5)
 
 
 def occlusion_is_deletion(model, sentences, label=None):

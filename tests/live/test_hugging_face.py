@@ -1,5 +1,7 @@
 import json
 import shutil
+from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -9,6 +11,8 @@ from tokenizers import pre_tokenizers
 import han_viz
 from han_viz import HanVizError
 from han_viz.model import encode
+from han_viz.ui import launch
+from han_viz.ui.host import host
 from tests import contract
 
 TEXT = "The film isn't good.\n\nUnbad  zzz!\nBad film."
@@ -152,12 +156,14 @@ def test_the_commands_take_one(bert, cli, tmp_path, monkeypatch):
     cli("predict", "rows.csv", "--model", f"hf:{bert}#rollout", "-o", "out.csv")
     assert "maybe" in (tmp_path / "out.csv").read_text("utf-8")
 
-    started = []
-    monkeypatch.setattr("han_viz.cli.app.run_app", lambda _, settings: started.append(settings))
-    monkeypatch.setattr("han_viz.ui.launch._Host.models", {})
+    monkeypatch.setattr(launch, "_server", None)
+    monkeypatch.setattr(
+        launch, "_start", lambda _port: SimpleNamespace(address="", thread=Thread())
+    )
+    for setting in ("models", "sources", "examples"):  # so that they are put back
+        monkeypatch.setattr(host, setting, getattr(host, setting))
     cli("app", "--model", bert, "--model", "han-en", "--examples", "rows.csv")
-    assert started == [(["han-en"], "auto", "rows.csv")]
-    assert [*han_viz.ui.launch.live_models()] == ["tiny.v1"]
+    assert ([*host.models], host.examples) == (["tiny.v1", "han-en"], "rows.csv")
     assert "none.csv" in cli("app", "--examples", "none.csv", status=2).err
 
 

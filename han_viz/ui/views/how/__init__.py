@@ -1,0 +1,1 @@
+"""How it works: HAN and SASE computing the visitor's own text, step by step."""
