@@ -11,7 +11,9 @@ from han_viz.results.notebook import Displayed as _Displayed
 
 if TYPE_CHECKING:
     from han_viz.data.agreement import compare_models
-    from han_viz.data.evaluation import evaluate, predict
+    from han_viz.data.evaluation import evaluate
+    from han_viz.data.prediction import predict
+    from han_viz.data.subjects import subjects
     from han_viz.model import Model, load
     from han_viz.render.export import export
     from han_viz.render.figures import figure
@@ -39,6 +41,7 @@ __all__ = [
     "load",
     "predict",
     "serve",
+    "subjects",
     "to_html",
     "train",
     "wrap",
@@ -58,7 +61,8 @@ _HOMES = {
     "compare_many": "results.comparison",
     "compare_models": "data.agreement",
     "figure": "render.figures",
-    "predict": "data.evaluation",
+    "predict": "data.prediction",
+    "subjects": "data.subjects",
     "serve": "ui.launch",
     "wrap": "wrapping",
     "to_html": "render.html_files",

@@ -19,6 +19,7 @@ _COMMANDS = {  # each has a module with add_flags and run, and only the one that
     "compare": ("compare", "set two models' attention on one text side by side"),
     "compare-many": ("compare_many", "follow many models' attention on one text: epochs or seeds"),
     "predict": ("predict", "classify every text in a file"),
+    "subjects": ("subjects", "count what a file's texts praise and blame"),
     "evaluate": ("evaluate", "score a model on a labelled file"),
     "train": ("train", "train a model on a labelled file"),
     "import": ("convert", "convert another program's checkpoint to our format"),
