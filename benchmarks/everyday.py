@@ -22,7 +22,7 @@ from sklearn.svm import LinearSVC
 import han_viz
 from benchmarks.pictures import buried_opinion
 from han_viz.model import Model, encode
-from han_viz.results.report import Tally
+from han_viz.results.tally import Tally
 from han_viz.text.document import Document
 from pretrained.everyday.corpora import CORPORA, FILMS, LABELS, TRIAL, Row, divided, records, row_of
 

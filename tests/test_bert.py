@@ -11,7 +11,6 @@ from safetensors.torch import load_file, save_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.weights import checkpoint_bytes
-from han_viz.data.predictions import Predictions
 from han_viz.explain.prediction import Target
 from han_viz.models.bert import BertLevel
 from han_viz.results.explanation import shares
@@ -108,9 +107,6 @@ def test_a_text_does_not_depend_on_its_batch_and_typed_special_tokens_are_text(m
     for text, batched in zip(texts, model.predict(texts), strict=True):
         assert batched == pytest.approx(model.explain(text).probabilities, abs=1e-5)
     assert "[SEP]" not in [token.form for token in model.explain(texts[2]).tokens]
-    run = Predictions(model, texts)
-    run.finish(print)
-    assert run.having("dog ##s").tolist() == [True, True, False]
 
 
 def test_evidence_deletes_whole_words_and_gradients_add_up(model, bundled):

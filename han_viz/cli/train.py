@@ -17,6 +17,15 @@ def add_flags(parser: ArgumentParser) -> None:
         "--patience", type=int, metavar="N", help="stop after N epochs in a row that are no better"
     )
     parser.add_argument(
+        "--hops", type=int, metavar="N", help="SASE's rows of attention; default: 8"
+    )
+    parser.add_argument(
+        "--penalty",
+        type=float,
+        metavar="X",
+        help="the weight of SASE's penalty, as in its paper, in place of overlap and guide",
+    )
+    parser.add_argument(
         "--keep-epochs",
         metavar="DIR",
         help="write a checkpoint here at the start and after each epoch",
@@ -30,10 +39,11 @@ def add_flags(parser: ArgumentParser) -> None:
         "--from",
         dest="start_from",
         metavar="M",
-        help="a model to fine-tune, or auto: best for little data",
+        help="a model to fine-tune; auto, which chooses a start; or none, for word2vec"
+        "; default: auto, unless a recipe, vectors or an encoder is given",
     )
     parser.add_argument(
-        "--vectors", metavar="FILE", help="word2vec, GloVe or a model; default: learn them"
+        "--vectors", metavar="FILE", help="word vectors: word2vec, GloVe or a model"
     )
     parser.add_argument("--validation", metavar="FILE", help="default: a tenth of DATA")
     parser.add_argument("--unlabelled", metavar="FILE", help="more texts to learn words from")

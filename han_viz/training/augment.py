@@ -11,7 +11,7 @@ from han_viz.training.setup import Example
 
 _SHORT, SURE = 30, 0.9  # tokens and probability of a text that is worth burying
 _NEUTRAL_SHARE, _NEUTRAL_WORDS = 0.15, range(5, 25)
-_BLENDED_TEXTS, _BLENDED_SENTENCES = 4, 10
+_MIXED_TEXTS, _MIXED_SENTENCES = 4, 10
 
 
 def excerpts(texts: Sequence[TokenIds], each: float, chance: random.Random) -> Iterator[TokenIds]:
@@ -26,19 +26,19 @@ def excerpts(texts: Sequence[TokenIds], each: float, chance: random.Random) -> I
             yield TokenIds(ids, text.sentence_lengths[first : first + size])
 
 
-def blends(texts: Sequence[TokenIds], count: int, chance: random.Random) -> Iterator[TokenIds]:
+def mixtures(texts: Sequence[TokenIds], count: int, chance: random.Random) -> Iterator[TokenIds]:
     """Sentences out of a few texts. Their labels are close calls, so every word must be weighed."""
     for _ in range(count):
-        sources = chance.sample(texts, min(len(texts), _BLENDED_TEXTS))
+        sources = chance.sample(texts, min(len(texts), _MIXED_TEXTS))
         pool = [ids for text in sources for ids in text.ids.split(text.sentence_lengths.tolist())]
-        chosen = chance.sample(pool, min(len(pool), chance.randint(1, _BLENDED_SENTENCES)))
+        chosen = chance.sample(pool, min(len(pool), chance.randint(1, _MIXED_SENTENCES)))
         yield TokenIds(
             torch.cat(chosen), sources[0].sentence_lengths.new_tensor([*map(len, chosen)])
         )
 
 
 def neutral_sentences(texts: Sequence[TokenIds], support: Sequence[Tensor]) -> list[Tensor]:
-    """The ids of those whose strongest word is weakest."""
+    """The ids of the sentences whose strongest word is weakest."""
     found = [
         (float(weights.abs().max()), ids)
         for text, effects in zip(texts, support, strict=True)
@@ -50,22 +50,23 @@ def neutral_sentences(texts: Sequence[TokenIds], support: Sequence[Tensor]) -> l
     return [ids for _, ids in found[: round(_NEUTRAL_SHARE * len(found))]]
 
 
-def buried(
+def buried_opinions(
     examples: Sequence[Example], neutral: Sequence[Tensor], count: int, chance: random.Random
 ) -> Iterator[Example]:
     """Short texts with a clear label, each among a few neutral sentences."""
     short = [
         example
         for example in examples
-        if len(example.text.ids) <= _SHORT and example.wanted.max() >= SURE * example.wanted.sum()
+        if len(example.text.ids) <= _SHORT
+        and example.soft_targets.max() >= SURE * example.soft_targets.sum()
     ]
-    for text, wanted, guide in chance.choices(short, k=count) if short and neutral else ():
+    for text, soft_targets, guide in chance.choices(short, k=count) if short and neutral else ():
         around = chance.choices(neutral, k=chance.randint(1, 4))
         parts = [TokenIds(ids, text.sentence_lengths.new_tensor([len(ids)])) for ids in around]
         parts.insert(place := chance.randint(0, len(around)), text)
         margins = sum(map(len, around[:place])), sum(map(len, around[place:]))
         yield Example(
             TokenIds(*(torch.cat(pieces) for pieces in zip(*parts, strict=True))),
-            wanted,
+            soft_targets,
             None if guide is None else torch.nn.functional.pad(guide, margins),
         )

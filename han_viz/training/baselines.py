@@ -1,4 +1,8 @@
-"""The scores that a network has to beat to be worth its time."""
+"""The scores that a network has to beat to be worth its time.
+
+The linear baseline reads the raw text, and not our words as linear.py does. So it owes nothing to
+our tokenizer or to a start's vocabulary, and in Korean it has the characters, which score better.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -35,7 +35,7 @@ def with_bert(
     workspace: Workspace,
     progress: Progress,
 ) -> Callable[[int], Setup]:
-    """Gives a new network for each seed. They share the tokens and the BERT's states."""
+    """A function from a seed to its network. All seeds share the tokens and the BERT's states."""
     bert, metadata = _pretrained(str(source), dataset, recipe)
     weights = bert.half().state_dict()  # rounded as they will be stored
     texts: list[TokenIds] = []
@@ -50,13 +50,13 @@ def with_bert(
         model = StoredModel("the encoder", metadata, network.to(device))
         texts.extend(() if texts else _encoded(model, dataset, progress))
         training, validation = split(dataset, texts)
-        trainee = None
+        trained_part = None
         if recipe.freeze_encoder:
             head, cached = _on_features(network, words, texts, workspace, progress)
             training, cached_held = split(dataset, cached)
-            trainee = head, cached_held
-        examples = [*map(Example, training.texts, training.wanted)]
-        return Setup(metadata, network, examples, validation, trainee)
+            trained_part = head, cached_held
+        examples = [*map(Example, training.texts, training.soft_targets)]
+        return Setup(metadata, network, examples, validation, trained_part)
 
     return set_up
 
@@ -66,7 +66,7 @@ def _encoded(model: StoredModel, dataset: Dataset, progress: Progress) -> Iterat
         try:
             yield encode(model, row.text).token_ids
         except HanVizError as error:
-            raise HanVizError(f"Line {row.line}: {error}") from error
+            raise HanVizError(f"Row {row.line}: {error}") from error
 
 
 def _pretrained(source: str, dataset: Dataset, recipe: Recipe) -> tuple[Any, Metadata]:
@@ -98,7 +98,7 @@ def _pretrained(source: str, dataset: Dataset, recipe: Recipe) -> tuple[Any, Met
 
 
 def _settings(transformers: Any, source: str) -> Any:
-    """The first BERTs were saved without a model_type."""
+    """The BERT's config. The first BERTs were saved without a model_type."""
     fields, _ = transformers.BertConfig.get_config_dict(source)
     if "hidden_size" not in fields and "model_type" not in fields:
         raise ValueError("it has no config.json of a BERT")

@@ -17,7 +17,8 @@ from han_viz.files import PathLike
 from han_viz.i18n import _
 from han_viz.labels import fold
 from han_viz.limits import MAX_CHARACTERS, MIN_TRAINING_ROWS
-from han_viz.progress import Progress, some_lines
+from han_viz.progress import Progress
+from han_viz.results.table_notices import some_rows
 from han_viz.text.cleaning import clean
 from han_viz.text.language import Language, commonest_language
 from han_viz.text.words import split_words
@@ -34,7 +35,9 @@ class Dataset:
     training: list[int]  # indices into `rows`
     validation: list[int]
     unlabelled: list[str]
-    wanted: list[list[float]] | None = None  # for the first file's rows, if they say so themselves
+    soft_targets: list[list[float]] | None = (
+        None  # of the first file, if it gives them
+    )
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -55,13 +58,13 @@ def read_dataset(
     validation_file: Data | None = None,
     layout: Mapping[str, Any] | None = None,
 ) -> Dataset:
-    """`layout` has keywords of `open_corpus`, for `data` alone."""
+    """The rows of all the files, split. `layout` has `open_corpus` keywords for `data` alone."""
     with open_corpus(data, *columns, progress, **(layout or {})) as corpus:
         rows = usable_rows(corpus, recipe, progress)
         group = corpus.table.place(recipe.group_column) if recipe.group_column else None
     name = corpus.table.name
     labels = _labels(rows, recipe, name)
-    wanted = _wanted(corpus.table, rows, labels, recipe)
+    soft_targets = _soft_targets(corpus.table, rows, labels, recipe)
     if validation_file is None:
         training, validation = hold_out(rows, recipe, group)
         held = {rows[index].text for index in validation}
@@ -77,14 +80,14 @@ def read_dataset(
                 f"Every text of {name} with the label '{min(lost)}' is also among those to "
                 "validate on. Give --validation other texts, or leave it out."
             )
-        if shared := len(rows) - len(training):
-            progress.say(f"{name}: left out {shared:,} rows whose texts are validated on.")
+        _notify_of_validated(name, rows, held, progress)
         validation = [*range(len(rows), len(rows) + len(given))]
         rows += given
     files = [rows]
     for path in extra:
         with open_corpus(path, *columns, progress) as corpus:
             more = _with_labels(usable_rows(corpus, recipe, progress), labels, corpus.table.name)
+        _notify_of_validated(corpus.table.name, more, held, progress)
         first = sum(map(len, files))
         training += [first + index for index, row in enumerate(more) if row.text not in held]
         files.append(more)
@@ -92,10 +95,22 @@ def read_dataset(
     if unlabelled is not None:
         with open_corpus(unlabelled, columns[0], None, progress, labelled=False) as corpus:
             texts = [row.text for row in usable_rows(corpus, recipe, progress)]
-    return Dataset(name, files, labels, training, validation, texts, wanted)
+    return Dataset(name, files, labels, training, validation, texts, soft_targets)
 
 
-def _wanted(
+def _notify_of_validated(
+    name: str, rows: Sequence[Row], held: set[str], progress: Progress
+) -> None:
+    if shared := [row.line for row in rows if row.text in held]:
+        message = _(
+            "{name}: left out {rows}, since the same text is among those to validate on.",
+            name=name,
+            rows=some_rows(shared),
+        )
+        progress.notify(message)
+
+
+def _soft_targets(
     table: Table, rows: Sequence[Row], labels: Sequence[str], recipe: Recipe
 ) -> list[list[float]] | None:
     """Each row's probability for each label, times its weight."""
@@ -111,7 +126,7 @@ def _wanted(
                 if 0 <= (number := float(row.cells[place])) < inf:
                     found.append(number)
                     continue
-            raise HanVizError(f"{table.name}, line {row.line}: give {column} a number, 0 or more.")
+            raise HanVizError(f"{table.name}, row {row.line}: give {column} a number, 0 or more.")
         return found
 
     weights = numbers(recipe.weight_column) if recipe.weight_column else [1.0] * len(rows)
@@ -150,10 +165,10 @@ def check_enough(name: str, labels: Sequence[str], rows: int) -> None:
 def _labels(rows: Sequence[Row], recipe: Recipe, name: str) -> list[str]:
     labels = sorted({row.label for row in rows})
     check_enough(name, labels, len(rows))
-    if recipe.target_num not in (None, len(labels)):
+    if recipe.label_count not in (None, len(labels)):
         raise HanVizError(
-            f"{name} has {len(labels)} labels, but the recipe's target_num is "
-            f"{recipe.target_num}. Correct that key, or remove it."
+            f"{name} has {len(labels)} labels, but the recipe's label_count is "
+            f"{recipe.label_count}. Correct that key, or remove it."
         )
     return labels
 
@@ -163,35 +178,49 @@ def _with_labels(rows: Sequence[Row], labels: Sequence[str], name: str) -> list[
     for row in rows:
         if fold(row.label) not in spellings:
             raise HanVizError(
-                f"{name}, line {row.line}, has the label '{row.label[:60]}', which the main file "
+                f"{name}, row {row.line}, has the label '{row.label[:60]}', which the main file "
                 f"lacks. Use its labels: {', '.join(labels)}."
             )
     return [row._replace(label=spellings[fold(row.label)]) for row in rows]
 
 
 def usable_rows(corpus: Corpus, recipe: Recipe, progress: Progress) -> list[Row]:
-    """Without rows that the recipe flags, lack a label, or cannot be read. Says which went."""
+    """The rows that have a label and a readable text, and no flag. A notice names the others."""
     name = corpus.table.name
     flags = [place for flag in recipe.leave_out if (place := corpus.table.place(flag)) is not None]
-    kept, unreadable, unlabelled = [], [], []
+    kept, flagged, unreadable, unlabelled = [], [], [], []
     for row in corpus.respelt():
         if any(fold(row.cells[flag]) in ("true", "1", "yes") for flag in flags):
-            continue
-        if not _is_readable(row.text):
+            flagged.append(row.line)
+        elif not _is_readable(row.text):
             unreadable.append(row.line)
         elif corpus.label is not None and not row.label:
             unlabelled.append(row.line)
         else:
             kept.append(row)
-    if flagged := len(corpus) - len(kept) - len(unreadable) - len(unlabelled):
-        progress.say(f"{name}: left out {flagged:,} rows flagged {' or '.join(recipe.leave_out)}.")
-    if unreadable:
-        progress.say(
-            f"{name}: left out texts that are empty or over {MAX_CHARACTERS:,} characters, "
-            f"on {some_lines(unreadable)}."
+    for notice in corpus.notices():
+        progress.notify(notice)
+    if flagged:
+        message = _(
+            "{name}: left out {rows}, flagged {flags}.",
+            name=name,
+            rows=some_rows(flagged),
+            flags=", ".join(recipe.leave_out),
         )
+        progress.notify(message)
+    if unreadable:
+        message = _(
+            "{name}: left out {rows}, with a text that is empty or over {limit:,} characters.",
+            name=name,
+            rows=some_rows(unreadable),
+            limit=MAX_CHARACTERS,
+        )
+        progress.notify(message)
     if unlabelled:
-        progress.say(f"{name}: left out texts without a label, on {some_lines(unlabelled)}.")
+        message = _(
+            "{name}: left out {rows}, with no label.", name=name, rows=some_rows(unlabelled)
+        )
+        progress.notify(message)
     return kept
 
 

@@ -35,9 +35,8 @@ class Linear:
     ) -> None:
         self.words, self.bayes = words, bayes
         pairs, counts = np.unique(self._pair_keys(texts)[1], return_counts=True)
-        self.pairs = np.append(
-            pairs[(counts >= _RAREST_PAIR) & (pairs >= 0) & (not plain)], words**2
-        )
+        common = pairs[:0] if plain else pairs[(counts >= _RAREST_PAIR) & (pairs >= 0)]
+        self.pairs = np.append(common, words**2)
         counted = self._counts(texts)
         self.weighting = TfidfTransformer(sublinear_tf=True).fit(counted)
         if bayes:
@@ -51,7 +50,7 @@ class Linear:
         self.effects = effects - effects.mean(1, keepdim=True)  # [features, classes]
 
     def scores(self, texts: Sequence[TokenIds]) -> Tensor:
-        """[texts, classes]"""
+        """The class scores, [texts, classes]."""
         parts = (texts[at : at + _TEXTS_AT_ONCE] for at in range(0, len(texts), _TEXTS_AT_ONCE))
         features = (self.weighting.transform(self._counts(part)) for part in parts)
         return torch.cat([self._by_class(self.machine.decision_function(x)) for x in features])
@@ -76,7 +75,7 @@ class Linear:
         return ids.numpy(), keys.numpy()
 
     def _features(self, texts: Sequence[TokenIds]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Two for each token. The last feature stands for no pair, and is never counted."""
+        """Each token's word feature and pair feature. The last feature stands for no pair."""
         ids, keys = self._pair_keys(texts)
         places = self.pairs.searchsorted(keys)
         return ids, self.words + np.where(self.pairs[places] == keys, places, len(self.pairs) - 1)
@@ -92,6 +91,6 @@ class Linear:
 
     @staticmethod
     def _by_class(margins: NDArray[np.float64]) -> Tensor:
-        """For two classes, scikit-learn gives only the second one's."""
+        """A column for each class. Of two classes, scikit-learn gives only the second's."""
         table = torch.tensor(margins).float().view(len(margins), -1)
         return torch.cat([-table, table], 1) if table.shape[1] == 1 else table

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import torch
 from torch import Tensor
@@ -37,11 +37,6 @@ class Stop(Exception):
     """Whoever shows the progress raises it, to end with the best epoch so far."""
 
 
-class Fitted(NamedTuple):
-    best_epoch: int
-    history: list[Epoch]
-
-
 @dataclass(frozen=True)
 class Trainer:
     network: Network
@@ -49,14 +44,17 @@ class Trainer:
     validation: Split
     recipe: Recipe
     progress: Progress
-    may_stay: bool = False  # as it is, which counts as epoch 0
+    keeps_start: bool = False  # if no epoch is better; the start is epoch 0
     after_epoch: Callable[[Sequence[Epoch]], object] = len  # is given the history so far
 
-    def fit(self, workspace: Workspace, name: str) -> Fitted:
-        """Leave the network at its best epoch. Goes on from a saved epoch."""
+    def fit(self, workspace: Workspace, name: str) -> tuple[int, list[Epoch]]:
+        """Train, going on from any saved epoch, and leave the network at its best one.
+
+        Returns that epoch's number, and the history.
+        """
         optimizers = self._optimizers()
         state = self._resumed(workspace.read(name), optimizers) or self._first_state()
-        best, history = state["best"], state.get("history", [])
+        best, history = state["best"], state["history"]
         for epoch in range(state["epoch"] + 1, self.recipe.epochs + 1):
             if (patience := self.recipe.patience) and best and epoch - best["epoch"] > patience:
                 self.progress.say(f"Stopping early: none was better than epoch {best['epoch']}.")
@@ -68,8 +66,8 @@ class Trainer:
                 if best is None:
                     raise
                 break
-            now = self._standing(epoch)
-            if best is None or now["merit"] > best["merit"]:
+            now = self._snapshot(epoch)
+            if best is None or now["validation_score"] > best["validation_score"]:
                 best = now
             history.append(line := _line(now, loss))
             self.after_epoch(history)
@@ -82,7 +80,7 @@ class Trainer:
             )
         self.network.load_state_dict(best["network"])
         self.network.eval()
-        return Fitted(int(best["epoch"]), history)
+        return int(best["epoch"]), history
 
     def _resumed(self, state: State | None, optimizers: list[Optimizer]) -> State | None:
         if state:
@@ -93,14 +91,14 @@ class Trainer:
         return state
 
     def _first_state(self) -> State:
-        start = self._standing(0)
+        start = self._snapshot(0)
         self.after_epoch(history := [_line(start, None)])
-        if self.may_stay:
-            self.progress.say(f"Before fine-tuning: accuracy {start['merit'][0]:.2%}")
-        return {"epoch": 0, "best": start if self.may_stay else None, "history": history}
+        if self.keeps_start:
+            self.progress.say(f"Before fine-tuning: accuracy {start['validation_score'][0]:.2%}")
+        return {"epoch": 0, "best": start if self.keeps_start else None, "history": history}
 
     def _optimizers(self) -> list[Optimizer]:
-        """One for the network, then one for its word vectors or its BERT unless they are frozen."""
+        """An optimizer for the network, and one for its word vectors or BERT if they learn."""
         own, pretrained = self._parameters()
         if self.network.config.bert or not pretrained:
             return [Adam(group) for group in (own, pretrained) if group]
@@ -159,35 +157,35 @@ class Trainer:
         return plain.item()
 
     def _add_adversarial_gradients(self, examples: list[Example]) -> None:
-        """Again, with the word vectors moved the way that hurts most (Miyato et al., ICLR 2017)."""
+        """Add those with the word vectors moved the way that hurts most (Miyato et al., 2017)."""
         table = self.network.embedding.weight
         assert table.grad is not None
-        slopes = table.grad.to_sparse(1).coalesce()
-        rows, steps = slopes.indices()[0], slopes.values()
+        gradients = table.grad.to_sparse(1).coalesce()
+        rows, steps = gradients.indices()[0], gradients.values()
         kept = table.data[rows]
         size = self.recipe.adversarial * len(examples) ** 0.5
         table.data[rows] = kept + size * steps / steps.norm().clamp(min=1e-12)
         self._add_gradients(examples)
         table.data[rows] = kept
 
-    def _standing(self, epoch: int) -> State:
+    def _snapshot(self, epoch: int) -> State:
         scores = batch_logits(self.network.eval(), self.validation.texts)
         if not scores.isfinite().all():
             raise HanVizError(_("Training diverged. Lower the recipe's learning_rate."))
         loss = cross_entropy(scores, self.validation.targets)
         return {
-            "merit": (self.validation.accuracy(scores), -float(loss)),
+            "validation_score": (self.validation.accuracy(scores), -float(loss)),
             "epoch": epoch,
             "network": {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()},
         }
 
 
-def _line(standing: State, loss: float | None) -> Epoch:
-    accuracy, gain = standing["merit"]
+def _line(snapshot: State, loss: float | None) -> Epoch:
+    accuracy, negated_loss = snapshot["validation_score"]
     return Epoch(
-        epoch=standing["epoch"],
+        epoch=snapshot["epoch"],
         loss=None if loss is None else round(loss, 5),
-        validation_loss=round(-gain, 5),
+        validation_loss=round(-negated_loss, 5),
         validation_accuracy=round(accuracy, 5),
     )
 
@@ -201,8 +199,8 @@ def losses(
 ) -> tuple[Tensor, Tensor]:
     """The labels' cross entropy, and that with the recipe's terms on attention added."""
     texts = [example.text for example in examples]
-    wanted = torch.stack([example.wanted for example in examples]).to(output.logits)
-    total = plain = cross_entropy(output.logits, wanted)
+    soft_targets = torch.stack([example.soft_targets for example in examples]).to(output.logits)
+    total = plain = cross_entropy(output.logits, soft_targets)
     if guides := [example.guide for example in examples if example.guide is not None]:
         surprise = -(flat_shares(output, texts) + 1e-8).log()
         total = total + recipe.guide * torch.cat(guides).to(surprise) @ surprise / len(texts)

@@ -20,7 +20,7 @@ from han_viz.training.recipe import Recipe
 class Split:
     texts: Sequence[TokenIds]
     targets: Tensor  # [texts], indices of labels
-    wanted: Tensor  # [texts, classes], as in Example
+    soft_targets: Tensor  # [texts, classes], as in Example
 
     def accuracy(self, scores: Tensor) -> float:
         return float((scores.argmax(1) == self.targets).double().mean())
@@ -28,7 +28,7 @@ class Split:
 
 class Example(NamedTuple):
     text: TokenIds
-    wanted: Tensor  # [classes], probabilities, times the text's weight
+    soft_targets: Tensor  # [classes], probabilities, times the text's weight
     guide: Tensor | None = None  # [tokens], the shares of attention; all 0 where none is known
 
 
@@ -37,16 +37,16 @@ class Setup(NamedTuple):
     network: Network
     examples: Sequence[Example]
     validation: Split
-    trainee: tuple[Network, Split] | None = None  # if the examples are for a part of the network
-    may_stay: bool = False  # it is trained already, and may be best as it is
+    trained_part: tuple[Network, Split] | None = None  # if the examples skip a frozen BERT
+    is_trained: bool = False  # so it may be best as it is
 
 
 def sizes(recipe: Recipe, embedding: int) -> Sizes:
     return Sizes(
         embedding=embedding,
-        hidden=recipe.hidden_layer,
-        attention=recipe.att_hidden_layer,
-        classifier=recipe.classifier_hidden_layer,
+        hidden=recipe.hidden_size,
+        attention=recipe.attention_size,
+        classifier=recipe.classifier_size,
         hops=recipe.hops if recipe.arch == "sase" else 1,
     )
 
@@ -55,8 +55,8 @@ def untrained(metadata: Metadata, recipe: Recipe) -> Network:
     config = replace(
         network_config(metadata),
         dropout=recipe.dropout,
-        classifier_dropout=recipe.dropout_dens,
-        noise=recipe.gaussian,
+        classifier_dropout=recipe.classifier_dropout,
+        noise=recipe.noise,
     )
     empty_network(recipe.arch, config)  # refuses a network that is too large
     torch.manual_seed(recipe.seed)
@@ -64,13 +64,13 @@ def untrained(metadata: Metadata, recipe: Recipe) -> Network:
 
 
 def split(dataset: Dataset, texts: Sequence[TokenIds]) -> tuple[Split, Split]:
-    """For training and for validation, from a text for each of the dataset's rows."""
+    """The training and validation splits, from a text for each of the dataset's rows."""
     targets = torch.tensor([dataset.labels.index(row.label) for row in dataset.rows])
     training, validation = dataset.training, dataset.validation
-    wanted = one_hot(targets, len(dataset.labels)).float()
-    if dataset.wanted:
-        wanted[: len(dataset.wanted)] = torch.tensor(dataset.wanted)
+    soft_targets = one_hot(targets, len(dataset.labels)).float()
+    if dataset.soft_targets:
+        soft_targets[: len(dataset.soft_targets)] = torch.tensor(dataset.soft_targets)
     return (
-        Split([texts[i] for i in training], targets[training], wanted[training]),
-        Split([texts[i] for i in validation], targets[validation], wanted[validation]),
+        Split([texts[i] for i in training], targets[training], soft_targets[training]),
+        Split([texts[i] for i in validation], targets[validation], soft_targets[validation]),
     )

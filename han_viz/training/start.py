@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from scipy.sparse import csr_matrix
@@ -25,19 +25,17 @@ from han_viz.progress import Progress
 from han_viz.text.document import DEFAULT_TOKENIZERS
 from han_viz.text.vocabulary import build_vocabulary
 from han_viz.training.dataset import Dataset
-from han_viz.training.fine_tuning import inherited, last_layer
-from han_viz.training.recipe import Recipe
+from han_viz.training.fine_tuning import inherited, last_layer, own_network
+from han_viz.training.recipe import Recipe, StartKind
 from han_viz.training.tokens import tokenize
 from han_viz.training.workspace import Workspace
-
-Kind = Literal["model", "vectors", "none"]
 
 _MOST_TEXTS, _FOLDS = 2_000, 5
 _MOST_TOKENS, _FEWEST_TEXTS = 60_000, 60  # that each model reads
 
 # Fine-tuning adds a few points to a model's probe. A network on its vectors falls short of theirs.
-_HANDICAPS: dict[Kind, float] = {"model": 0.04, "vectors": -0.04, "none": 0}
-_REASONS: dict[Kind, str] = {
+_HANDICAPS: dict[StartKind, float] = {"model": 0.04, "vectors": -0.04, "none": 0}
+_REASONS: dict[StartKind, str] = {
     "model": N_(
         "Starting from {name}. What it has learnt already sorts {score:.0%} of these texts, and "
         "their own words alone sort {own:.0%}."
@@ -54,13 +52,13 @@ _REASONS: dict[Kind, str] = {
 
 
 class Start(NamedTuple):
-    kind: Kind
+    kind: StartKind
     model: StoredModel | None
     reason: str = ""
 
 
 class _Probe(NamedTuple):
-    kind: Kind
+    kind: StartKind
     model: StoredModel
     score: float
 
@@ -68,7 +66,7 @@ class _Probe(NamedTuple):
 def choose_start(
     dataset: Dataset, recipe: Recipe, workspace: Workspace, progress: Progress
 ) -> Start:
-    """Among the bundled models. The validation rows have no say."""
+    """The bundled model that suits the data best, if any does. The validation rows have no say."""
     texts = [row.text for row in dataset.files[0]]
     tokenizer = DEFAULT_TOKENIZERS[recipe.language or dataset.language]
     corpus = tokenize(texts, tokenizer, workspace, progress, sentences=True)
@@ -107,7 +105,7 @@ def _probes(
 ) -> Iterator[_Probe]:
     probe = make_pipeline(StandardScaler(), RidgeClassifierCV(alphas=(10, 100, 1_000)))
     table = model.network.embedding.weight.numpy()
-    if "embed_dim_word" not in recipe.model_fields_set or recipe.embed_dim_word == table.shape[1]:
+    if not recipe.is_set("embedding_size") or recipe.embedding_size == table.shape[1]:
         means = normalize(_weighted(texts, len(table)) @ table)
         yield _Probe("vectors", model, _cross_validated(probe, means, labels))
     with suppress(HanVizError):  # the recipe asks for other sizes
@@ -129,12 +127,13 @@ def _weighted(texts: Sequence[TokenIds], words: int) -> csr_matrix:
 
 @torch.no_grad()
 def _last_features(model: StoredModel, texts: Sequence[TokenIds]) -> Tensor:
-    """[texts, size]: what the model's last layer decides by."""
+    """The features [texts, size] that the model's last layer decides by."""
     found: list[Tensor] = []
     batches = [*like_lengths(texts, range(len(texts)), most=128)]
-    with last_layer(model.network).register_forward_pre_hook(lambda _m, given: found.extend(given)):
+    network = own_network(model)
+    with last_layer(network).register_forward_pre_hook(lambda _layer, given: found.extend(given)):
         for batch in batches:
-            run(model.network, [texts[index] for index in batch])
+            run(network, [texts[index] for index in batch])
     return torch.cat(found)[torch.tensor([i for batch in batches for i in batch]).argsort()]
 
 

@@ -16,7 +16,8 @@ from han_viz.models.base import TokenIds
 from han_viz.models.batches import batch_logits
 from han_viz.progress import Progress
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.training.augment import SURE, blends, buried, excerpts, neutral_sentences
+from han_viz.training.augment import SURE, buried_opinions, excerpts, mixtures, neutral_sentences
+from han_viz.training.fine_tuning import own_network
 from han_viz.training.linear import Linear
 from han_viz.training.loop import fit_temperature
 from han_viz.training.recipe import Recipe
@@ -33,7 +34,11 @@ def check_teachers(teachers: Sequence[StoredModel], labels: Sequence[str], token
                 f"{teacher.name} has the labels {', '.join(teacher.labels)}, and the file has "
                 f"{', '.join(labels)}. A teacher needs the same ones."
             )
-        if teacher.metadata.tokenizer != tokenizer or teacher.metadata.stands_in:
+        if (
+            teacher.metadata.tokenizer != tokenizer
+            or teacher.metadata.stands_in
+            or teacher.metadata.layout
+        ):
             raise HanVizError(
                 f"{teacher.name} cuts a text into other words than the new model will. Choose a "
                 "teacher of the same language from han-viz train, or a bundled one."
@@ -55,28 +60,33 @@ class Teaching:
     def examples(self) -> list[Example]:
         chance = random.Random(self.recipe.seed)
         texts = [*self.training.texts]
-        wanted = self.training.wanted
+        soft_targets = self.training.soft_targets
         new = [*self.unlabelled, *excerpts(texts, self.recipe.excerpts, chance)]
-        if new := [*new, *blends(texts, self.recipe.blends, chance)]:
-            texts, wanted = texts + new, torch.cat([wanted, self._taught(new)])
+        if new := [*new, *mixtures(texts, self.recipe.mixtures, chance)]:
+            texts, soft_targets = (
+                texts + new,
+                torch.cat([soft_targets, self._teachers_targets(new)]),
+            )
         guides: Sequence[Tensor | None] = [None] * len(texts)
         if self.recipe.guide:
-            guides = [*map(_guide, self.linear.support(texts, wanted.argmax(1)))]
-        examples = [*map(Example, texts, wanted, guides)]
+            guides = [*map(_guide, self.linear.support(texts, soft_targets.argmax(1)))]
+        examples = [*map(Example, texts, soft_targets, guides)]
         if self.recipe.neutral_label is not None:
             return self._with_neutral(examples, self.recipe.neutral_label, chance)
-        if self.recipe.buried:
-            examples += [*buried(examples, self._neutral(), self.recipe.buried, chance)]
+        if self.recipe.buried_opinions:
+            examples += [
+                *buried_opinions(examples, self._neutral(), self.recipe.buried_opinions, chance)
+            ]
         return examples
 
     def _with_neutral(
         self, examples: Sequence[Example], name: str, chance: random.Random
     ) -> list[Example]:
-        """No word speaks for having no opinion, and such texts are what opinions are buried in."""
+        """The examples with no guide for neutral texts, then opinions buried among those texts."""
         if (label := same_label(name, self.labels)) is None:
             raise HanVizError(f"No text has the recipe's neutral_label, '{name}'. Correct it.")
-        wanted = normalize(torch.stack([example.wanted for example in examples]), p=1)
-        shares = wanted[:, self.labels.index(label)].tolist()
+        soft_targets = normalize(torch.stack([example.soft_targets for example in examples]), p=1)
+        shares = soft_targets[:, self.labels.index(label)].tolist()
         examples = [
             each._replace(guide=each.guide * (1 - share)) if each.guide is not None else each
             for each, share in zip(examples, shares, strict=True)
@@ -86,7 +96,7 @@ class Teaching:
             for each, share in zip(examples, shares, strict=True)
             if share >= SURE and len(each.text.sentence_lengths) == 1 and len(each.text.ids) > 3
         ]
-        return [*examples, *buried(examples, neutral, self.recipe.buried, chance)]
+        return [*examples, *buried_opinions(examples, neutral, self.recipe.buried_opinions, chance)]
 
     @cached_property
     def linear(self) -> Linear:
@@ -101,16 +111,18 @@ class Teaching:
         texts, targets = self.training.texts[::stride], self.training.targets[::stride]
         return neutral_sentences(texts, self.linear.support(texts, targets))
 
-    def _taught(self, texts: Sequence[TokenIds]) -> Tensor:
+    def _teachers_targets(self, texts: Sequence[TokenIds]) -> Tensor:
         """The teachers' probabilities: the mean of their calibrated scores, calibrated again."""
-        judges: list[Callable[[Sequence[TokenIds]], Tensor]] = [self.linear.scores]
-        judges += [partial(self._scores, teacher) for teacher in self.teachers]
+        scorers: list[Callable[[Sequence[TokenIds]], Tensor]] = [self.linear.scores]
+        scorers += [partial(self._scores, teacher) for teacher in self.teachers]
         held, both = self.validation, [*self.validation.texts, *texts]
         self.progress.say(f"Labelling {len(texts):,} more texts.")
         total = torch.zeros(len(both), len(self.labels))
-        for judge in judges:
-            scores = judge(both)
-            total += scores / fit_temperature(scores[: len(held.texts)], held.targets) / len(judges)
+        for scorer in scorers:
+            scores = scorer(both)
+            total += (
+                scores / fit_temperature(scores[: len(held.texts)], held.targets) / len(scorers)
+            )
         checked, rest = total.split([len(held.texts), len(texts)])
         self.progress.say(f"The teachers' validation accuracy is {held.accuracy(checked):.2%}.")
         return torch.softmax(rest / fit_temperature(checked, held.targets), 1)
@@ -119,17 +131,17 @@ class Teaching:
         theirs = torch.tensor([teacher.vocabulary.find([form]) for form in self.vocabulary.forms])
         read = [text._replace(ids=theirs[text.ids].int()) for text in texts]
 
-        def judge() -> State:
-            return {"scores": batch_logits(teacher.network, read)}
+        def score() -> State:
+            return {"scores": batch_logits(own_network(teacher), read)}
 
         inputs = [torch.cat(part) for part in zip(*read, strict=True)]
         name = fingerprint(inputs, [*teacher.network.parameters()])
         names = [*map(fold, teacher.labels)]
-        scores: Tensor = self.workspace.once(f"taught-{name}", judge)["scores"]
+        scores: Tensor = self.workspace.once(f"taught-{name}", score)["scores"]
         return scores[:, [names.index(fold(label)) for label in self.labels]]
 
 
 def _guide(support: Tensor) -> Tensor:
-    """Squared, so that a few telling words outweigh many faint ones."""
+    """Each token's share of attention. Squaring lets a few telling words outweigh faint ones."""
     weights = support.clamp(min=0).square()
     return weights / weights.sum().clamp(min=1e-12)

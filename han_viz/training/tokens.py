@@ -47,7 +47,7 @@ def tokenize(
     *,
     sentences: bool,
 ) -> TokenizedCorpus:
-    """Without `sentences`, which word vectors do not need, each text is one sentence."""
+    """The texts' words. Without `sentences`, which word2vec does not need, each text is one."""
     tokenizer = TOKENIZERS[name]
 
     def read(text: str) -> Sequence[Sequence[Word]]:

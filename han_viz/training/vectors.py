@@ -3,7 +3,6 @@
 import gzip
 import random
 import re
-import shlex
 import unicodedata
 import zlib
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -18,6 +17,7 @@ from torch import Tensor
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, opened
 from han_viz.progress import Progress
+from han_viz.shell import command_line
 from han_viz.text.vector_files import vector_rows
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.training.linear import Linear
@@ -30,7 +30,7 @@ _TAG = re.compile(r"[/_][A-Z][A-Za-z+]*$")  # 영화/Noun, 영화/NNG, film_NOUN
 _FASTTEXT, _ARCHIVE = b"\xba\x16\x4f\x2f", rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf"
 _FROM_GENSIM = (
     "import sys, gensim; m = gensim.utils.SaveLoad.load(sys.argv[1]); "
-    "getattr(m, 'wv', m).save_word2vec_format(sys.argv[2])"
+    "(m if isinstance(m, gensim.models.KeyedVectors) else m.wv).save_word2vec_format(sys.argv[2])"
 )
 
 
@@ -38,7 +38,7 @@ def learn_vectors(
     texts: Sequence[Tensor], vocabulary: Vocabulary, recipe: Recipe, progress: Progress
 ) -> Tensor:
     """Skip-gram vectors [words, size] from texts of ids; random ones for no epochs."""
-    table = _random_table(len(vocabulary), recipe.embed_dim_word, recipe.seed)
+    table = _random_table(len(vocabulary), recipe.embedding_size, recipe.seed)
     if not recipe.word2vec_epochs:
         return table
     from gensim.models import Word2Vec  # it takes a second, and most starts do without
@@ -53,7 +53,7 @@ def learn_vectors(
 
     model = Word2Vec(
         Corpus(),
-        vector_size=recipe.embed_dim_word,
+        vector_size=recipe.embedding_size,
         sg=1,
         min_count=1,
         epochs=recipe.word2vec_epochs,
@@ -66,7 +66,7 @@ def learn_vectors(
 
 
 def read_vectors(path: PathLike, vocabulary: Vocabulary, seed: int, progress: Progress) -> Tensor:
-    """[words, the file's size] from a word2vec file, text or binary, or a GloVe file."""
+    """The vectors [words, size] from a word2vec file, text or binary, or a GloVe file."""
     name = Path(path).name
     with opened(path) as raw:
         try:
@@ -90,15 +90,16 @@ def read_vectors(path: PathLike, vocabulary: Vocabulary, seed: int, progress: Pr
 
 
 def _unpacked(stream: BinaryIO, path: PathLike) -> BinaryIO:
-    """Refuses the files that are mistaken for vectors, each with the way to get them out."""
+    """The stream, unzipped. A file that is mistaken for vectors is refused, with the remedy."""
     name, is_packed = Path(path).name, stream.read(2) == b"\x1f\x8b"
     stream.seek(0)
     stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_packed else stream
     start = stream.read(200)
     if start.startswith(b"\x80") and b"gensim" in start:
+        command = command_line(["python", "-c", _FROM_GENSIM, path, "vectors.txt"])
         raise HanVizError(
             f"{name} is gensim's own format, which can run code when it is opened. If you trust "
-            f'it, convert it: python -c "{_FROM_GENSIM}" {shlex.quote(str(path))} vectors.txt'
+            f"it, convert it: {command}"
         )
     if start.startswith(_FASTTEXT):
         raise HanVizError(f"{name} is a whole fastText model. Give its .vec file.")
@@ -108,7 +109,7 @@ def _unpacked(stream: BinaryIO, path: PathLike) -> BinaryIO:
 
 
 def _given(stream: BinaryIO, wanted: Container[str]) -> dict[str, NDArray[np.float32]]:
-    """A word that the file has only with a part of speech gets its first, the commonest."""
+    """The wanted words' vectors. One that is there only with parts of speech gets its first."""
     exact: dict[str, NDArray[np.float32]] = {}
     tagged: dict[str, NDArray[np.float32]] = {}
     for row in vector_rows(stream):

@@ -36,14 +36,14 @@ def with_word_vectors(
     *,
     whole: bool,
 ) -> Callable[[int], Setup]:
-    """Gives a new network for each seed. They share the tokens, the vectors and the examples.
+    """A function from a seed to its network. All seeds share the tokens, vectors and examples.
 
     `start` is a file of word vectors, or a model: the `whole` of it, or its word vectors alone.
     """
     labels, language = dataset.labels, recipe.language or dataset.language
     base = start if isinstance(start, StoredModel) else None
     tokenizer = base.metadata.tokenizer if base else DEFAULT_TOKENIZERS[language]
-    forgives = base.metadata.forgives_typos if base else recipe.forgive_typos
+    forgives = base.metadata.forgives_typos if base else recipe.forgives_typos
     check_teachers(teachers, labels, tokenizer)
     vocabulary, texts, unlabelled, table = prepare(
         dataset, start, tokenizer, recipe, workspace, progress, taught=bool(teachers)
@@ -54,7 +54,7 @@ def with_word_vectors(
         training, validation, others, teachers, labels, vocabulary, recipe, workspace, progress
     )
     if table is None:
-        table = linear_vectors(teaching.linear, recipe.embed_dim_word, recipe.seed)
+        table = linear_vectors(teaching.linear, recipe.embedding_size, recipe.seed)
     metadata = Metadata.model_validate(
         {
             "architecture": recipe.arch,
@@ -73,8 +73,7 @@ def with_word_vectors(
         network.embedding.weight.data.copy_(table)
         network.embedding.requires_grad_(not recipe.freeze_vectors)
         is_trained = whole and base is not None and take_over(network, base, labels, training)
-        may_stay = is_trained and not (recipe.guide or recipe.overlap)  # accuracy shows neither
-        return Setup(metadata, network, examples, validation, may_stay=may_stay)
+        return Setup(metadata, network, examples, validation, is_trained=is_trained)
 
     return set_up
 
@@ -96,7 +95,7 @@ def prepare(
     *,
     taught: bool,
 ) -> Prepared:
-    """The validation rows shape neither vocabulary nor vectors.
+    """The vocabulary, the texts as ids, and the vectors. The validation rows shape none.
 
     `start` is a file of word vectors, or a model to fine-tune. `taught` says that the network
     will read the unlabelled texts too, so that they need their sentences.
@@ -108,9 +107,10 @@ def prepare(
     counts = sum(
         (part.counts(range(len(part.words_a_text))) for part in [*parts[1:], extra]), counts
     )
-    vocabulary = (
-        extended(start, counts, recipe) if isinstance(start, StoredModel) else _new(counts, recipe)
-    )
+    if isinstance(start, StoredModel):
+        vocabulary = extended(start, counts, recipe)
+    else:
+        vocabulary = _new(counts, recipe)
     labelled, unlabelled = _encoded(parts, vocabulary), extra.encode(vocabulary)
 
     def learn() -> State:
@@ -129,7 +129,7 @@ def prepare(
     elif recipe.linear_vectors:
         return Prepared(vocabulary, labelled, unlabelled, None)
     else:
-        settings = [recipe.embed_dim_word, recipe.word2vec_epochs, recipe.seed]
+        settings = [recipe.embedding_size, recipe.word2vec_epochs, recipe.seed]
         name = fingerprint(files, dataset.unlabelled, dataset.training, vocabulary.forms, settings)
         table = workspace.once(f"vectors-{name}", learn)["table"]
     return Prepared(vocabulary, labelled, unlabelled, table)

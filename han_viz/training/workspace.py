@@ -21,7 +21,7 @@ State = dict[str, Any]
 
 
 def fingerprint(*inputs: object) -> str:
-    """Work is filed under all that it depends on, so that other data or settings start afresh."""
+    """A name for work, from all that it depends on, so that other inputs start afresh."""
     digest = hashlib.sha256()
     for chunk in json.JSONEncoder(sort_keys=True, default=_digest).iterencode(inputs):
         digest.update(chunk.encode())

@@ -7,7 +7,11 @@ from safetensors.torch import load_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.catalogue import find_model, metadata_of
+from han_viz.checkpoints.fingerprints import fingerprint, unpack_fingerprints
 from han_viz.progress import Progress
+from han_viz.results.explanation import shares
+from han_viz.results.measures import hop_overlap
+from han_viz.training import recipe as recipes
 from han_viz.training import start
 from han_viz.training.dataset import read_dataset
 from han_viz.training.loop import Stop, Trainer
@@ -49,8 +53,16 @@ def test_kept_epochs_change_nothing_and_each_holds_the_history_so_far(train, tmp
         assert about.training["history"] == history[: n + 1]
         stored = about.figures["validation_accuracy"]
         assert stored == pytest.approx(history[n]["validation_accuracy"], abs=1e-4)
-    train(keep_epochs="a/b", epochs=1)
-    assert "2 later epochs of an earlier run, from m-epoch-02" in capsys.readouterr().err
+    before = [path.read_bytes() for path in kept]
+    train(keep_epochs="a/b")  # the same run
+    for other in {"epochs": 1}, {"seed": 5}, {"out": "n.safetensors"}, {"rows": ROWS[1:]}:
+        capsys.readouterr()
+        with pytest.raises(HanVizError, match="another run, such as m-epoch-00"):
+            train(keep_epochs="a/b", **other)
+        assert "Epoch" not in capsys.readouterr().err
+    assert [path.read_bytes() for path in sorted((tmp_path / "a/b").iterdir())] == before
+    with pytest.raises(HanVizError, match="Cannot write"):
+        train(keep_epochs="plain.safetensors/below")
     with pytest.raises(HanVizError, match="one of the inputs"):
         train(keep_epochs="a/b", start_from=kept[3])
     with pytest.raises(HanVizError, match="is a file"):
@@ -78,10 +90,12 @@ def test_seeds_share_the_split_and_the_vectors_and_out_is_the_best(train, tmp_pa
 
 @pytest.mark.parametrize(("patience", "last", "best"), [(None, 6, 6), (2, 4, 2), (4, 6, 6)])
 def test_early_stopping_is_opt_in(train, monkeypatch, patience, last, best):
-    def standing(self, epoch, original=Trainer._standing):
-        return original(self, epoch) | {"merit": ([0, 0.6, 0.8, 0.7, 0.7, 0.7, 0.9][epoch], -1.0)}
+    def snapshot(self, epoch, original=Trainer._snapshot):
+        return original(self, epoch) | {
+            "validation_score": ([0, 0.6, 0.8, 0.7, 0.7, 0.7, 0.9][epoch], -1.0)
+        }
 
-    monkeypatch.setattr(Trainer, "_standing", standing)
+    monkeypatch.setattr(Trainer, "_snapshot", snapshot)
     record = train(epochs=6, patience=patience).metadata.training
     assert (record["history"][-1]["epoch"], record["best_epoch"]) == (last, best)
 
@@ -104,7 +118,7 @@ def test_a_validation_file_is_the_split_and_is_never_learnt_from(train, tmp_path
     about = train(validation=held, epochs=1).metadata
     assert (about.training["training_texts"], about.training["validation_texts"]) == (58, 10)
     assert "zebra" not in about.vocabulary
-    assert "left out 2 rows whose texts are validated on" in capsys.readouterr().err
+    assert "left out rows 1, 2, since the same text" in capsys.readouterr().err
     for rows, cause in (ROWS, "also among those"), ([{"text": "a", "label": "odd"}], "'odd'"):
         with pytest.raises(HanVizError, match=cause):
             train(validation=pd.DataFrame(rows))
@@ -125,9 +139,9 @@ def test_labels_are_counted_and_odd_rows_are_mentioned(train, capsys):
         train(rows=[*ROWS, rows[-1]], epochs=1, progress=False)
 
 
-def wanted(rows, **keys):
+def soft_targets(rows, **keys):
     frame, recipe = pd.DataFrame(rows), Recipe(**keys)
-    return read_dataset(frame, (), None, ("text", "label"), recipe, Progress(False)).wanted
+    return read_dataset(frame, (), None, ("text", "label"), recipe, Progress(False)).soft_targets
 
 
 def test_soft_labels_and_weights_are_what_is_learnt(train):
@@ -135,9 +149,9 @@ def test_soft_labels_and_weights_are_what_is_learnt(train):
         row | {"probability_good": (p := 0.125 + 0.75 * (i % 2)), "probability_bad": 1 - p, "w": 2}
         for i, row in enumerate(ROWS)
     ]
-    assert wanted(flipped, soft_labels=True)[0] == [0.875, 0.125]
-    assert wanted(flipped, weight_column="w")[0] == [0, 2]
-    assert wanted(flipped, soft_labels=True, weight_column="w")[0] == [1.75, 0.25]
+    assert soft_targets(flipped, soft_labels=True)[0] == [0.875, 0.125]
+    assert soft_targets(flipped, weight_column="w")[0] == [0, 2]
+    assert soft_targets(flipped, soft_labels=True, weight_column="w")[0] == [1.75, 0.25]
     history = train(rows=flipped, recipe={"soft_labels": True, "epochs": 15}).metadata.training[
         "history"
     ]
@@ -145,19 +159,19 @@ def test_soft_labels_and_weights_are_what_is_learnt(train):
     weightless = train(rows=[row | {"w": 0} for row in ROWS], recipe={"weight_column": "w"})
     assert weightless.metadata.training["history"][1]["loss"] == 0
     with pytest.raises(HanVizError, match="no column 'probability_bad'"):
-        wanted(ROWS, soft_labels=True)
+        soft_targets(ROWS, soft_labels=True)
     for bad in "-1", "nan", "many":
         with pytest.raises(HanVizError, match="give w a number"):
-            wanted([row | {"w": bad} for row in ROWS], weight_column="w")
+            soft_targets([row | {"w": bad} for row in ROWS], weight_column="w")
 
 
 def test_neutral_texts_get_no_guide_and_hide_the_buried_ones(train, monkeypatch):
     seen, fit = [], Trainer.fit
     monkeypatch.setattr(Trainer, "fit", lambda s, *a: seen.extend(s.examples) or fit(s, *a))
     rows = [*ROWS, *({"text": f"the shop opens on day {n}", "label": "none"} for n in range(10))]
-    keys = {"neutral_label": "None", "guide": 0.1, "buried": 20, "epochs": 1}
+    keys = {"neutral_label": "None", "guide": 0.1, "buried_opinions": 20, "epochs": 1}
     shop = train(rows=rows, recipe=keys).metadata.vocabulary.index("shop")
-    assert all(bool(each.guide.any()) != bool(each.wanted[2]) for each in seen[:-20])
+    assert all(bool(each.guide.any()) != bool(each.soft_targets[2]) for each in seen[:-20])
     assert all(shop in each.text.ids for each in seen[-20:])
     with pytest.raises(HanVizError, match="neutral_label, 'meh'"):
         train(recipe={"neutral_label": "meh"})
@@ -190,10 +204,66 @@ def test_auto_takes_a_model_that_knows_the_task_and_none_that_does_not(
 
     words = {"a": "zorblat", "b": "quenfy", "c": "miskrel"}
     rows = [{"text": f"it has {i} {w}", "label": k} for i in range(15) for k, w in words.items()]
-    model = auto(rows, blends=150)
+    model = auto(rows, mixtures=150)
     assert "Starting from no model" in capsys.readouterr().err
     assert "from" not in model.metadata.training
     assert [model.explain(f"it has 99 {word}").label for word in words.values()] == [*words]
+
+
+def test_a_plain_call_chooses_its_start_and_none_takes_word2vec(tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "bundled_models", lambda: {"han-en": find_model("han-en")})
+    data, out = pd.DataFrame(OPINIONS), tmp_path / "m.safetensors"
+    chosen = han_viz.train(data, out, epochs=1).metadata
+    assert (chosen.training["from"], chosen.guided) == ("han-en", True)
+    plain = han_viz.train(data, out, epochs=1, start_from="none").metadata
+    assert "from" not in plain.training
+    assert (plain.training["recipe"]["linear_vectors"], plain.guided) == (False, False)
+
+
+def test_a_plain_sase_keeps_its_hops_apart_and_off_the_punctuation(tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "bundled_models", dict)
+    model = han_viz.train(pd.DataFrame(ROWS), tmp_path / "m", arch="sase", hops=3)
+    seen = model.explain("the film has a lovely boat and two dogs at night. We saw it 2 times.")
+    assert len(seen.hops) == 3
+    assert hop_overlap(seen.hops) < 0.35
+    assert max(zip(shares(seen), (token.form for token in seen.tokens), strict=True))[1] == "lovely"
+
+
+def test_a_given_penalty_is_the_papers_way_and_is_for_sase_alone(train):
+    recipe = recipes.for_clear_attention(Recipe(arch="sase", penalty=0), 500, "none")
+    assert (recipe.guide, recipe.overlap) == (0, 0)
+    with pytest.raises(HanVizError, match="Only SASE"):
+        train(penalty=0)
+
+
+def test_it_says_when_no_epoch_beats_the_start(train, monkeypatch):
+    def snapshot(self, epoch, original=Trainer._snapshot):
+        return original(self, epoch) | {"validation_score": (0.9 - epoch / 10, -1.0)}
+
+    first = train("first.safetensors").metadata
+    monkeypatch.setattr(Trainer, "_snapshot", snapshot)
+    with pytest.warns(UserWarning, match="The model is unchanged: no epoch did better than first"):
+        model = train(
+            rows=[*reviews(60, seed=1)],
+            recipe={"new_words": 0},
+            start_from="first.safetensors",
+            progress=False,
+        )
+    assert same_weights("m.safetensors", "first.safetensors")
+    assert model.description == "Unchanged from first."
+    assert model.metadata.learnt_from == first.learnt_from
+
+
+def test_a_checkpoint_knows_its_training_texts_and_those_of_its_start(train):
+    def hashes(rows):
+        return {fingerprint(row["text"]) for row in rows}
+
+    first = train("first.safetensors", ROWS[:50], validation=pd.DataFrame(ROWS[50:]), epochs=1)
+    assert unpack_fingerprints(first.metadata.learnt_from) == hashes(ROWS[:50])
+    new = [row | {"text": f"zebra {row['text']}"} for row in ROWS]
+    options = {"validation": pd.DataFrame(new[50:]), "start_from": "first.safetensors"}
+    second = train(rows=new[:50], recipe={"guide": 0.1, "epochs": 1}, **options)
+    assert unpack_fingerprints(second.metadata.learnt_from) == hashes(ROWS[:50] + new[:50])
 
 
 def test_a_model_lends_its_word_vectors_alone_to_the_other_network(train, bundled):

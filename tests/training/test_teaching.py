@@ -9,7 +9,7 @@ from han_viz.models.base import TokenIds
 from han_viz.models.sase import SaseOutput
 from han_viz.results.explanation import shares
 from han_viz.results.measures import hop_overlap
-from han_viz.training.augment import buried, excerpts
+from han_viz.training.augment import buried_opinions, excerpts
 from han_viz.training.linear import Linear
 from han_viz.training.loop import Trainer, losses
 from han_viz.training.recipe import Recipe
@@ -94,7 +94,7 @@ def test_extra_rows_are_learnt_from_and_never_leak_validation_texts(train, tmp_p
     again = train(epochs=1, extra=[write_rows(tmp_path / "x", reviews(120))]).metadata.training
     assert again["validation_texts"] == plain["validation_texts"]
     assert again["training_texts"] == 2 * plain["training_texts"]
-    with pytest.raises(HanVizError, match="line 1, has the label 'odd'"):
+    with pytest.raises(HanVizError, match="row 1, has the label 'odd'"):
         train(extra=[write_rows(tmp_path / "x", [{"text": "a b", "label": "odd"}])])
 
 
@@ -108,7 +108,7 @@ def test_the_adversarial_step_raises_the_loss_and_puts_the_vectors_back(train, m
 
     monkeypatch.setattr(Trainer, "_add_adversarial_gradients", checked)
     monkeypatch.setattr(Trainer, "_add_gradients", lambda *a: losses.append(add(*a)) or losses[-1])
-    train(recipe={"adversarial": 0.1, "dropout": 0, "dropout_dens": 0, "epochs": 1})
+    train(recipe={"adversarial": 0.1, "dropout": 0, "classifier_dropout": 0, "epochs": 1})
     assert losses
     assert all(plain < moved for plain, moved in zip(losses[::2], losses[1::2], strict=True))
 
@@ -118,7 +118,7 @@ def test_remixed_texts_keep_sentences_whole_and_the_guide_in_place():
     found = {tuple(part.ids.tolist()) for part in excerpts([text], 60, chance)}
     assert found == {(1, 1), (2,), (3, 3, 3), (1, 1, 2), (2, 3, 3, 3)}
     example = Example(encoded([7, 8]), torch.tensor([0.0, 1]), torch.tensor([0.25, 0.75]))
-    mixed = [*buried([example], [torch.tensor([5, 5, 5])], 20, chance)]
+    mixed = [*buried_opinions([example], [torch.tensor([5, 5, 5])], 20, chance)]
     assert len({int(each.guide.argmax()) for each in mixed}) > 2
     for each in mixed:
         assert each.text.ids[each.guide > 0].tolist() == [7, 8]

@@ -16,6 +16,7 @@ from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_o
 from han_viz.data.table import Row
 from han_viz.progress import Progress
 from han_viz.results.measures import hop_overlap
+from han_viz.shell import command_line
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.training.dataset import hold_out
 from han_viz.training.loop import Trainer, fit_temperature
@@ -24,7 +25,7 @@ from han_viz.training.vectors import read_vectors
 from tests.samples import FROZEN, reviews, write_rows
 
 SMALL = {
-    **{"embed_dim_word": 16, "hidden_layer": 8, "att_hidden_layer": 8, "hops": 3},
+    **{"embedding_size": 16, "hidden_size": 8, "attention_size": 8, "hops": 3},
     **{"epochs": 3, "batch_size": 8, "learning_rate": 0.02, "dropout": 0.1, "word2vec_epochs": 1},
 }
 
@@ -79,11 +80,11 @@ def test_kept_work_is_not_taken_for_other_data(data, tmp_path):
 def test_the_best_epoch_is_kept(data, monkeypatch):
     biases, accuracies = [], iter([0.95, 0.6, 0.9, 0.7])  # an untrained network is never kept
 
-    def standing(self, epoch, original=Trainer._standing):
+    def snapshot(self, epoch, original=Trainer._snapshot):
         biases.append(self.network.head[-1].bias.detach().half())
-        return original(self, epoch) | {"merit": (next(accuracies), -1.0)}
+        return original(self, epoch) | {"validation_score": (next(accuracies), -1.0)}
 
-    monkeypatch.setattr(Trainer, "_standing", standing)
+    monkeypatch.setattr(Trainer, "_snapshot", snapshot)
     stored = han_viz.load(train(data)).network.head[-1].bias.half()
     assert [stored.equal(bias) for bias in biases] == [False, False, True, False]
 
@@ -91,7 +92,7 @@ def test_the_best_epoch_is_kept(data, monkeypatch):
 @pytest.mark.parametrize("frozen", [True, False])
 def test_given_vectors_are_used_and_can_be_frozen(data, frozen):
     vectors = data.parent / "vectors.txt"
-    vectors.write_text("lovely 1 -1 1\ndreadful -1 1 1\n")
+    vectors.write_text("lovely 1 -1 1\ndreadful -1 1 1\n", "utf-8")
     out = train(data, arch="sase", vectors=vectors, freeze_vectors=frozen)
     row = han_viz.load(out).network.embedding.weight[metadata_of(out).vocabulary.index("lovely")]
     assert (row.tolist() == [0.25, -0.25, 0.25]) == frozen
@@ -133,8 +134,28 @@ def test_flagged_and_empty_rows_are_left_out_and_reported(tmp_path, capsys):
     out = train(write_rows(tmp_path / "d", [*odd, *reviews(40)]), leave_out=["leak"], epochs=1)
     assert metadata_of(out).labels == ["bad", "good"]
     said = capsys.readouterr().err
-    assert "1 rows flagged leak" in said
-    assert "on line 1." in said
+    assert "left out row 2, flagged leak" in said
+    assert "left out row 1, with a text that is empty" in said
+
+
+def test_rows_that_are_left_out_are_named_without_progress_too(tmp_path):
+    rows = [*reviews(40), {"text": "no label", "label": ""}, {"text": " ", "label": "good"}]
+    with pytest.warns(UserWarning, match="left out") as caught:
+        han_viz.train(
+            write_rows(tmp_path / "d", rows), tmp_path / "m", recipe=SMALL, progress=False
+        )
+    assert [str(warning.message)[:35] for warning in caught] == [
+        "d: left out row 42, with a text tha",
+        "d: left out row 41, with no label.",
+    ]
+
+
+def test_a_recipes_former_keys_still_count_as_given():
+    recipe = read_recipe({"embed_dim_word": 7, "dropout_dens": 0.3, "blends": 5})
+    assert (recipe.embedding_size, recipe.classifier_dropout, recipe.mixtures) == (7, 0.3, 5)
+    assert recipe.with_defaults({"embedding_size": 9}).embedding_size == 7
+    with pytest.raises(HanVizError, match="give only one"):
+        read_recipe({"gaussian": 0.1, "noise": 0.2})
 
 
 def test_calibration_recovers_a_known_temperature():
@@ -157,7 +178,7 @@ def test_a_few_right_answers_do_not_buy_certainty():
         ([row | {"label": "a"} for row in reviews(20)], {}, "only the label 'a'"),
         (list(reviews(2)), {}, "too few usable rows: 2"),
         (list(reviews(2)) * 10, {}, "too few different texts"),
-        (list(reviews(20)), {"target_num": 5}, "target_num is 5"),
+        (list(reviews(20)), {"label_count": 5}, "label_count is 5"),
         (list(reviews(20)), {"epoks": 1}, "epoks"),
         (list(reviews(20)), {"epochs": 0}, "epochs"),
     ],
@@ -179,24 +200,24 @@ def test_a_full_disk_loses_no_finished_epoch_and_spares_the_old_model(data, monk
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fill_up_in_epoch_2)
-        with pytest.raises(HanVizError, match="No space left"):
+        with pytest.raises(HanVizError, match="the disk is full"):
             train(data)
     assert out.read_bytes() == old
     assert train(data).read_bytes() == unbroken.read_bytes()
     assert "Resuming after epoch 1." in capsys.readouterr().err
 
 
-def test_fifty_uneven_labels_train_with_no_other_flag(cli, tmp_path):
+def test_fifty_uneven_labels_train_from_word2vec(cli, tmp_path):
     counts = [60, *[3] * 46, 1, 1, 2]
     rows = [
         f"item {i} is about thing{label} today,kind {label}"
         for label, count in enumerate(counts)
         for i in range(count)
     ]
-    (tmp_path / "d.csv").write_text("\n".join(["text,label", *rows]))
-    said = cli("train", "d.csv", "--arch", "han", "-o", "my model.safetensors").err
+    (tmp_path / "d.csv").write_text("\n".join(["text,label", *rows]), "utf-8")
+    said = cli("train", "d.csv", "--from", "none", "-o", "my model.safetensors").err
     assert "the majority label, 'kind 0', scores" in said
-    assert said.endswith("han-viz app --model 'my model.safetensors'\n")
+    assert said.endswith(command_line(["han-viz", "app", "--model", "my model.safetensors"]) + "\n")
     model = han_viz.load("my model.safetensors")
     assert len(model.labels) == 50
     assert model.explain("item 1 is about thing0 today").label == "kind 0"
@@ -207,7 +228,7 @@ def test_the_output_is_checked_first(data):
         han_viz.train(data, data.parent / "missing" / "model")
     with pytest.raises(HanVizError, match="one of the inputs"):
         han_viz.train(data, data)
-    assert json.loads(data.read_text().splitlines()[0])["label"] == "good"
+    assert json.loads(data.read_text("utf-8").splitlines()[0])["label"] == "good"
 
 
 @pytest.mark.parametrize("name", bundled_models())
@@ -218,6 +239,6 @@ def test_each_bundled_model_was_made_by_its_recipe(name):
 
 @pytest.mark.parametrize("value", ["", "[" * 5_000, "1" * 5_000], ids=["none", "deep", "long"])
 def test_a_recipe_that_is_not_toml_is_refused(value, tmp_path):
-    (path := tmp_path / "mine.toml").write_text(f"seed = {value}")
+    (path := tmp_path / "mine.toml").write_text(f"seed = {value}", "utf-8")
     with pytest.raises(HanVizError, match=r"mine\.toml is not TOML"):
         read_recipe(path)

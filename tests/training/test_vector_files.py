@@ -71,6 +71,7 @@ def test_the_true_cause_is_named(tmp_path, content, cause):
         read(tmp_path / "vectors.gz", content)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="shlex reads the quoting of POSIX shells")
 def test_the_line_that_converts_gensims_own_file_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     theirs = KeyedVectors(2)
