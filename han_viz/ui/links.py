@@ -25,10 +25,10 @@ from han_viz.ui.session import session
 _VERSION = 2  # the first links have no number
 
 
-def link_to_here(names: Sequence[str]) -> str:
-    """The address of what the visitor sees, which these models drew.
+def link_to_here(page: str, names: Sequence[str]) -> str:
+    """The address of what these models drew on "inspect" or "compare".
 
-    It holds no Undo steps, and nothing of the other page's models.
+    It holds nothing that is out of sight: no Undo step, and no text or model of another page.
     """
     visitor = session()
     if own := [name for name in names if name in visitor.uploads]:
@@ -41,10 +41,10 @@ def link_to_here(names: Sequence[str]) -> str:
     place = visitor.place.model_copy(deep=True)
     place.history = [place.edits]
     place.lesson_text, place.lesson_model = "", None
-    if place.inspected != list(names):
-        place.inspected = None
-    if place.compared != list(names):
-        place.compared = None
+    if page == "compare":
+        place.compared, place.inspected, place.earlier = place.compared and [*names], None, None
+    else:
+        place.inspected, place.compared = place.inspected and [*names], None
     if place.earlier_model not in names:
         place.earlier_model = None
     if place.earlier:

@@ -2,6 +2,7 @@ import streamlit as st
 import torch
 
 import han_viz.model
+from tests.ui.reading import names
 
 
 def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(app, monkeypatch):
@@ -17,7 +18,7 @@ def test_the_page_goes_on_with_the_cpu_when_the_gpu_is_full(app, monkeypatch):
     page = app.run()
     assert not page.exception
     assert "goes on with the CPU" in page.info[0].value
-    assert any("positive" in each.proto.json for each in page.get("bidi_component"))
+    assert names(page) == ["han-en-everyday", "sase-en-everyday"]
 
 
 def test_a_command_names_the_way_out(cli, monkeypatch):

@@ -20,11 +20,12 @@ class Frame {
     this.listen();
   }
 
-  show(message) {
-    const before = this.message;
+  show(message, component) {
+    const [before, unheard] = [this.message, this.log.unconfirmed];
+    this.log.connect(message, component);
     this.message = message;
     const isNewSession = message.session !== before?.session;
-    if (isNewSession) this.greet();
+    if (isNewSession) this.greet(unheard);
     else if (message.replacements !== before.replacements) this.fillBox(message.place.text);
     // Until then, the server's place is older than the tab's.
     if (!this.log.unconfirmed.length) {
@@ -36,16 +37,15 @@ class Frame {
   }
 
   // A reload or a restart gives a new session, which needs the place and all that it has not heard.
-  greet() {
+  greet(unheard) {
     const { followedLink, place } = this.message;
-    const unheard = this.log.unconfirmed.filter(({ kind }) => kind !== "hello");
     const kept = followedLink ? null : tab.place;
     this.box.value = tab.typed ?? "";
     if (!kept) this.fillBox(place.text);
     this.serversText = (kept ?? place).text;
     if (followedLink) return;
     this.post({ kind: "hello", place: kept, files: tab.files });
-    for (const event of unheard) this.post(event);
+    for (const event of unheard) if (event.kind !== "hello") this.post(event);
   }
 
   fillBox(text) {
@@ -161,6 +161,5 @@ export async function mount(message, component) {
     component.parentElement.adoptedStyleSheets = [styles];
     component.parentElement.append(frame.root);
   }
-  frame.log.connect(message, component);
-  frame.show(message);
+  frame.show(message, component);
 }

@@ -138,7 +138,7 @@ class EvidenceView:
 
     def link(self) -> str:
         """The address of this view."""
-        return link_to_here(list(dict.fromkeys(reading.name for reading in self.readings)))
+        return link_to_here(self.key, [reading.name for reading in self.readings])
 
     def _view(self) -> View:
         return View.from_json({"side": "attention"} | session().place.views.get(self.key, {}))

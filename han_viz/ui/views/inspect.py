@@ -101,7 +101,8 @@ def _show_heatmaps(readings: Sequence[ModelReading], live: Sequence[ModelReading
 
 def _text_id() -> str:
     """It goes to the browser and back, so that a late click cannot strike another text's words."""
-    return hashlib.sha256(session().place.text.encode("utf-8", "replace")).hexdigest()[:16]
+    visitor = session()
+    return hashlib.sha256(f"{visitor.id}{visitor.place.text}".encode(errors="replace")).hexdigest()
 
 
 def _take_event(live: Sequence[ModelReading], event: Event) -> None:
