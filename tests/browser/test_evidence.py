@@ -3,162 +3,136 @@ from playwright.sync_api import expect
 
 from han_viz.model import explainer_of
 from han_viz.render.wording import percent
-from han_viz.ui.examples import EXAMPLES
-from tests.browser.actions import download, explain, go_to, part, pick, plot, settle, switch
+from tests.browser.actions import (
+    assert_shaded,
+    assert_verdict,
+    choose,
+    download,
+    explain,
+    go_to,
+    open_drawer,
+    panel,
+    part,
+    plot,
+    press,
+    settle,
+    shades,
+    submit,
+)
 from tests.samples import ENGLISH
 
-TEXT = "This film is not good."
-SIGNED = """words => words.map(
-  word => word.style.getPropertyValue('--shade') * (word.matches('.hv-minus') ? -1 : 1))"""
-LEGEND_FITS = """p => {
-  const frame = p.parentElement.getBoundingClientRect();
-  const names = [...p.querySelectorAll(".legendtext")].map(name => name.getBoundingClientRect());
-  return p.layout.width === p.parentElement.clientWidth && names.length === 3 && names.every(
-    (name, i) => name.top >= (names[i - 1]?.bottom ?? frame.top) - 1 && name.right <= frame.right);
-}"""
+HAN, SASE = NAMES = "han-en-everyday", "sase-en-everyday"
+TEXT = "The food was not good."
+MIXED = "The soup was delicious. The waiter was very rude."
 
 
-def scaled(*explanations):
-    values = [token.evidence for seen in explanations for token in seen.tokens]
-    return pytest.approx([value / max(map(abs, values)) for value in values], abs=0.006)
-
-
-def test_striking_out_moves_the_probability_to_the_librarys_value(visit, bundled):
+def test_striking_out_moves_the_verdict_to_the_librarys(visit, bundled):
     page = visit()
     explain(page, TEXT)
-    heatmap, line = part(page, "heatmap-han"), part(page, "heatmap-han").locator(".hv-what-if")
+    heatmap, copy = panel(page, HAN), page.get_by_role("textbox", name="What the model read")
 
-    def shows(text, before=TEXT):
-        for key in ("han", "sase"):
-            then, now = (p["positive"] for p in bundled(f"{key}-en").predict([before, text]))
-            figures = percent(now) if text == before else f"{percent(then)} → {percent(now)}"
-            row = part(page, f"verdict-{key}").locator(".hv-probability").last
-            expect(row).to_have_text(f"positive{figures}")
-        settle(page)
+    def shows(text):
+        for name in NAMES:
+            assert_verdict(panel(page, name), bundled(name).explain(text))
 
     heatmap.locator(".hv-word", has_text="not").click()
-    shows("This film is good.")
+    shows("The food was good.")
     expect(heatmap.locator(".hv-word.hv-unread")).to_have_text(["not"])
-    expect(line).to_contain_text("The verdict flips to positive")
-    expect(line.get_by_role("textbox")).to_have_value("This film is good.")
+    before = bundled(HAN).explain(TEXT)
+    expect(heatmap.locator(".hv-shift")).to_contain_text(
+        f"{before.label} {percent(before.probabilities[before.label])} →"
+    )
+    expect(copy).to_have_value("The food was good.")
     page.keyboard.press("ArrowLeft")  # the focus is still on "not"
     page.keyboard.press("Enter")
-    shows("This film good.")
-    line.get_by_role("button", name="Undo").click()
-    shows("This film is good.")
-    line.get_by_role("button", name="Reset").click()
+    shows("The food good.")
+    press(page, "Undo")
+    shows("The food was good.")
+    press(page, "Reset")
     shows(TEXT)
-    heatmap.locator(".hv-number").click()
-    expect(line).to_contain_text("needs at least one word")
-    settle(page)
-    line.get_by_role("button", name="Flip the verdict").click()
-    shows("This film is good.")
-    switch(page, "han", "For and against")  # for the new verdict, as the trust panel is
-    expect(heatmap.locator(".hv-legend")).to_contain_text("Evidence for positive")
-    settle(page)
-    trust = page.get_by_text("Can I trust this picture?").first
-    trust.click()
-    expect(part(page, "curve-han").locator(".ytitle")).to_have_text("Probability of positive")
-    page.set_viewport_size({"width": 820, "height": 900})
-    page.wait_for_function(LEGEND_FITS, arg=plot(page, "curve-han").element_handle())
-    trust.click()
-    settle(page)
 
-    explain(page, "Superb! Wonderful brilliant excellent perfect")
-    line.get_by_role("button", name="Flip the verdict").click()
-    expect(line).to_contain_text("found no set")
-    settle(page)
-    heatmap.locator(".hv-number").first.click()
-    shows(
-        "Wonderful brilliant excellent perfect",
-        before="Superb! Wonderful brilliant excellent perfect",
+    open_drawer(page, "More")
+    press(page, f"Flip the verdict: {HAN}")
+    expect(page.locator(".hv-edited")).to_contain_text("greedy search")
+    assert bundled(HAN).explain(copy.input_value()).label != before.label
+    shows(copy.input_value())
+    explain(page, "Superb")
+    heatmap.locator(".hv-word").click()
+    expect(page.locator(".hv-edited")).to_contain_text("needs at least one word")
+    expect(heatmap.locator(".hv-word.hv-unread")).to_have_count(0)
+
+
+def test_for_and_against_shows_phrases_and_a_click_strikes_one_out(visit, bundled):
+    page = visit()
+    press(page, "For and against")
+    submit(page, MIXED)
+    seen = bundled(HAN).explain(MIXED, method="phrases")
+    for phrase, side in (
+        (max(seen.phrases, key=lambda each: each.evidence), "positive"),
+        (min(seen.phrases, key=lambda each: each.evidence), "negative"),
+    ):
+        drawn = panel(page, HAN).locator(f'.hv-word[data-at="{phrase.start} {phrase.end}"]')
+        expect(drawn).to_have_text(MIXED[phrase.start : phrase.end])
+        expect(drawn).to_contain_class(f"hv-{side}")
+    expect(panel(page, HAN).locator(".hv-reasons")).to_contain_text("because of")
+    drawn.click()
+    copy = page.get_by_role("textbox", name="What the model read")
+    assert "".join(copy.input_value().split()) == "".join(
+        (MIXED[: phrase.start] + MIXED[phrase.end :]).split()
     )
 
 
-def test_evidence_and_the_trust_check_hold_the_librarys_numbers(visit, browser, bundled, tmp_path):
-    page, text = (
-        visit(),
-        " ".join([ENGLISH] * 8),
-    )  # long enough for SASE's evidence to wait its turn
+def test_another_method_and_the_trust_check_hold_the_librarys_numbers(visit, bundled, tmp_path):
+    page, text = visit(), " ".join([ENGLISH] * 4)
     explain(page, text)
-    page.get_by_role("radio", name="Occlusion").click()
-    pick(page, "Evidence for", "for negative")
-    both = [
-        bundled(f"{key}-en").explain(text, method="occlusion", target="negative")
-        for key in ("han", "sase")
-    ]
-    for key, seen in zip(("han", "sase"), both, strict=True):
-        expect(part(page, f"heatmap-{key}")).to_contain_text(
-            "Evidence for negative, in log-odds, by occlusion"
-        )
-        expect(part(page, f"heatmap-{key}")).to_contain_text("with the rest cut as before")
-        assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
-
+    choose(page, "For and against by", "Occlusion")
+    press(page, "fact_check Can I trust this picture?")  # while the page is at work
+    choose(page, "Evidence for", "negative")
+    expect(page.get_by_role("combobox", name="Weigh it against")).to_be_visible()
+    both = [bundled(name).explain(text, method="occlusion", target="negative") for name in NAMES]
+    values = [[token.evidence for token in seen.tokens] for seen in both]
+    expect(part(page, "curve-1").locator(".scatterlayer .trace")).to_have_count(3)
     settle(page)
-    page.get_by_text("Can I trust this picture?").first.click()
-    expect(part(page, "curve-han").locator(".scatterlayer .trace")).to_have_count(3)
-    model = bundled("han-en")
-    trust = explainer_of(model, text).curves("occlusion")
-    curves = plot(page, "curve-han").evaluate("p => p.data.flatMap(line => [...line.y])")
+    for name, seen, own in zip(NAMES, both, values, strict=True):
+        assert_shaded(panel(page, name), seen, own)
+
+    trust = explainer_of(bundled(HAN), text).curves("occlusion")
+    curves = plot(page, "curve-0").evaluate("p => p.data.flatMap(line => [...line.y])")
     assert curves == pytest.approx([*trust.attention, *trust.evidence, *trust.random], abs=1e-3)
-    expect(part(page, "findings-han")).to_contain_text("Kendall's τ")
-
-    settle(page)
-    with browser.new_context(offline=True) as context:
-        export = context.new_page()
-        export.goto(download(page, "Highlighted HTML", tmp_path).as_uri())
-        section = export.locator(".hv-section").first
-        assert section.locator(".hv-word:visible").evaluate_all(SIGNED) == scaled(both[0])
-        section.get_by_label("Attention", exact=True).check()
-        expect(section.locator(".hv-legend:visible")).to_contain_text("Word attention")
+    expect(part(page, "findings-0")).to_contain_text("τ")
+    for form, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG"), ("PDF", b"%PDF")):
+        assert download(part(page, "curve-0"), form, tmp_path).read_bytes().startswith(start)
 
     go_to(page, "Compare")
-    expect(part(page, "pairs")).to_contain_text("Occlusion, for negative")
-    left, right = (part(page, "pairs").locator(f".hv-text:nth-child({n}) .hv-word") for n in (3, 4))
-    expect(right).to_have_count(len(both[1].tokens))
-    assert left.evaluate_all(SIGNED) + right.evaluate_all(SIGNED) == scaled(*both)
+    expect(part(page, "compare")).to_contain_text("Jensen-Shannon")
+    press(page, "For and against")
+    expect(part(page, "compare").locator(".hv-measure").first).to_contain_text("occlusion")
+    joined = values[0] + values[1]
+    darkest = max(map(abs, joined))
+    assert shades(page) == pytest.approx([value / darkest for value in joined], abs=0.011)
 
 
-def test_the_switches_need_no_server_and_quick_clicks_all_count(visit, bundled):
+def test_the_switches_need_no_server_and_quick_clicks_all_count(visit):
     page = visit()
     explain(page, ENGLISH)
-    han, sase = (
-        bundled(f"{k}-en").explain(ENGLISH, method="contribution") for k in ("han", "sase")
-    )
+    settle(page)
     page.evaluate(
-        "() => { window.send = WebSocket.prototype.send; WebSocket.prototype.send = () => {} }"
+        """() => {
+          const send = WebSocket.prototype.send;
+          window.sent = 0;
+          WebSocket.prototype.send = function (data) { window.sent++; send.call(this, data); };
+        }"""
     )
-    switch(page, "han", "For and against")
-    for key, seen in (("han", han), ("sase", sase)):
-        assert part(page, f"heatmap-{key}").locator(".hv-word").evaluate_all(SIGNED) == scaled(seen)
-        expect(part(page, f"side-{key}").locator(".hv-step")).to_have_count(5)
-    expect(part(page, "heatmap-han").locator(".hv-reasons")).to_contain_text(
-        "Mostly positive because"
-    )
-    page.wait_for_function(
-        "p => p.data[0].zmin < 0", arg=plot(page, "matrix-sase").element_handle()
-    )
-    bars = plot(page, "bars-han").evaluate("p => p.data[0].y")
-    assert bars == pytest.approx([sentence.evidence for sentence in han.sentences], abs=1e-3)
-    switch(page, "sase", "Attention")
-    switch(page, "sase", "2")
-    expect(part(page, "heatmap-sase").locator(".hv-legend")).to_contain_text("Hop 2")
-    page.evaluate("() => { WebSocket.prototype.send = window.send }")
+    press(page, "For and against")
+    expect(panel(page, SASE).locator(".hv-reasons")).not_to_contain_class("hv-working")
+    choose(page, "Hop", "2")
+    choose(page, "Scale", "Share of text")
+    expect(panel(page, SASE).locator(".hv-legend")).to_contain_text("Hop 2")
+    assert page.evaluate("window.sent") == 0
 
-    words = part(page, "heatmap-han").locator(".hv-word")
-    for index, pause in zip((1, 3, 5, 8, 10, 13), (0, 200, 250, 300, 400, 0), strict=True):
-        words.nth(index).click()
+    words = panel(page, HAN).locator(".hv-word")
+    for index, pause in zip((1, 3, 5, 8, 10, 13), (0, 100, 200, 300, 400, 0), strict=True):
+        words.nth(index).dispatch_event("click")
         page.wait_for_timeout(pause)
-    expect(words.and_(page.locator(".hv-unread"))).to_have_count(6)
-
-
-def test_the_page_opens_on_an_everyday_example_with_three_labels(visit, bundled):
-    page = visit(task=None)
-    text = EXAMPLES["Everyday"]["Delivery"]
-    expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
-    for key in ("han", "sase"):
-        found = bundled(f"{key}-en-everyday").explain(text)
-        rows = part(page, f"verdict-{key}").locator(".hv-probability")
-        expect(rows).to_have_text([f"{k}{percent(p)}" for k, p in found.probabilities.items()])
-    cards = page.locator(".hv-verdict").all()
-    assert cards[0].bounding_box()["height"] == cards[1].bounding_box()["height"]
+    expect(panel(page, SASE).locator(".hv-word.hv-unread")).to_have_count(6)
+    assert page.evaluate("window.sent") >= 6

@@ -1,5 +1,4 @@
 import json
-import re
 import signal
 import sys
 from pathlib import Path
@@ -8,27 +7,31 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from han_viz.render.rows import pages
 from han_viz.render.wording import percent
+from han_viz.results.explanation import shares
+from han_viz.text.cleaning import clean
 from han_viz.ui.examples import EXAMPLES
 from tests.browser.actions import (
     assert_shaded,
     assert_verdict,
-    download,
+    choose,
+    choose_example,
+    choose_task,
     explain,
-    part,
-    plot,
-    set_option,
+    export,
+    panel,
+    press,
+    shades,
     submit,
-    switch,
+    text_box,
+    toggle_models,
     wait_for,
 )
 from tests.browser.server import serving
 from tests.samples import AWKWARD, ENGLISH, FROZEN, KOREAN
 
-
-def shares(seen):
-    return [token.attention * seen.sentences[token.sentence].attention for token in seen.tokens]
+HAN, SASE = "han-en-everyday", "sase-en-everyday"
+CONTROLS = "button, a, input, select, textarea, summary"
 
 
 def balanced(seen):
@@ -39,198 +42,181 @@ def balanced(seen):
     return [share / peaks[t.sentence] for share, t in zip(shares(seen), seen.tokens, strict=True)]
 
 
+@pytest.mark.parametrize(("locale", "example"), [("en-GB", "Delivery"), ("ko-KR", "배달")])
+def test_the_first_screen_has_the_text_both_verdicts_and_shaded_words(visit, locale, example):
+    page = visit(locale=locale, viewport={"width": 1366, "height": 650})
+    expect(text_box(page)).to_have_value(EXAMPLES["Everyday"][example])
+    expect(text_box(page)).to_be_in_viewport(ratio=1)
+    panels = [panel(page, f"{arch}-{locale[:2]}-everyday") for arch in ("han", "sase")]
+    for each in panels:
+        expect(each.locator(".hv-label")).to_be_in_viewport(ratio=1)
+        expect(each.locator(".hv-row").nth(2)).to_be_in_viewport(ratio=1)
+        expect(each.locator('.hv-word[style="--shade:1"]').first).to_be_in_viewport(ratio=1)
+    assert panels[0].bounding_box()["y"] == panels[1].bounding_box()["y"]
+    controls = page.get_by_role("main").or_(page.get_by_test_id("stMain")).locator(CONTROLS)
+    in_view = controls.evaluate_all(
+        """all => all.filter(each => each.checkVisibility() && !each.closest("nav")
+             && each.getBoundingClientRect().top < innerHeight).map(each => each.outerHTML)"""
+    )
+    assert 5 < len(in_view) <= 12, in_view
+
+
+def picture_of(page):
+    """All that a heatmap shows."""
+    captions = ".hv-heading, .hv-reasons, .hv-bar, .hv-word, .hv-legend, .hv-notice, .hv-grid"
+    return shades(page), page.locator(captions).all_text_contents()
+
+
 @pytest.mark.parametrize(("language", "text"), [("en", ENGLISH), ("ko", KOREAN)], ids=["en", "ko"])
-def test_the_pictures_and_the_export_hold_the_librarys_numbers(
+def test_the_page_and_its_export_show_the_librarys_numbers_under_every_switch(
     visit, browser, bundled, tmp_path, language, text
 ):
-    han, sase = (bundled(f"{arch}-{language}").explain(text) for arch in ("han", "sase"))
+    names = [f"{arch}-{language}-everyday" for arch in ("han", "sase")]
+    han, sase = (bundled(name).explain(text) for name in names)
     page = visit()
     explain(page, text)
-    assert_verdict(part(page, "verdict-han"), han)
-    assert_verdict(part(page, "verdict-sase"), sase)
-    assert_shaded(part(page, "heatmap-han"), han, balanced(han))
-    assert_shaded(part(page, "heatmap-sase"), sase, shares(sase))
+    first, second = (panel(page, name) for name in names)
+    assert_verdict(first, han)
+    assert_verdict(second, sase)
+    assert_shaded(first, han, balanced(han))
+    assert_shaded(second, sase, shares(sase))
+    expect(first.locator(".hv-bar")).to_have_text([percent(s.attention) for s in han.sentences])
+    cells = page.locator("[data-name=matrix] .hv-cell")
+    expect(cells).to_have_text([percent(weight) for hop in sase.hops for weight in hop])
 
-    ticks = part(page, "matrix-sase").locator(".xtick text")
-    expect(ticks).to_have_text([text[token.start : token.end] for token in sase.tokens])
-    matrix = plot(page, "matrix-sase").evaluate("p => p.calcdata[0][0].z.map(row => [...row])")
-    np.testing.assert_allclose(matrix, sase.hops, atol=1e-4)
-    expect(part(page, "bars-han").locator(".bars .point")).to_have_count(3)
-    bars, line = plot(page, "bars-han").evaluate("p => [p.data[0].y, p.layout.shapes[0].y0]")
-    assert bars == pytest.approx([sentence.attention for sentence in han.sentences], abs=1e-4)
-    assert line == pytest.approx(1 / 3)
-
-    switch(page, "han", "Within sentence")
-    expect(part(page, "heatmap-han")).to_contain_text("Weight within the sentence")
-    switch(page, "sase", "3")
-    expect(part(page, "heatmap-sase")).to_contain_text("Hop 3")
-    page.get_by_role("button", name="Figures and data").click()
-    expect(page.get_by_role("button", name="Heatmap as SVG").first).to_be_focused()
-    fields = json.loads(download(part(page, "figures-1"), "as JSON", tmp_path).read_bytes())
+    choose(page, "Hop", "3")
+    assert_shaded(second, sase, sase.hops[2])
+    saved = export(page, "with its switches: HTML", tmp_path)
+    fields = json.loads(export(page, f"{names[1]}: JSON", tmp_path).read_bytes())
     np.testing.assert_allclose(fields["hops"], sase.hops, atol=1e-4)
-    page.keyboard.press("Escape")  # by now the server has heard of both switches
-    saved = download(page, "Highlighted HTML", tmp_path)
-    expect(page.get_by_role("textbox", name="Text")).to_have_value(text)
+    expect(text_box(page)).to_have_value(text)
 
     with browser.new_context(offline=True) as context:
-        export, asked, logged = context.new_page(), [], []
-        export.on("request", lambda request: asked.append(request.url))
-        export.on("console", lambda message: logged.append(message.text))
-        export.goto(saved.as_uri())
-        first, second = export.locator(".hv-section").all()
-        assert_verdict(first, han)
-        assert_verdict(second, sase)
-        for heatmap in (first, part(page, "heatmap-han")):
-            assert_shaded(heatmap, han, [token.attention for token in han.tokens])
-            expect(heatmap.locator(".hv-bar:visible")).to_have_text(
-                [percent(sentence.attention) for sentence in han.sentences]
-            )
-        for heatmap in (second, part(page, "heatmap-sase")):
-            assert_shaded(heatmap, sase, sase.hops[2])
-        expect(second.locator(".hv-matrix svg")).to_be_visible()
-        first.locator(".hv-word").first.hover()
-        expect(export.locator(".hv-tip").first).to_contain_text(f"Read as {han.tokens[0].form}")
+        file, asked, logged = context.new_page(), [], []
+        file.on("request", lambda request: asked.append(request.url))
+        file.on("console", lambda message: logged.append(message.text))
+        file.goto(saved.as_uri())
+        expect(file.locator(".hv-word").first).to_be_visible()
+        pictures = []
+        for switch in (
+            lambda viewer: None,
+            lambda viewer: choose(viewer, "Scale", "Within sentence"),
+            lambda viewer: choose(viewer, "Scale", "Share of text"),
+            lambda viewer: choose(viewer, "Hop", "Mean of the hops"),
+            lambda viewer: press(viewer, "For and against"),
+        ):
+            switch(page)
+            switch(file)
+            pictures.append(picture_of(page))
+            assert picture_of(file) == pictures[-1]
+        assert len({*map(repr, pictures)}) == len(pictures)
         assert (asked, logged) == ([saved.as_uri()], [])
 
 
-def test_markup_appears_as_typed(visit, browser, tmp_path):
-    page = visit()
-    explain(page, AWKWARD)
-    ticks = part(page, "matrix-sase").locator(".xtick text")
-    expect(ticks.nth(1)).to_have_text("<")
-    read = re.sub(" |</?i>", "", AWKWARD)  # a tag that only styles its text is drawn, but no token
-    assert "".join(ticks.all_text_contents()) == read
-
-    hovers = []
-    for bar in part(page, "bars-han").locator(".bars .point").all():
-        bar.hover(force=True)
-        tip = part(page, "bars-han").locator(".hovertext")
-        expect(tip).to_contain_text(f"Sentence {len(hovers) + 1}")
-        hovers.append("".join(tip.locator("tspan.line").all_text_contents()[1:]))
-    assert re.sub(" |</?i>", "", "".join(hovers)) == read
-
-    cells = part(page, "matrix-sase").locator(".nsewdrag")
-    cells.hover(
-        force=True, position={"x": 1.5 * cells.bounding_box()["width"] / ticks.count(), "y": 9}
-    )
-    expect(part(page, "matrix-sase").locator(".hovertext tspan.line").first).to_have_text("<")
-
-    with browser.new_context(offline=True) as context:
-        export = context.new_page()
-        export.goto(download(page, "Highlighted HTML", tmp_path).as_uri())
-        assert "".join(export.locator(".hv-text").all_text_contents()) == AWKWARD * 2
-
-
-def test_the_keyboard_reaches_the_text_and_every_words_numbers(visit, bundled):
-    text, page = "It’s zxqvly. A second sentence.", visit()
-    page.get_by_role("textbox", name="Text").fill(text)
+def test_the_keyboard_reaches_every_control_and_every_words_numbers(visit, bundled):
+    text, page = "It’s zxqvly here. A second sentence.", visit()
+    page.get_by_role("button", name="한국어").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.insert_text(text)
     page.keyboard.press("Control+Enter")
     wait_for(page, text)
-    seen, heatmap = bundled("han-en").explain(text), part(page, "heatmap-han")
-    heatmap.get_by_role("button", name="Share of text").focus()
+    for name in ("Examples", "Models: Everyday"):
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+        expect(page.locator(".menu:popover-open :focus")).to_be_in_viewport(ratio=1)
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("button", name=name)).to_be_focused()
+    walk = "Edit and compare", "Explain", "Attention", "For and against", "More", "Export", HAN
+    for name in walk:
+        page.keyboard.press("Tab")
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_focused()
     for key, shown in [
-        ("Tab", f"Read as it {percent(seen.tokens[0].attention)} of its sentence"),
-        ("ArrowRight", "Read as 's"),
-        ("ArrowRight", "zxqvly: unknown to the model"),
-        ("ArrowDown", "Read as a"),
+        ("Tab", f"{percent(bundled(HAN).explain(text).tokens[0].attention)} of its sentence"),
+        ("End", "."),
+        ("ArrowLeft", "sentence"),
+        ("ArrowUp", "It"),
     ]:
         page.keyboard.press(key)
-        expect(heatmap.locator(".hv-tip")).to_contain_text(shown)
-    expect(heatmap.locator(".hv-word.hv-unknown")).to_have_text(["zxqvly"])
+        expect(page.locator(".hv-tip")).to_contain_text(shown)
+    expect(panel(page, HAN).locator(".hv-word.hv-unknown")).to_have_text(["zxqvly"])
+    page.keyboard.press("Enter")
+    expect(panel(page, SASE).locator(".hv-without")).to_contain_text("It")
+    page.locator(".hv-term", has_text="hop").first.focus()
+    expect(page.locator(".hv-tip")).to_contain_text("A hop is")
+    press(page, HAN)
+    expect(page.locator(".hv-card")).to_contain_text("guided")
 
 
 def test_bad_input_is_explained_and_loses_nothing(visit):
     page = visit()
-    box, chooser = page.get_by_role("textbox", name="Text"), page.locator("input[type=file]")
+    chooser = page.locator(".editor input[type=file]")
     submit(page, "  ")
     expect(page.get_by_text("Paste a text, drop a file")).to_be_visible()
     submit(page, "word " * 20_001)
     expect(page.get_by_role("alert")).to_contain_text("100,005 characters and the limit is 100,000")
-    assert len(box.input_value()) == 100_005
-    chooser.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"})
-    expect(page.get_by_role("alert")).to_contain_text(["not a text file", "limit is 100,000"])
+    assert len(text_box(page).input_value()) == 100_005
+    submit(page, "Этот фильм очень хороший")
+    expect(page.get_by_role("alert")).to_contain_text("neither Korean nor English")
 
-    explain(page, "Этот фильм очень хороший")
-    expect(page.get_by_text("neither Korean nor English")).to_be_visible()
-    box.fill("Not sent yet")
-    name = "**a** `b` :smile:.txt"
+    explain(page, AWKWARD)
+    assert page.locator(".hv-rows").first.locator("i, b").count() == 0
+    text_box(page).fill("Not sent yet")
+    name = "**a** <b>b :smile:.txt"
     chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"})
-    expect(part(page, "refusal-file")).to_contain_text(f"{name} is not a text file")
-    expect(box).to_have_value("Not sent yet")
+    expect(page.get_by_role("alert")).to_contain_text(f"{name} is not a text file")
+    chooser.set_input_files({"name": "big.txt", "mimeType": "", "buffer": b"a " * 2_000_000})
+    expect(page.get_by_role("alert")).to_contain_text("big.txt is too long")
+    expect(text_box(page)).to_have_value("Not sent yet")
+    page.locator("[popovertarget=examples]").click()
+    page.get_by_role("group", name="Earlier texts").get_by_text("a<b").click()
+    wait_for(page, clean(AWKWARD))
 
 
-def test_files_examples_and_the_language_override(visit):
-    page, other = visit(), visit()
-    file = {"name": "후기.txt", "mimeType": "text/plain", "buffer": KOREAN.encode("cp949")}
-    page.locator("input[type=file]").set_input_files(file)
-    wait_for(page, KOREAN)
-    expect(part(page, "verdict-han")).to_contain_text("han-ko")
-    set_option(page, "English")
-    expect(part(page, "verdict-han")).to_contain_text("han-en")
-    expect(page.get_by_text("looks Korean")).to_be_visible()
-    page.get_by_role("radio", name="혹평").click()
-    wait_for(page, EXAMPLES["Films"]["혹평"])
-    expect(part(page, "verdict-han")).to_contain_text("han-ko")
-
-    other.get_by_role("button", name="Explain").click()
-    wait_for(other, EXAMPLES["Films"]["Mixed review"])
-
-
-def test_a_long_text_is_paged_to_its_last_word(visit, bundled):
-    text = ((ENGLISH + " ") * 1000)[:99_995] + " last"
-    seen, page = bundled("han-en").explain(text), visit()
-    submit(page, text)
-    for key in ("han", "sase"):
-        last = str(len(pages(seen)))
-        part(page, f"next-{key}").get_by_role("button").click()
-        expect(part(page, f"section-{key}")).to_contain_text(
-            f"Sentences {pages(seen)[1].sentences.start + 1} to"
-        )
-        part(page, f"section-{key}").get_by_role("button", name=re.compile(rf"\b{last}$")).click()
-        expect(part(page, f"heatmap-{key}").locator(".hv-word").last).to_have_text("last")
-        expect(part(page, f"heatmap-{key}").locator(".hv-number").last).to_have_text(
-            str(len(seen.sentences))
-        )
-
-
-def test_a_dense_matrix_opens_on_its_peaks_and_can_show_every_token(visit, bundled):
-    text = " ".join([ENGLISH] * 40)
-    seen, page = bundled("sase-en").explain(text), visit()
-    explain(page, text)
-    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(64)
-    drawn = "p => p.calcdata[0][0].z.map(row => [...row])"
-    peaks = np.max(plot(page, "matrix-sase").evaluate(drawn), axis=0)
-    np.testing.assert_allclose(np.sort(peaks), np.sort(np.max(seen.hops, axis=0))[-64:], atol=1e-4)
-    page.get_by_text("Only the 64 most attended tokens").click()
-    expect(part(page, "matrix-sase").locator(".xtick text")).to_have_count(64)
-    frame = part(page, "matrix-sase").get_by_role("figure")
-    page.wait_for_function(
-        "p => p.data[0].x.length > 64", arg=plot(page, "matrix-sase").element_handle()
-    )
-    frame.press("End")
-    expect(part(page, "matrix-sase").locator(".xtick text").last).to_have_text(".")
-    assert (
-        plot(page, "matrix-sase").evaluate("p => p.layout.xaxis.range[1]") == len(seen.tokens) - 0.5
-    )
-    np.testing.assert_allclose(plot(page, "matrix-sase").evaluate(drawn), seen.hops, atol=1e-4)
-    page.evaluate("() => { Plotly.downloadImage = figure => { window.pictured = figure } }")
-    plot(page, "matrix-sase").locator(".modebar-btn").first.dispatch_event("click")
-    assert page.evaluate("pictured.layout.xaxis.rangeslider.visible") is False
-    assert "sase-en" in page.evaluate("pictured.layout.title.text")
-
-
-FITTED = """p => p.layout.width === p.parentElement.clientWidth && p.querySelectorAll(
-  '.cartesianlayer .xtick').length === p.layout.xaxis.range[1] + 0.5"""
-
-
-def test_a_chart_follows_the_windows_width(visit):
+def test_a_dropped_file_examples_tasks_and_chosen_models(visit, bundled):
     page = visit()
-    chart = plot(page, "matrix-sase").locator(".main-svg").first
-    page.set_viewport_size({"width": 600, "height": 900})
-    expect(chart).to_have_attribute("width", "568")
-    for width in (600, 820, 1024):  # every column in view has its word
-        page.set_viewport_size({"width": width, "height": 900})
-        page.wait_for_function(FITTED, arg=plot(page, "matrix-sase").element_handle())
+    dropped = page.evaluate_handle(
+        """bytes => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([new Uint8Array(bytes)], "후기.txt"));
+          return transfer;
+        }""",
+        [*KOREAN.encode("cp949")],
+    )
+    text_box(page).dispatch_event("drop", {"dataTransfer": dropped})
+    wait_for(page, KOREAN)
+    choose_task(page, "Films")  # a typed text stays
+    assert_verdict(panel(page, "han-ko"), bundled("han-ko").explain(KOREAN))
+    choose_example(page, "Bad review", "In Korean")
+    wait_for(page, EXAMPLES["Films"]["혹평"])
+    choose_task(page, "Topic")  # an example gives way to one of the task
+    text = EXAMPLES["Topic"]["교통"]
+    assert_verdict(panel(page, "sase-ko-topic"), bundled("sase-ko-topic").explain(text))
+
+    toggle_models(page, "sase-ko-topic")
+    expect(page.locator(".hv-panel")).to_have_count(1)
+    submit(page, ENGLISH)
+    expect(page.get_by_role("alert")).to_contain_text("han-ko-topic cannot read this text")
+    page.get_by_role("button", name="Use han-en-topic").click()
+    wait_for(page, ENGLISH)
+
+
+def test_a_long_text_keeps_its_page_over_a_reload_and_its_evidence_can_be_stopped(visit):
+    text, page = ((ENGLISH + " ") * 1000)[:39_995] + " last", visit()
+    submit(page, text)
+    turn = page.get_by_role("button", name="Next sentences").first
+    while turn.get_attribute("aria-disabled") == "false":
+        turn.click()
+    expect(panel(page, HAN).locator(".hv-word").last).to_have_text("last")
+    page.reload()
+    expect(panel(page, SASE).locator(".hv-word").last).to_have_text("last")
+    press(page, "For and against")
+    expect(page.get_by_role("button", name="Stop")).to_be_in_viewport()
+    press(page, "Stop")
+    attention = page.get_by_role("button", name="Attention", exact=True)
+    expect(attention).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 CONTRAST = """word => {
@@ -250,37 +236,22 @@ CONTRAST = """word => {
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_phone_in_either_theme_is_legible_and_does_not_scroll_sideways(visit, scheme):
     page = visit(color_scheme=scheme, viewport={"width": 375, "height": 800})
-    for key in ("han", "sase"):
-        darkest = part(page, f"heatmap-{key}").locator('.hv-word[style="--shade:1.00"]').first
-        ratio = darkest.evaluate(CONTRAST)
-        assert (ratio if scheme == "dark" else 1 / ratio) >= 4.5
+    ratio = page.locator('.hv-word[style="--shade:1"]').first.evaluate(CONTRAST)
+    assert (ratio if scheme == "dark" else 1 / ratio) >= 4.5
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    page.get_by_role("button", name="Explain").click()
-    expect(part(page, "verdict-han")).to_be_in_viewport(ratio=0.9)
+    expect(panel(page, HAN).locator(".hv-row").first).to_be_in_viewport(ratio=1)
+    page.locator("[popovertarget=models]").click()
+    expect(page.locator("#models")).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
 def test_the_command_serves_a_users_model_from_any_folder_and_stops_on_ctrl_c(visit, tmp_path):
-    model = tmp_path / "my *own*.safetensors"
-    model.write_bytes((FROZEN / "checkpoint-1-sase.safetensors").read_bytes())
+    model = tmp_path / "my _own_.safetensors"
+    model.write_bytes((FROZEN / "checkpoint-1-han.safetensors").read_bytes())
     command = [str(Path(sys.executable).parent / "han-viz"), "app", "--model", model.name, "--port"]
     with serving(command, tmp_path) as (url, process):
         page = visit(url)
         expect(page.get_by_test_id("stApp")).to_have_css("color", "rgb(29, 35, 48)")  # our theme
-        explain(page, KOREAN)
-        expect(page.locator(".hv-model b")).to_have_text(["my *own*", "han-ko", "sase-ko"])
-        expect(page.get_by_role("heading", name="my *own*")).to_be_visible()
+        expect(page.locator(".hv-name")).to_have_text(["my _own_", HAN, SASE])
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == 0
-
-
-def test_the_topic_task_has_its_own_examples_and_ranks_eleven_labels(visit, bundled):
-    page, examples = visit(), EXAMPLES["Topic"]
-    page.get_by_role("radio", name="Topic").click()
-    wait_for(page, examples["Business"])
-    page.get_by_role("radio", name="교통").click()
-    wait_for(page, examples["교통"])
-    assert_verdict(part(page, "verdict-sase"), bundled("sase-ko-topic").explain(examples["교통"]))
-    explain(page, KOREAN)
-    page.get_by_role("radio", name="Films").click()  # a typed text stays
-    assert_verdict(part(page, "verdict-han"), bundled("han-ko").explain(KOREAN))

@@ -3,8 +3,8 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import download, go_to, part, settle
-from tests.samples import Markup
+from han_viz.ui.examples import EXAMPLES
+from tests.browser.actions import go_to, open_drawer, part, press, settle, text_box
 
 NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
 TERMS = {
@@ -41,9 +41,8 @@ def faults_of_ours(page):
     ]
 
 
-def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(visit, tmp_path):
-    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
-    page, other = visit(locale="ko-KR", **phone), visit()
+def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(visit):
+    page = visit(locale="ko-KR", viewport={"width": 390, "height": 800}, color_scheme="dark")
 
     def check():
         settle(page)
@@ -52,26 +51,38 @@ def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(v
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
         assert faults_of_ours(page) == []
 
-    expect(part(page, "verdict-han").locator(".hv-label")).to_have_text("긍정")
-    part(page, "heatmap-han").get_by_role("button", name="찬성과 반대").click()
-    page.get_by_text("이 그림을 믿어도 될까요?").first.click()
-    expect(part(page, "findings-han")).to_contain_text("켄달")
+    page.locator(".hv-segments button").last.click()
+    page.locator(".hv-opener").first.click()
+    page.locator("button.hv-name").first.click()
+    part(page, "trust").get_by_role("button").click()
+    expect(part(page, "curve-1").locator(".scatterlayer")).to_be_visible()
+    file = {"name": "그림", "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"}
+    page.locator(".editor input[type=file]").set_input_files(file)
+    expect(page.get_by_role("alert")).to_contain_text("텍스트 파일")
+    page.locator("[popovertarget=examples]").click()
     check()
-    saved = download(page, "강조 표시 HTML", tmp_path).read_text("utf-8")
-    assert english_in(Markup(re.sub(r"(?s)<(style|script)>.*?</\1>", "", saved)).all_text) == []
+    page.keyboard.press("Escape")
     go_to(page, "비교")
-    expect(part(page, "pairs")).to_be_visible()
+    expect(page.locator(".hv-figures")).to_be_visible()
+    page.locator(".hv-opener").last.click()
+    page.locator("[popovertarget=models]").click()
     check()
-    go_to(page, "여러 모델")
-    expect(part(page, "many-pictures")).to_be_visible()
-    expect(page.get_by_role("radio", name="기여도")).to_be_checked()  # as on the page before
-    check()
+    page.keyboard.press("Escape")
     go_to(page, "데이터셋")
     page.get_by_role("button", name="한국어 예시").click()
-    expect(part(page, "row-heatmap-0")).to_be_visible()
+    expect(page.locator(".hv-word").first).to_be_visible()
     check()
 
-    expect(other.get_by_role("link", name="Inspect")).to_be_visible()  # each visitor has their own
-    other.get_by_role("button", name="한국어").click()
-    expect(part(other, "verdict-han").locator(".hv-label")).to_have_text("긍정")
-    expect(other.get_by_role("radio", name="기여도")).to_be_checked()
+
+def test_the_english_page_is_accessible_and_its_example_follows_the_language(visit):
+    page = visit()
+    open_drawer(page, "More")
+    settle(page)
+    assert faults_of_ours(page) == []
+    press(page, "한국어")
+    expect(text_box(page)).to_have_value(EXAMPLES["Everyday"]["배달"])
+    expect(page.locator(".hv-name").first).to_have_text("han-ko-everyday")
+    text_box(page).fill("직접 쓴 글")
+    press(page, "English")
+    expect(page.get_by_role("link", name="Inspect")).to_be_visible()
+    expect(text_box(page)).to_have_value("직접 쓴 글")

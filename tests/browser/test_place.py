@@ -1,128 +1,129 @@
-import re
 import sys
+import unicodedata
 
-import pytest
 from playwright.sync_api import expect
 
 from han_viz.render.wording import percent
 from tests.browser.actions import (
+    assert_verdict,
+    choose,
     drop,
     explain,
+    export,
     go_to,
+    open_drawer,
+    panel,
     part,
-    pick,
-    set_option,
-    settle,
+    press,
     submit,
-    switch,
+    text_box,
+    toggle_models,
     wait_for,
 )
 from tests.browser.server import serving
-from tests.samples import AWKWARD, FROZEN, ROOT
+from tests.samples import FROZEN, ROOT
 
-TEXT = f"The plot is not good. {AWKWARD}"
+HAN = "han-en-everyday"
+TEXT = "The plot is not good. We left."
+DECOMPOSED = unicodedata.normalize("NFD", "배송은 정말 느렸어요. 그래도 맛은 좋네요.")
 
 
 def numbers(page):
-    settle(page)
-    return page.locator(
-        ".hv-probability, .hv-bar, .hv-legend, .hv-word.hv-unread"
-    ).all_text_contents()
+    return page.locator(".hv-probability, .hv-bar, .hv-legend, .hv-word.hv-unread")
 
 
 def link(page):
-    settle(page)
-    page.get_by_role("button", name="Copy link").click()
-    address = page.get_by_role("textbox", name="The link").input_value()
-    page.keyboard.press("Escape")
-    return address
+    open_drawer(page, "Export")
+    press(page, "Copy link")
+    return page.get_by_role("textbox", name="Link to this view").input_value()
 
 
-def test_a_link_and_a_reload_keep_the_place(visit, address):
+def test_a_link_and_a_reload_keep_the_place(visit):
     page = visit(permissions=["clipboard-read", "clipboard-write"])
-    explain(page, TEXT)
-    switch(page, "sase", "4")
-    part(page, "heatmap-han").locator(".hv-word", has_text="not").click()
-    expect(part(page, "verdict-sase")).to_contain_text("without “not”")
-    assert "at=" not in page.url
-    expected, copied = numbers(page), link(page)
-    assert page.evaluate("navigator.clipboard.readText()") == copied
+    explain(page, DECOMPOSED)
+    for word in ("정말", "그래도"):
+        page.locator(".hv-word", has_text=word).first.click()
+        expect(page.locator(".hv-without").last).to_contain_text(word)
+    choose(page, "Hop", "4")
+    expected, copied = numbers(page).all_text_contents(), link(page)
+    assert (page.evaluate("navigator.clipboard.readText()"), "at=" in page.url) == (copied, False)
     other = visit(copied)
-    wait_for(other, TEXT)
-    assert (numbers(other), "at=" in other.url) == (expected, False)
+    expect(numbers(other)).to_have_text(expected)
+    assert "at=" not in other.url
 
     page.reload()
-    wait_for(page, TEXT)
-    assert numbers(page) == expected
+    expect(numbers(page)).to_have_text(expected)
+    press(page, "Undo")
+    expect(page.locator(".hv-word.hv-unread")).to_have_text(["정말"] * 2)
     go_to(page, "Compare")
-    pick(page, "Model B", "han-en-topic")
-    expect(part(page, "verdict-B")).to_contain_text("han-en-topic")
+    toggle_models(page, "sase-ko-everyday", "han-ko")
+    expect(page.locator(".hv-name")).to_have_text(["han-ko-everyday", "han-ko"])
     other.goto(link(page))
-    expect(part(other, "verdict-B")).to_contain_text("han-en-topic")
-    expect(other.get_by_role("textbox", name="Text")).to_have_value(TEXT)
+    expect(other.locator(".hv-name")).to_have_text(["han-ko-everyday", "han-ko"])
     other.goto(copied[:-25])
-    expect(other.get_by_role("alert").first).to_contain_text("link is damaged")
-    expect(part(other, "verdict-han")).to_be_visible()
+    expect(other.get_by_role("alert")).to_contain_text("link is damaged")
+    wait_for(other, DECOMPOSED)  # its own place stays
 
+
+def test_a_reload_keeps_what_is_typed_and_names_the_files_that_went(visit):
+    page = visit()
     go_to(page, "Your models")
     drop(page, "checkpoint", "mine", (FROZEN / "checkpoint-1-han.safetensors").read_bytes())
-    expect(part(page, "upload-0")).to_be_visible()
-    go_to(page, "Inspect")
-    expect(page.locator(".hv-model b").first).to_have_text("mine")
-    settle(page)
-    page.get_by_role("button", name="Copy link").click()
+    press(part(page, "upload-0"), "Inspect")
+    expect(page.locator(".hv-name")).to_have_text(["mine"])
+    open_drawer(page, "Export")
     expect(page.get_by_text("Send the HTML file instead")).to_be_visible()
-    page.keyboard.press("Escape")
-    settle(page)
-    page.get_by_role("textbox", name="Text").fill("Typed, and never sent")
+    text_box(page).fill("Typed, and never sent")
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     page.reload()
     expect(page.get_by_role("alert").first).to_contain_text("but not your files: mine")
-    expect(page.get_by_role("textbox", name="Text")).to_have_value("Typed, and never sent")
+    expect(text_box(page)).to_have_value("Typed, and never sent")
     assert asked == ["beforeunload"]
+    press(page, "Use the task's models")
+    expect(panel(page, HAN)).to_be_visible()
 
 
-def test_two_wordings_stand_side_by_side_and_sentences_can_be_corrected(visit, bundled):
-    page, texts = visit(), ["The film is good.", "The film is not good."]
-    explain(page, texts[0])
-    page.get_by_text("Edit and compare").click()
+def test_corrected_sentences_hold_in_a_copy_and_in_edit_and_compare(visit, bundled):
+    page, text = visit(), "A fine start. Then\na dull end and a good song"
+    explain(page, text)
+    heatmap = part(page, "inspect").locator(".hv-panel").first
+    rows = heatmap.locator(".hv-text")
+    heatmap.locator(".hv-word", has_text="fine").click()
+    choose(page, "Sentences", "One sentence on each line")
+    expect(rows).to_have_text(["A fine start. Then", "a dull end and a good song"])
+    heatmap.locator(".hv-word.hv-unread", has_text="fine").click()  # the strike was kept
+    press(page, "Fix sentences")
+    heatmap.locator(".hv-word", has_text="and").click()
+    corrected = ["A fine start. Then", "a dull end", "and a good song"]
+    expect(rows).to_have_text(corrected)
+    before = bundled(HAN).explain(text, sentences=[0, 19, 30])
+    assert_verdict(heatmap, before)
+
+    other = visit()
+    submit(other, page.get_by_role("textbox", name="What the model read").input_value())
+    expect(panel(other, HAN).locator(".hv-text")).to_have_text(corrected)
+    assert_verdict(panel(other, HAN), before)
+
+    press(page, "Edit and compare")
     expect(page.get_by_text("Now change the text")).to_be_visible()
-    explain(page, texts[1])
-    then, now = (percent(p["positive"]) for p in bundled("han-en").predict(texts))
-    expect(part(page, "wording-shift")).to_contain_text(f"positive {then} → {now}")
-    expect(part(page, "wordings").locator(".hv-changed")).to_have_text(["not"])
-    page.get_by_text("Edit and compare").click()
-    settle(page)
-    page.get_by_role("button", name="Earlier texts").click()
-    page.get_by_role("button", name=re.compile("The film is good")).click()
-    wait_for(page, texts[0])
-
-    submit(page, "A fine start. and then\na dull end")
-    rows = part(page, "heatmap-han").locator(".hv-text")
-    expect(rows.last).to_contain_text("dull end")
-    set_option(page, "One sentence on each line")
-    expect(rows).to_have_text(["A fine start. and then", "a dull end"])
-    switch(page, "han", "Fix sentences")
-    rows.locator(".hv-word", has_text="and").click()
-    expect(rows).to_have_text(["A fine start.", "and then", "a dull end"])
-    part(page, "heatmap-han").locator(".hv-number").last.click()
-    expect(rows).to_have_count(2)
+    submit(page, changed := text.replace("good", "bad"))
+    after = bundled(HAN).explain(changed, sentences=[0, 19, 30])
+    then, now = (percent(each.probabilities[before.label]) for each in (before, after))
+    for _before_and_after_a_reload in range(2):
+        expect(part(page, "wordings")).to_contain_text(f"{before.label} {then} → {now}")
+        expect(part(page, "wordings").locator(".hv-changed")).to_have_text(["good", "bad"])
+        page.reload()
 
 
-@pytest.mark.slow
-def test_after_a_restart_the_page_gets_its_text_back_without_a_click(visit):
+def test_after_a_restart_the_tab_gives_its_place_back_without_a_click(visit, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
+    session = "JSON.parse(sessionStorage['han-viz-tab']).session"
     with serving(command, ROOT) as (url, _):
         page = visit(url)
         explain(page, TEXT)
-        before = page.evaluate("JSON.parse(sessionStorage['han-viz-place']).session")
+        before = page.evaluate(session)
     with serving(command, ROOT, port=int(url.rpartition(":")[2])):
-        page.wait_for_function(
-            "old => JSON.parse(sessionStorage['han-viz-place']).session !== old",
-            arg=before,
-            timeout=120_000,
-        )
+        page.wait_for_function(f"old => {session} !== old", arg=before, timeout=120_000)
         wait_for(page, TEXT)
-        with page.expect_download():
-            page.get_by_role("button", name="Highlighted HTML").click()
+        assert TEXT in export(page, f"{HAN}: JSON", tmp_path).read_text("utf-8")

@@ -1,6 +1,7 @@
 """The page without a browser: what it sends to its components, and what they would send back."""
 
 import json
+import zlib
 
 from han_viz.ui.navigation import Route
 
@@ -18,7 +19,7 @@ def run(page, path="inspect"):
 
 def messages(page):
     """By each component's key."""
-    sent = (json.loads(each.proto.bytes) for each in page.get("bidi_component"))
+    sent = (json.loads(zlib.decompress(each.proto.bytes)) for each in page.get("bidi_component"))
     return {message["key"]: message for message in sent}
 
 
