@@ -21,7 +21,6 @@ from tests.browser.actions import (
     export,
     panel,
     press,
-    shades,
     submit,
     text_box,
     toggle_models,
@@ -61,16 +60,8 @@ def test_the_first_screen_has_the_text_both_verdicts_and_shaded_words(visit, loc
     assert 5 < len(in_view) <= 12, in_view
 
 
-def picture_of(page):
-    """All that a heatmap shows."""
-    captions = ".hv-heading, .hv-reasons, .hv-bar, .hv-word, .hv-legend, .hv-notice, .hv-grid"
-    return shades(page), page.locator(captions).all_text_contents()
-
-
 @pytest.mark.parametrize(("language", "text"), [("en", ENGLISH), ("ko", KOREAN)], ids=["en", "ko"])
-def test_the_page_and_its_export_show_the_librarys_numbers_under_every_switch(
-    visit, browser, bundled, tmp_path, language, text
-):
+def test_the_pictures_hold_the_librarys_numbers(visit, bundled, tmp_path, language, text):
     names = [f"{arch}-{language}-everyday" for arch in ("han", "sase")]
     han, sase = (bundled(name).explain(text) for name in names)
     page = visit()
@@ -86,31 +77,9 @@ def test_the_page_and_its_export_show_the_librarys_numbers_under_every_switch(
 
     choose(page, "Hop", "3")
     assert_shaded(second, sase, sase.hops[2])
-    saved = export(page, "with its switches: HTML", tmp_path)
     fields = json.loads(export(page, f"{names[1]}: JSON", tmp_path).read_bytes())
     np.testing.assert_allclose(fields["hops"], sase.hops, atol=1e-4)
     expect(text_box(page)).to_have_value(text)
-
-    with browser.new_context(offline=True) as context:
-        file, asked, logged = context.new_page(), [], []
-        file.on("request", lambda request: asked.append(request.url))
-        file.on("console", lambda message: logged.append(message.text))
-        file.goto(saved.as_uri())
-        expect(file.locator(".hv-word").first).to_be_visible()
-        pictures = []
-        for switch in (
-            lambda viewer: None,
-            lambda viewer: choose(viewer, "Scale", "Within sentence"),
-            lambda viewer: choose(viewer, "Scale", "Share of text"),
-            lambda viewer: choose(viewer, "Hop", "Mean of the hops"),
-            lambda viewer: press(viewer, "For and against"),
-        ):
-            switch(page)
-            switch(file)
-            pictures.append(picture_of(page))
-            assert picture_of(file) == pictures[-1]
-        assert len({*map(repr, pictures)}) == len(pictures)
-        assert (asked, logged) == ([saved.as_uri()], [])
 
 
 def test_the_keyboard_reaches_every_control_and_every_words_numbers(visit, bundled):

@@ -88,7 +88,7 @@ def test_a_saved_explanation_brings_its_method_and_label(app, place, bundled):
     app.button("saved-show").click()
     shown = words_of(run(app, "compare"), "compare")
     assert place.text == SAVED
-    assert ("occlusion" in shown.lower(), "gradients\"," in shown) == (True, False)
+    assert ("occlusion" in shown.lower(), 'gradients",' in shown) == (True, False)
     difference = drawing(app, "compare")["panels"][2]["layers"]["evidence"]
     assert not any(difference["shades"])
 

@@ -59,7 +59,9 @@ def test_after_any_edits_the_copied_text_gets_the_same_probabilities(edit, name)
             editor.do(kind, start=part.start, end=part.end)
             reading = editor.reading
             pasted = edit(name, text_to_copy(reading, editor.place.edits)).reading.explanation
-            assert reading.explanation.probabilities == pytest.approx(pasted.probabilities, abs=1e-6)
+            assert reading.explanation.probabilities == pytest.approx(
+                pasted.probabilities, abs=1e-6
+            )
         tokens = reading.explanation.tokens
         assert [t.read for t in tokens] == [t.start not in reading.struck for t in tokens]
         assert not any("Not read" in notice for notice in reading.explanation.notices)
