@@ -75,7 +75,9 @@ def _items(lines: Iterator[str], name: str) -> Iterator[Any]:
     lines = ("\n" if line.startswith(("```", "//")) else line for line in lines)  # fences, notes
     head, number = [*islice(lines, HEAD_ROWS)], 0
     try:
-        if _JSON_LINES.match("".join(islice(filter(str.strip, head), 2))):
+        start = [*islice(filter(str.strip, head), 2)]
+        is_one_line = len(start) == 1 and start[0][0] == "{" and ".jsonl" in name.lower()
+        if is_one_line or _JSON_LINES.match("".join(start)):
             for line in chain(head, lines):
                 number += 1
                 yield _JSON.decode(line) if line.strip() else {}

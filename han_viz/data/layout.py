@@ -32,16 +32,23 @@ _TEXT_WORDS = (
     "text|document|review|sentence|content|comment|message|feedback|body|tweet|"
     "본문|리뷰|텍스트|내용|댓글|의견|후기|문장"
 )
-_TEXT_NAME = re.compile(rf"(?:(?:{_TEXT_WORDS})s?[ _.-]?)+")
+_TEXT_NAME = re.compile(rf"(?:\w+\.)*(?:(?:{_TEXT_WORDS})s?[ _-]?)+")
 _LABEL_NAMES = {"label", "labels", "sentiment", "class", "category", "polarity", "target"}
 _LABEL_NAMES |= {"라벨", "레이블", "분류", "감성", "감정", "정답"}
 _LABEL_HINTS = _LABEL_NAMES | {"stars", "rating", "topic", "별점", "평점", "주제"}
 _OTHER_NAMES = {"id", "name", "date", "timestamp", "email", "title", "answer", "response"}
 _OTHER_NAMES |= {"번호", "이름", "날짜", "제목", "응답"}
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
+_LETTERS = re.compile(r"(?<!\S)\S*?[^\W\d_]\S*")  # a word that is no number
 _NOTE = re.compile(r"#|[^:]{1,30}: ")  # above a table
 _NUMERIC = re.compile(r"[-+\d\s.,:/%T]*\d[%Z]?")
-_SOURCE = re.compile(r"""(?s)\s*[\[{][\[{\s]*(["']).*?\1\s*(?:[,:].*)?[\]}]\s*""")
+_SOURCE = re.compile(
+    r"""\s* [\[{] [\[{\s]*
+    (?: (["']) .*? \1 \s* (?:[,:].*)?   # a string comes first
+      | \S+ (?:,\ \S+)+ )               # or bare words, as Spark writes them
+    [\]}] \s*""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Layout(NamedTuple):
@@ -78,15 +85,14 @@ def likeliest(merits: Mapping[_Key, float]) -> list[_Key]:
 
 def is_text_name(name: str) -> bool:
     """Whether a folded name is one such as review, review_text, 리뷰내용 or attributes.body."""
-    return bool(_TEXT_NAME.fullmatch(name.rpartition(".")[2]))
+    return bool(_TEXT_NAME.fullmatch(name))
 
 
 def _count_names(cells: Sequence[str], wanted: Layout) -> int:
     """How many of the text and the label these cells name. The user's own names count double."""
     names = {fold(cell[:300]) for cell in cells}
     asked = sum(fold(name) in names for name in (wanted.text_column, wanted.label_column) if name)
-    has_text = any(is_text_name(name) for name in names if " " not in name or len(name) < 20)
-    return has_text + bool(names & _LABEL_HINTS) + 2 * asked
+    return any(map(is_text_name, names)) + bool(names & _LABEL_HINTS) + 2 * asked
 
 
 def guess_separator(lines: Sequence[str], wanted: Layout, is_txt: bool) -> SeparatorGuess:
@@ -102,10 +108,11 @@ def guess_separator(lines: Sequence[str], wanted: Layout, is_txt: bool) -> Separ
         width = Counter(map(len, cut)).most_common(1)[0][0]
         even = [row for row in cut if len(row) == width]
         most = max(2, titles, 0.8 * (len(rows) - titles))
+        is_prose = (is_txt and separator == ",") or (titles == 1 and _count_names(rows[0], wanted))
         headers = rows[:_TITLE_ROWS] if len(cut) >= most else rows[:1]
         if any(len(row) > 1 and _count_names(row, wanted) for row in headers):
             merits[separator] = 2 + len(even) / len(rows)
-        elif len(even) >= most and not _cuts_prose(separator, even, is_txt):
+        elif len(even) >= most and not _cuts_prose(separator, even, bool(is_prose)):
             merits[separator] = 1 + len(even) / len(rows)
         elif len(cut) >= most and not is_txt:
             rival = separator
@@ -113,14 +120,17 @@ def guess_separator(lines: Sequence[str], wanted: Layout, is_txt: bool) -> Separ
     return SeparatorGuess(best, rival if best == ONE_COLUMN else None)
 
 
-def _cuts_prose(separator: str, rows: Grid, is_txt: bool) -> bool:
-    """Whether the separator is only punctuation, by a space after it or by the file's suffix."""
+def _cuts_prose(separator: str, rows: Grid, is_prose: bool) -> bool:
+    """Whether the separator is only punctuation: a space follows it, or the file `is_prose`.
+
+    It is not, if it cuts out a column of numbers or sentiments.
+    """
     if separator == "\t":
         return False
     for column in zip(*rows[1:], strict=True):
         if all(_NUMERIC.fullmatch(cell.strip()) or sentiment(cell) for cell in column):
             return False
-    return is_txt or 2 * sum(row[1].startswith(" ") for row in rows) >= len(rows)
+    return is_prose or 2 * sum(row[1].startswith(" ") for row in rows) >= len(rows)
 
 
 def guess_header(head: Grid, wanted: Layout) -> HeaderGuess:
@@ -140,10 +150,13 @@ def guess_header(head: Grid, wanted: Layout) -> HeaderGuess:
         below = [cells for n, cells in rows.items() if n > number and cells != rows[number]]
         return sum(map(_sign_of_header, zip_longest(rows[number], *below, fillvalue="")))
 
-    # A lower row wins by its names: by two more, if the first could be a header, and is adjacent.
-    needed = names[first] + (2 if signs(first) >= 0 and first + 1 in rows else 1)
-    lower = [n for n in names if n > first and names[n] >= needed and signs(n) > 0]
-    lower = [n for n in lower if not any(map(_is_statement, rows[n]))]
+    def is_better(number: int) -> bool:
+        gain = names[number] - names[first]
+        if gain < 1 or any(map(_is_statement, rows[number])):
+            return False
+        return gain > 1 or signs(number) > max(0, signs(first))
+
+    lower = [number for number in names if number > first and is_better(number)]
     best = max(lower, key=names.__getitem__, default=first)
     is_asked = names[best] > _count_names(rows[best], Layout())
     if is_asked or signs(best) > 0:
@@ -182,7 +195,7 @@ def _header_of_one_column(cells: Mapping[int, str], wanted: Layout) -> HeaderGue
 
 def _is_statement(cell: str) -> bool:
     """Whether a cell ends as a text does, and a column's name or question does not."""
-    return cell.rstrip().endswith((".", "!", "요", "니다")) and " " in cell.strip()
+    return cell.rstrip().endswith((".", "!", "요", "니다")) and len(cell.split()) > 1
 
 
 def holds_source(column: Column) -> bool:
@@ -192,16 +205,32 @@ def holds_source(column: Column) -> bool:
     return 2 * len(sources) > len(filled)
 
 
-def text_merit(column: Column, lexicon: Lexicon) -> float:
-    """How much a column reads as prose. A name such as review weighs enough to break a tie."""
-    merit = prose(column.cells, lexicon)
-    if is_text_name(column.name):
-        return merit * (12 if column.name == "text" else 4)
-    if column.name in _LABEL_NAMES or holds_source(column):
-        return 0
-    filled = [cell.strip() for cell in column.cells if cell.strip()]
-    is_category = 2 * len({*filled}) <= len(filled) and not any(" " in cell for cell in filled)
-    return 0 if is_category else merit
+def _holds_phrases(column: Column) -> bool:
+    """Whether some cells have three words or more, as names, cities and categories do not."""
+    filled = [cell[:300] for cell in column.cells if cell.strip()]
+    return 5 * sum(len(_LETTERS.findall(cell)) >= 3 for cell in filled) >= len(filled)
+
+
+def _text_merits(columns: Sequence[Column], lexicon: Lexicon) -> dict[int, float]:
+    """How much each column reads as prose. A name such as review weighs enough to break a tie."""
+    merits = {}
+    for place, column in enumerate(columns):
+        if is_text_name(column.name):
+            merits[place] = prose(column.cells, lexicon) * (12 if column.name == "text" else 4)
+        elif not holds_source(column) and (len(columns) == 1 or _holds_phrases(column)):
+            merits[place] = prose(column.cells, lexicon)
+    return merits
+
+
+def guess_text(columns: Sequence[Column], lexicon: Lexicon) -> list[int]:
+    """The column that reads most as prose, then any that leave a doubt. Perhaps none."""
+    merits = _text_merits(columns, lexicon)
+    likely = likeliest(merits)
+    if not likely or is_text_name(columns[likely[0]].name):
+        return likely
+    # Reviews that are garbled, foreign or further down must not lose to the products' names.
+    unread = [i for i in merits if not merits[i] and is_text_name(columns[i].name)]
+    return likely + [i for i in unread if _holds_phrases(columns[i])]
 
 
 def sheet_merit(head: Grid, wanted: Layout, lexicon: Lexicon) -> float:
@@ -209,9 +238,9 @@ def sheet_merit(head: Grid, wanted: Layout, lexicon: Lexicon) -> float:
     top = guess_header(head, wanted).row
     header, rows = head[top - 1] if top else [], [*filter(any, head[top:])]
     columns = zip_longest(header, *rows, fillvalue="")
-    merits = [text_merit(Column(fold(name), cells), lexicon) for name, *cells in columns]
+    merits = _text_merits([Column(fold(name), cells) for name, *cells in columns], lexicon)
     names = _count_names(header, wanted)
-    return (0.1 + max(merits, default=0)) * math.sqrt(len(rows)) * (1 + names)
+    return (0.1 + max(merits.values(), default=0)) * math.sqrt(len(rows)) * (1 + names)
 
 
 def label_merit(column: Column, known: Sequence[str], needs_name: bool) -> int:

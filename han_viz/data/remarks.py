@@ -17,7 +17,7 @@ SEPARATOR_TITLES = {
 }
 
 _LEFT_OUT = N_(
-    "Not part of the table, being above the header or a header again: {rows}. If that is wrong, "
+    "Not read as data, being above the header or a header again: {rows}. If that is wrong, "
     "set the header row (--header-row)."
 )
 _DAMAGED = N_("Characters are broken in {rows}. Check them, or set the encoding (--encoding).")

@@ -29,15 +29,17 @@ TOO_LONG = N_(
 )
 _BAD_GZIP = N_("{name} is a damaged gzip file. Get it again.")
 _MARKUP = N_(
-    "{name} is HTML or XML, not a table of texts. Open it in a spreadsheet, and save it as xlsx "
-    "or CSV."
+    "{name} is HTML, XML or RTF, not a table of texts. Open it in a spreadsheet, and save it as "
+    "xlsx or CSV."
 )
 _PYTHON = N_(
     "{name} holds dicts or lists as Python prints them, which is not JSON. Write it with "
     "json.dump, or as CSV."
 )
 _NO_TABLES = {  # by how the file starts
-    _MARKUP: re.compile(r"(?i)\s*(?:<(?:\?xml|!doctype|html|head|meta|style|table)\b|mime-vers)"),
+    _MARKUP: re.compile(
+        r"(?i)\s*(?:<[!?a-z][^<>]*>\s*\n|(?:<.*)?<(?:\?xml|html|table)\b|mime-version:|\{\\rtf)"
+    ),
     _PYTHON: re.compile(r"(?:\w+ = )?[\[(\s]*(?:\{\s*'[^'\n]*'\s*:|\[[\s(]*'[^\n]*'\s*,)"),
 }
 _SYNTAX = re.compile(r"\s*(?:```\w*|sep=.|[|: ]*---[-: ]*\|[-:| ]*)\s*")

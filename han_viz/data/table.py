@@ -242,11 +242,11 @@ class Table:
         return choices([self.columns[i] for i in places], [sample[i] for i in places])
 
     def likely_texts(self, model: "Model | None" = None) -> list[int]:
-        """The column that reads most as prose, then any that do about as much. Perhaps none."""
+        """The likeliest columns of texts, the best first. `model`'s language may break a tie."""
         vocabulary = getattr(model, "vocabulary", None)  # other people's models may keep theirs
         lexicon, sample = Lexicon(vocabulary.forms if vocabulary else ()), self.sample()
-        likely = layout.likeliest({i: layout.text_merit(c, lexicon) for i, c in enumerate(sample)})
-        if model is None:
+        likely = layout.guess_text(sample, lexicon)
+        if model is None or any(layout.is_text_name(sample[i].name) for i in likely):
             return likely
         languages = {i: commonest_language(filter(str.strip, sample[i].cells)) for i in likely}
         return [i for i in likely if languages[i] in model.languages] or likely

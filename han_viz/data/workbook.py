@@ -24,7 +24,7 @@ MAX_SHEET_CELLS = 20_000_000  # rows times columns: calamine takes memory for em
 
 Element = Any  # of lxml, which has no types
 
-_BOOK = "xl/workbook.xml"
+BOOK_PART = "xl/workbook.xml"
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,7})"[^>/]{0,200}>')
 _ERROR_OR_FORMULA = re.compile(rb"""t=["']e["']|[<:]f[ >/]""")
 _DAMAGED = N_("{name} is an archive, but not a whole xlsx workbook. Save it as xlsx or CSV.")
@@ -183,10 +183,10 @@ def relations(archive: ZipFile, part: str) -> Iterator[tuple[str, Relation]]:
 
 def sheet_part(archive: ZipFile, title: str) -> str | None:
     """The name of a sheet's XML in the archive. None in ods and xlsb, which calamine reads too."""
-    if _BOOK not in archive.namelist():
+    if BOOK_PART not in archive.namelist():
         return None
-    targets = dict(relations(archive, _BOOK))
-    for sheet in parsed(archive, _BOOK).iterfind("{*}sheets/{*}sheet"):
+    targets = dict(relations(archive, BOOK_PART))
+    for sheet in parsed(archive, BOOK_PART).iterfind("{*}sheets/{*}sheet"):
         for key, value in sheet.items():
             is_ours = sheet.get("name") == title and key.endswith("}id")
             if is_ours and targets[value].part in archive.namelist():

@@ -13,9 +13,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 from lxml import etree
-from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname, range_boundaries
 
-from han_viz.data.workbook import Element, Workbook, cells_of, parsed, relations, sheet_part
+from han_viz.data.workbook import (
+    BOOK_PART,
+    Element,
+    Workbook,
+    cells_of,
+    parsed,
+    relations,
+    sheet_part,
+)
 from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _
 
@@ -97,9 +105,10 @@ def write_copy(
         if kind == "table" and _widen(root := parsed(source, table), header_row, first, last):
             _add_table_columns(root, names)
             changed[table] = root
-    for root in changed.values():
+    for root in [*changed.values()]:
         for auto_filter in root.iterfind("{*}autoFilter"):
-            _widen(auto_filter, header_row, first, last)
+            if _widen(auto_filter, header_row, first, last) and root is sheet:
+                changed[BOOK_PART] = _with_filter_range(source, book.sheet, auto_filter.get("ref"))
     with ZipFile(stream, "w", ZIP_DEFLATED) as archive:
         _copy_parts(source, archive, but=[*changed])
         for name, root in changed.items():
@@ -213,6 +222,16 @@ def _widen(element: Element, header_row: int, first: int, last: int) -> bool:
         return False
     element.set("ref", f"{get_column_letter(left)}{top}:{get_column_letter(last)}{bottom}")
     return True
+
+
+def _with_filter_range(source: ZipFile, title: str, cells: str) -> Element:
+    """The workbook's own part, which names each sheet's filtered range once more."""
+    book = parsed(source, BOOK_PART)
+    titles = [sheet.get("name") for sheet in book.iterfind("{*}sheets/{*}sheet")]
+    for name in book.iterfind("{*}definedNames/{*}definedName[@name='_xlnm._FilterDatabase']"):
+        if name.get("localSheetId") == str(titles.index(title)):
+            name.text = f"{quote_sheetname(title)}!{absolute_coordinate(cells)}"
+    return book
 
 
 def _add_table_columns(table: Element, names: Sequence[str]) -> None:

@@ -25,7 +25,7 @@ def table(**columns):
     return pd.DataFrame(columns).to_csv(index=False)
 
 
-@pytest.mark.parametrize("kind", NO_PROSE)
+@pytest.mark.parametrize("kind", ["links", "scores", "file names", "dates"])
 @pytest.mark.parametrize("texts", [SAID, KOREAN], ids=["en", "ko"])
 def test_prose_beats_a_name(tmp_path, kind, texts):
     content = table(text=NO_PROSE[kind], remarks=texts)
@@ -47,6 +47,16 @@ def test_long_replies_never_beat_short_reviews(tmp_path):
     for content in table(reply=REPLIES, opinion=SAID), terse:
         with pytest.raises(HanVizError, match=r"more than one column: .*'reply' \(Thank you"):
             read(tmp_path, content, labelled=False)
+
+
+@pytest.mark.parametrize("reviews", [NO_PROSE["garbled"], ["Makanannya tidak enak sekali"] * 4])
+def test_reviews_that_cannot_be_read_do_not_lose_to_products_or_names(tmp_path, reviews):
+    products = [f"Large red travel mug, set of {n}" for n in range(4)]
+    with pytest.raises(HanVizError, match=r"more than one column: 'product' .*'review'"):
+        read(tmp_path, table(product=products, review=reviews), labelled=False)
+    names = ["John Smith", "Mary Brown", "Peter King", "Rose White"]
+    with pytest.raises(HanVizError, match="no column that reads as"):
+        read(tmp_path, table(user=names, review=reviews), labelled=False)
 
 
 def test_a_column_of_json_is_no_rival(tmp_path):
@@ -98,6 +108,9 @@ def test_commas_in_prose_and_in_prices_cut_nothing(tmp_path, capsys):
     texts = [f"Well, {text}" for text in SAID]
     assert read(tmp_path, "\n".join(["Comments", *texts]), name="a.csv", labelled=False) == texts
     assert "most hold commas" in capsys.readouterr().err
+    unspaced = [f"음,{text}" for text in KOREAN]
+    assert read(tmp_path, "\n".join(["리뷰", *unspaced]), labelled=False) == unspaced
+    assert read(tmp_path, ";joy\n".join([*SAID, ""]), name="a.txt") == [(t, "joy") for t in SAID]
     priced = [f"{n};{text};{n},50" for n, text in enumerate(SAID)]
     for lines in priced, ["Nr;Meinung;Preis", *priced]:
         assert read(tmp_path, "\n".join(lines), labelled=False) == SAID

@@ -78,6 +78,7 @@ FORMS = {
     ).encode(),
     "fences": f"```csv\n{CSV}```\n".encode(),
     "joined files": CSV.replace("NA", "\ufefftext,label\nNA").encode(),
+    "a row of groups above": f"Customer,Survey\n{CSV}".encode(),
     "facts above": f"Exported,2026-03-01\nRows,3\n{CSV}".encode(),
     "json under a key": json.dumps(
         {"message": "ok", "page": {"n": 1}, "data": {"items": OBJECTS}}
@@ -178,7 +179,7 @@ def test_a_guess_is_said(tmp_path, capsys):
     assert capsys.readouterr().err.splitlines() == [
         "data: UTF-8, header in row 1, text from 'comment', labels from 'verdict', 3 rows.",
         "data: Sheet S2, header in row 3, text from 'text', labels from 'label', 4 rows.",
-        "data: Not part of the table, being above the header or a header again: row 1. "
+        "data: Not read as data, being above the header or a header again: row 1. "
         "If that is wrong, set the header row (--header-row).",
     ]
 
@@ -407,8 +408,10 @@ def test_columns_can_be_named(tmp_path):
         ('# notes\n{"text": "a", "label": "b"}\n', "line 1, is not whole JSON"),
         ("review,content,label\na,b,c\n", "'review' .*'content'"),
         ("text,text,label\na,b,c\n", '--text-column "column 1"'),
-        ("<html><body><table><tr><td>It works well.</td></tr>", "is HTML or XML"),
-        ('<?xml version="1.0"?>\n<Workbook><Cell>It works well.</Cell>', "is HTML or XML"),
+        ("<html><body><table><tr><td>It works well.</td></tr>", "is HTML, XML or RTF"),
+        ('<?xml version="1.0"?>\n<Workbook><Cell>It works well.</Cell>', "is HTML, XML or RTF"),
+        ("<!-- export -->\n<div><table><tr><td>It works well.</td></tr>", "is HTML"),
+        ('text,label\n"[it, works, well]",1\n', "'text' are lists or objects"),
         (repr(OBJECTS), "as Python prints them"),
         ("\n".join(map(repr, OBJECTS)), "as Python prints them"),
         (repr(SAID), "as Python prints them"),

@@ -74,6 +74,14 @@ def test_a_workbook_comes_back_as_it_was():
     assert (table.ref, table.column_names[-2:]) == ("A3:G5", ["verdict", "share"])
 
 
+def test_a_filter_takes_in_the_new_columns():
+    book = loaded(workbook([["text"], *zip(SAID)]))
+    book.active.auto_filter.ref = "A1:A5"
+    after, _notices = written(saved(book))
+    assert loaded(after).active.auto_filter.ref == "A1:C5"
+    assert b"'S1'!$A$1:$C$5" in zipfile.ZipFile(io.BytesIO(after)).read("xl/workbook.xml")
+
+
 def test_new_columns_take_free_names_and_without_a_header_they_are_said():
     after, _notices = written(workbook([["text", "Verdict"], [SAID[0], "old"]]))
     assert next(loaded(after).active.values) == ("text", "Verdict", "verdict (2)", "share")
