@@ -42,7 +42,7 @@ def dropped(data, needs_labels=False, page=None):
 
 
 def texts(page):
-    return [*page.session_state.shown.frame().text]
+    return [row.text for row in page.session_state.shown.content.rows]
 
 
 def test_the_page_asks_in_doubt_and_every_guess_can_be_overruled(said):

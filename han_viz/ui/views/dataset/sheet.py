@@ -5,24 +5,20 @@ The choices are kept here and not in widgets, so that no visit to another page l
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
-import pandas as pd
 import streamlit as st
 
-from han_viz.data.findings import Filter, Findings
 from han_viz.data.layout import SEPARATORS, Layout
-from han_viz.data.predictions import Predictions
 from han_viz.data.sources import unpacked
 from han_viz.data.table import Corpus, Row, Table
 from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _
 from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
-from han_viz.results.report import WordKind
 from han_viz.text.language import Language, commonest_language
 from han_viz.ui.lifetime import lifetime_note
 from han_viz.ui.models import labels_of, model_names
@@ -63,29 +59,10 @@ class Sheet:
     text: int | None = None  # the column that the visitor chose
     label: int | None = None
     key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets
-    study: Any = None  # what the Dataset page has worked out from it
-    first: str | None = None  # None leaves the model to suit the file
-    second: str | None = None
-    corrections: dict[str, list[str | None]] = field(default_factory=dict)  # the latest first
-    runs: dict[str, Predictions] = field(default_factory=dict)  # by the model's name
-    findings: tuple[object, Findings] | None = None  # with the choices that they are for
-    words: WordKind = "attention"
-    compares_pictures: bool = False
-    filter: Filter = field(default_factory=Filter)
-    page: int = 1
-    ticked: set[int] = field(default_factory=set)
-    chosen: int | None = None
-    is_signed: bool = False
-    scrolls: bool = False  # to the list, on the next run
 
     def __post_init__(self) -> None:
         _check_size(self.data, self.name)
         self.content = self._read(Table(self.data, self.name, self.wanted))
-
-    def frame(self) -> pd.DataFrame:
-        """The texts and labels, under the visitor's layout. A missing label is empty."""
-        rows = [(row.text, row.label) for row in self.content.rows]
-        return pd.DataFrame(rows, columns=["text", "label"])
 
     def flags(self) -> dict[str, str]:
         """The flags, each with its value, with which a command reads the file as the page does."""
@@ -116,29 +93,17 @@ class Sheet:
             table = Table(self.data, self.name, self.wanted)
             if table.columns != self.content.corpus.table.columns:
                 self.text = self.label = None
-            self._take(self._read(table))
+            self.content = self._read(table)
         except HanVizError as error:
-            self._take(self.content._replace(rows=[], question=None, problem=str(error)))
+            self.content = self.content._replace(rows=[], question=None, problem=str(error))
 
     def set_text(self, place: int) -> None:
         self.text = place
-        self._take(self._read(self.content.corpus.table))
+        self.content = self._read(self.content.corpus.table)
 
     def set_label(self, place: int) -> None:
         self.label = place
-        self._take(self._read(self.content.corpus.table))
-
-    def _take(self, content: Content) -> None:
-        before, self.content, self.findings = self.content, content, None
-        if [row.text for row in before.rows] != [row.text for row in content.rows]:
-            self.runs = {}
-        if [row.line for row in before.rows] != [row.line for row in content.rows]:
-            self.ticked, self.chosen = set(), None
-        if before.labels.keys() != content.labels.keys():
-            self.corrections = {}
-
-    def narrow(self, **parts: Any) -> None:
-        self.filter, self.page = replace(self.filter, **parts), 1
+        self.content = self._read(self.content.corpus.table)
 
     def _read(self, table: Table) -> Content:
         problem = _problem(table)
