@@ -1,69 +1,135 @@
+"""Files of each kind, and the terminal."""
+
+import base64
 import csv
+import io
 import re
+import shutil
 import subprocess
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree import ElementTree
 
-import pandas as pd
-import plotly.graph_objects
 import pytest
 import typst
 from PIL import Image
 
 import han_viz
-from han_viz import HanVizError
-from han_viz.render.export import rendered
-from han_viz.render.scores import Entry, entry_section
-from han_viz.render.sheets import csv_lines
-from han_viz.render.summaries import lean_summary
-from han_viz.render.terminal import to_terminal
-from han_viz.render.wording import reasons
-from han_viz.results.explanation import ModelInfo, shares
-from han_viz.results.many import compare_many
-from han_viz.results.what_if import laid_over
-from tests.results.test_comparison import letters, written
+from han_viz import HanVizError, compare, compare_many
+from han_viz.render.colours import colour
+from han_viz.render.draw import draw
+from han_viz.render.drawing import View
+from han_viz.render.export import drawing_source, file_bytes, offers, result_source
+from han_viz.render.fonts import ems
+from han_viz.render.paper import Paper
+from han_viz.render.terminal import terminal_text, wants_colour
+from han_viz.results.explanation import ModelInfo, WhatIf, shares
+from tests.render.drawn import (
+    SVG,
+    review,
+    spoken,
+    svg_shades,
+    svg_text,
+    svg_words,
+    viewer_content,
+    with_marks,
+    with_phrases,
+)
+from tests.samples import Markup
 
-TEXT = "재밌지만 $5 50% a_b & #1 \\end{x} ~ ^ <b> 👍.\f " + "길게 말해 보았다 " * 12 + "w" * 90
-SVG = "{http://www.w3.org/2000/svg}"
-
-
-@pytest.fixture(scope="module")
-def seen(bundled):
-    return replace(bundled("sase-ko").explain(TEXT), model=ModelInfo("</text>\x01\\input{x}"))
-
-
-def test_the_svg_holds_the_whole_text_as_text(seen, tmp_path):
-    han_viz.export(seen, tmp_path / "out.SVG")
-    root = ElementTree.parse(tmp_path / "out.SVG").getroot()
-    words = root.findall(f".//{SVG}g[@class='words']/{SVG}text")
-    assert "".join(word.text for word in words) == "".join(TEXT.split())
-    assert len({word.get("y") for word in words}) > 1  # it wraps
-    assert "Mean of the hops" in "".join(root.itertext())
+SENTENCES = "재밌지만 $5 50% a_b & #1 \\end{x} ~ ^ <b> 👍.\f", "길게 말해 보았다 " * 20 + "w" * 90
+AWKWARD = spoken(*SENTENCES, name="</text>\x01\\input{x}", hops=3)
 
 
-def test_evidence_has_both_colours_in_both_figures(bundled, tmp_path):
-    mixed = bundled("han-en").explain("Awful plot. And superb acting.", method="occlusion")
-    for name in ("e.svg", "e.tex"):
-        han_viz.export(mixed, tmp_path / name)
-    fills = re.findall(r'fill="(#\w+)" fill-opacity', (tmp_path / "e.svg").read_text("utf-8"))
-    assert {*fills} == {"#62A8EC", "#F2806F"}
-    latex = (tmp_path / "e.tex").read_text("utf-8")
-    boxes = {word: side for side, word in re.findall(r"hv(plus|minus)!\d+}{{(\w+)}", latex)}
-    assert boxes["Awful"] != boxes["superb"]
+@pytest.mark.parametrize("width", [None, 180])
+def test_the_svg_holds_the_whole_text_within_its_width(width, tmp_path):
+    han_viz.export(AWKWARD, tmp_path / "out.SVG", width=width)
+    svg = (tmp_path / "out.SVG").read_text("utf-8")
+    words, edge = svg_words(svg), float(ElementTree.fromstring(svg).get("viewBox").split()[2])
+    assert "".join(word.text for word in words) == "".join(AWKWARD.text.split())
+    assert max(float(word.get("x")) + float(word.get("textLength", 0)) for word in words) < edge
+
+
+def test_widths_are_the_fonts_own():
+    assert [ems(letter) for letter in "iWЖ한"] == pytest.approx(
+        [0.222, 0.944, 0.923, 0.92], abs=0.004
+    )
+
+
+def test_a_sign_that_our_fonts_lack_does_not_overlap_its_neighbours():
+    """★ is an em wide, and ₩ nearly so."""
+    tokens = spoken("★ ★ ₩ ★").tokens
+    touching = [replace(token, start=at, end=at + 1) for at, token in enumerate(tokens)]
+    explanation = replace(spoken("★★₩★"), tokens=tuple(touching))
+    words = svg_words(result_source(explanation, "svg"))
+    centres = [float(word.get("x")) + float(word.get("textLength", 0)) / 2 for word in words]
+    assert len(centres) == 4
+    assert all(right - left >= 14.5 for left, right in pairwise(centres))
+
+
+def test_both_sides_differ_in_colour_and_without_it():
+    svg, latex = (result_source(review(), form) for form in ("svg", "latex"))
+    assert svg_shades(svg) == [(colour("positive"), 1), (colour("negative"), 0.5)]
+    assert re.findall(r"hvword{hv(\w+)!([1-9]\d*)}{{(\w+)}", latex) == [
+        ("positive", "100", "not"),
+        ("positive", "100", "bad"),
+        ("negative", "50", "very"),
+        ("negative", "50", "late"),
+    ]
+    assert re.findall(r"hvlined{.*?}{\\hvword{.*?}{{(\w+)", latex) == ["very", "late"]
     assert "kotex" not in latex
+    for source in (svg_text(svg), latex):
+        assert "Positive because of “not bad”, in spite of “very late”." in source.replace("{}", "")
 
 
-def test_the_matrix_has_a_label_for_each_token(seen, bundled, tmp_path):
-    han_viz.export(seen, tmp_path / "m.svg", figure="matrix")
-    groups = ElementTree.parse(tmp_path / "m.svg").iter(f"{SVG}g")
-    assert sum(len(g) for g in groups if "rotate" in g.get("transform", "")) == len(seen.tokens)
-    with pytest.raises(HanVizError, match="no hops"):
-        han_viz.export(bundled("han-en").explain("Good."), tmp_path / "m.svg", figure="matrix")
+def test_a_figure_for_a_paper_has_the_size_and_the_words_that_were_asked_for(tmp_path):
+    explanation = review(outside_attention=0.4)
+    for name in ("out.svg", "out.pdf", "out.png", "out.tex"):
+        han_viz.export(
+            explanation, tmp_path / name, width=240, font_size=9, title=False, caption=False
+        )
+    svg = (tmp_path / "out.svg").read_text("utf-8")
+    root = ElementTree.fromstring(svg)
+    units_a_point = float(root.get("viewBox").split()[2]) / 240
+    assert (root.get("width"), float(root.get("font-size")) / units_a_point) == ("240pt", 9)
+    assert re.search(rb"/MediaBox ?\[0 0 240 ", (tmp_path / "out.pdf").read_bytes())
+    assert Image.open(tmp_path / "out.png").width == 4 * 240
+    latex = (tmp_path / "out.tex").read_text("utf-8")
+    assert r"\hsize=240bp" in latex
+    assert r"\fontsize{9bp}" in latex
+    for shown in (" ".join(each.text for each in root.iter(f"{SVG}text")), latex):
+        assert "mine" not in shown
+        assert "Bars:" not in shown
+        assert "went to padding" in shown  # a notice always stays
 
 
-def test_latex_keeps_the_text_as_text(seen, tmp_path):
-    han_viz.export(seen, tmp_path / "out.tex")
-    source = (tmp_path / "out.tex").read_text("utf-8")
+def test_the_matrix_is_whole_however_long_the_text():
+    explanation = spoken("word " * 199 + "last", hops=2)
+    texts = ElementTree.fromstring(result_source(explanation, "svg", "matrix")).iter(f"{SVG}text")
+    assert [
+        each.text for each in texts if each.get("class") == "column"
+    ] == explanation.text.split()
+
+
+def test_the_matrix_has_each_weight_in_its_cell():
+    explanation = replace(spoken("a b c"), hops=((0.0, 0.0, 1.0), (0.36, 0.64, 0.0)))
+    paths = ElementTree.fromstring(result_source(explanation, "svg", "matrix")).iter(f"{SVG}path")
+    cells = {path.get("d").partition("h")[0]: path.get("fill-opacity") for path in paths}
+    assert cells == {"M2 0": "1", "M0 1": "0.6", "M1 1": "0.8"}
+
+
+def test_long_names_of_models_stay_apart_and_distinct():
+    many = compare_many([spoken("a b", name=f"{'long-name-' * 9}{end}") for end in "xyz"])
+    for figure in ("matrix", "probability", "agreement"):
+        root = ElementTree.fromstring(result_source(many, "svg", figure))
+        names = [each for each in root.iter(f"{SVG}text") if "long-name" in each.text]
+        assert [each.text[-1] for each in names] == [*"xyz"]
+        assert all(float(b.get("y")) - float(a.get("y")) >= 14.9 for a, b in pairwise(names))
+        assert max(12 * ems(each.text) for each in names) <= 0.4 * 720
+
+
+def test_latex_keeps_the_text_as_text():
+    source = result_source(AWKWARD, "latex")
     for part in [
         *(r"\$", r"\%", r"\_", r"\&", r"\#", r"\{", r"\}", r"\textbackslash{}input", "재밌"),
         *(r"\textasciitilde{}", r"\textasciicircum{}", r"\usepackage{kotex}", "[U+1F44D]"),
@@ -72,30 +138,30 @@ def test_latex_keeps_the_text_as_text(seen, tmp_path):
     assert re.findall(r"\\(?:end|input)\{\w*", source) == [r"\end{document"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
-@pytest.mark.parametrize(("language", "text"), [("en", "Naïve “plot”, 5% good."), ("ko", TEXT)])
-def test_a_comparisons_latex_compiles_with_every_letter(bundled, tmp_path, engine, language, text):
-    found = han_viz.compare(*(bundled(f"{k}-{language}").explain(text) for k in ("han", "sase")))
-    for figure in ("heatmap", "difference"):
-        han_viz.export(found, tmp_path / f"{figure}.tex", figure=figure)
-        command = [engine, "-interaction=batchmode", "-halt-on-error", f"{figure}.tex"]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-        assert b"Missing character" not in (tmp_path / f"{figure}.log").read_bytes()
+def test_latex_compiles_with_every_letter(engine, tmp_path):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    marked = with_marks(
+        spoken("Naïve “plot”, zzz graet late and not bad", *SENTENCES),
+        zzz={"known": False},
+        graet={"corrected": True},
+        late={"read": False},
+    )
+    signed = with_phrases(marked, {"graet": -1.0, "not bad": 2.0})
+    han_viz.export(compare(signed, signed), tmp_path / "out.tex", width=300, font_size=9)
+    command = [engine, "-interaction=batchmode", "-halt-on-error", "out.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert b"Missing character" not in (tmp_path / "out.log").read_bytes()
 
 
-def test_the_csv_has_each_tokens_numbers(seen, tmp_path):
-    han_viz.export(seen, tmp_path / "out.csv")
+def test_the_csv_has_each_tokens_numbers(tmp_path):
+    han_viz.export(AWKWARD, tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as stream:
         rows = [*csv.DictReader(stream)]
-    assert [row["token"] for row in rows] == [seen.text[t.start : t.end] for t in seen.tokens]
-    assert [float(row["share"]) for row in rows] == shares(seen)
-    assert [float(row["hop_2"]) for row in rows] == [*seen.hops[1]]
-
-
-@pytest.mark.parametrize("cell", ["=A1", "+cmd", "-1+1", "@x", " =A1", "\t=A1", "＝A1"])
-def test_no_cell_is_a_formula(cell):
-    assert next(csv.reader(csv_lines([[cell, "-1.5", -2]]))) == [f"'{cell}", "-1.5", "-2"]
+    assert [row["token"] for row in rows] == AWKWARD.text.split()
+    assert [float(row["share"]) for row in rows] == shares(AWKWARD)
+    assert [float(row["hop_2"]) for row in rows] == [*AWKWARD.hops[1]]
 
 
 @pytest.mark.parametrize(
@@ -107,8 +173,9 @@ def test_no_cell_is_a_formula(cell):
         (["--format", "csv"], "sentence,start"),
     ],
 )
-def test_the_command_writes_each_format(cli, flags, start):
-    assert cli("explain", "A lovely film.", "--model", "sase-en", *flags).out.startswith(start)
+def test_the_command_writes_each_format(cli, flags, start, tmp_path):
+    han_viz.export(review(hops=2), tmp_path / "saved.json")
+    assert cli("explain", "--model", tmp_path / "saved.json", *flags).out.startswith(start)
 
 
 @pytest.mark.parametrize(
@@ -122,122 +189,142 @@ def test_the_command_writes_each_format(cli, flags, start):
         ("out.svg", {"hop": 1, "shading": "text"}, "not both"),
         ("out.svg", {"shading": "dark"}, "no shading 'dark'"),
         ("out.png", {"shading": "evidence"}, "no evidence"),
+        ("out.svg", {"width": 3.3}, "An inch has 72"),
+        ("out.svg", {"width": "8cm"}, "give a width from"),
+        ("out.pdf", {"font_size": 0}, "font size from 4"),
+        ("out.html", {"width": 300}, "is for a figure"),
     ],
 )
-def test_what_has_no_such_file_is_refused(seen, tmp_path, name, options, cause):
+def test_what_has_no_such_file_is_refused(tmp_path, name, options, cause):
     with pytest.raises(HanVizError, match=cause):
-        han_viz.export(seen, tmp_path / name, **options)
+        han_viz.export(AWKWARD, tmp_path / name, **options)
     assert not [*tmp_path.iterdir()]
 
 
-def opacities(path):
-    return [*map(float, re.findall(r'fill-opacity="(.*?)"', path.read_text("utf-8")))]
+def test_a_model_without_hops_has_no_matrix(tmp_path):
+    with pytest.raises(HanVizError, match="no hops"):
+        han_viz.export(review(), tmp_path / "out.svg", figure="matrix")
 
 
-def words_of(svg):
-    return " ".join("".join(ElementTree.fromstring(svg).itertext()).split())
+@pytest.mark.parametrize(
+    ("options", "opacities"),
+    [({}, [1]), ({"hop": 1}, [1, 0.25]), ({"shading": "attention"}, [0.5, 1])],
+)
+def test_the_shading_and_hop_are_the_callers(options, opacities, tmp_path):
+    explanation = with_phrases(replace(spoken("a b"), hops=((0.8, 0.2),)), {"b": 3.0})
+    han_viz.export(explanation, tmp_path / "out.svg", **options)
+    shades = svg_shades((tmp_path / "out.svg").read_text("utf-8"))
+    assert [opacity for _fill, opacity in shades] == opacities
 
 
-def test_the_shading_and_hop_are_the_callers(bundled, cli, tmp_path):
-    seen = bundled("sase-en").explain("A lovely film.", method="contribution")
-    han_viz.export(seen, "hop.svg", hop=2)
-    cli("explain", seen.text, "--model", "sase-en", "--hop", 2, "-o", "command.svg")
-    han_viz.export(seen, "mean.svg", shading="attention")
-    for name, values in ("hop", seen.hops[1]), ("command", seen.hops[1]), ("mean", shares(seen)):
-        expected = [value / max(values) for value in values]
-        assert opacities(tmp_path / f"{name}.svg") == pytest.approx(expected, abs=0.006)
+def test_a_comparison_is_drawn_on_one_scale_and_as_its_difference():
+    pair = compare(
+        with_marks(spoken("a b"), a={"attention": 0.8}, b={"attention": 0.2}),
+        with_marks(spoken("a b"), a={"attention": 0.4}, b={"attention": 0.6}),
+    )
+    assert [each[1] for each in svg_shades(result_source(pair, "svg"))] == [1, 0.25, 0.5, 0.75]
+    latex = result_source(pair, "latex")
+    assert re.findall(r"hvattention!(\d+)}{{[ab]}", latex) == ["100", "25", "50", "75"]
+    assert "0,2,3,b,0.2,0.6," in result_source(pair, "csv")
+    difference = svg_shades(result_source(pair, "svg", "difference"))
+    assert difference == [(colour("first"), 1), (colour("second"), 1)]
 
 
-def test_a_comparison_is_drawn_on_one_scale_and_as_its_difference(tmp_path):
-    found = han_viz.compare(letters(0.8, 0.2), letters(0.4, 0.6))
-    for name in ("both.svg", "both.tex", "both.csv"):
-        han_viz.export(found, tmp_path / name)
-    assert opacities(tmp_path / "both.svg") == [1, 0.25, 0.5, 0.75]
-    latex = (tmp_path / "both.tex").read_text("utf-8")
-    assert re.findall(r"hvplus!(\d+)}{{[ab]}", latex) == ["100", "25", "50", "75"]
-    assert "0,2,3,b,0.2,0.6," in (tmp_path / "both.csv").read_text("utf-8")
-    fills = re.findall(r'fill="#(\w+)" fill-opacity', rendered(found, "svg", "difference"))
-    assert fills == ["F7A51F", "B195F5"]
+@pytest.mark.parametrize(
+    "join",
+    [
+        lambda one: one,
+        lambda one: [one, one],
+        lambda one: compare(one, one),
+        lambda one: compare_many([one] * 3),
+    ],
+    ids=["one", "two", "pair", "run"],
+)
+def test_every_picture_that_is_offered_says_what_was_struck_and_why_to_doubt_it(join):
+    struck = replace(
+        with_marks(review(hops=2), soup={"read": False}),
+        model=ModelInfo("mine", caution="Its vocabulary was guessed."),
+        what_if=WhatIf("The was not bad It came very late", {"positive": 0.9}, ((4, 8),)),
+    )
+    drawing = draw(join(struck))
+    files = [(each, form) for each in offers(drawing) for form in each.forms]
+    pictures = [(each, form) for each, form in files if form in ("svg", "latex", "html")]
+    assert len(pictures) >= 3
+    for offer, form in pictures:
+        source = drawing_source(drawing, form, offer.figure, View(side=offer.sides[0]))
+        words = svg_text(source) if form == "svg" else source
+        assert "without “soup”" in words
+        assert "Its vocabulary was guessed." in words
 
 
-def test_every_figure_says_what_was_struck_and_why_to_doubt_it(bundled):
-    model, struck = bundled("sase-en"), range(2, 9)
-    short = model.explain("A dull film.", method="contribution")
-    seen = laid_over(short, model.explain("A lovely dull film."), struck)
-    seen = replace(seen, model=ModelInfo("mine", caution="Its vocabulary was guessed."))
-    matrix, pair = rendered(seen, "svg", "matrix"), han_viz.compare(seen, seen)
-    figures = [rendered(each, "svg") for each in (seen, pair, compare_many([seen, seen]))]
-    for words in (*map(words_of, [matrix, *figures]), rendered(seen, "latex")):
-        for part in ("without “lovely”", "Its vocabulary was guessed.", "ontribution", "not read"):
-            assert part in words
-    many = compare_many([seen, seen])
-    for result, kind in (seen, "matrix"), (pair, None), (many, None), (many, "probability"):
-        title = han_viz.figure(result, kind).layout.title
-        assert "without “lovely”" in title.text + title.subtitle.text
-        assert title.subtitle.text.count("Its vocabulary was guessed.") == 1
-    assert "Its vocabulary was guessed." in entry_section(Entry(1, "", [seen]))
-    for drawn in (matrix, han_viz.to_html(seen)):
-        assert 'line-through" opacity=".7">lovely<' in drawn
-        assert "hv-cells hv-minus" in drawn
-        assert "Contribution in the hop" in drawn
-    assert "hv-cells hv-minus" not in rendered(seen, "svg", "matrix", "text")
-    assert reasons(seen) in to_terminal(seen, colour=False)
-    assert lean_summary(seen) in han_viz.to_html(seen)
-
-
-def test_png_and_pdf_draw_hangul_with_the_packages_own_font(tmp_path, monkeypatch):
+def test_png_and_pdf_draw_hangul_with_the_packages_own_font(monkeypatch):
     fonts, asked = typst.Fonts, []
     monkeypatch.setattr(
-        typst, "Fonts", lambda own, **paths: asked.append(own) or fonts(own, **paths)
+        typst, "Fonts", lambda machine, **paths: asked.append(machine) or fonts(machine, **paths)
     )
-    pictures = []
-    for word in ("한글", "뷁똠"):
-        seen = written(word, [(0, 2, 1)])
-        for name in ("out.png", "out.pdf"):  # the second time, over the first
-            han_viz.export(seen, tmp_path / name)
-        pictures.append((tmp_path / "out.png").read_bytes())
-    assert asked == [False] * 4  # no font of this machine
-    assert pictures[0] != pictures[1]  # as two rows of empty boxes would be
-    assert Image.open(tmp_path / "out.png").width == 3 * 720
-    assert b"HanVizHangul" in (tmp_path / "out.pdf").read_bytes()
+    svgs = [result_source(spoken(word), "svg") for word in ("한글", "뷁똠", "한글 ★")]
+    first, second = (file_bytes(svg, "png") for svg in svgs[:2])
+    assert first != second  # as two rows of empty boxes would be
+    assert Image.open(io.BytesIO(first)).width == 3 * 720
+    assert b"HanVizHangul" in file_bytes(svgs[2], "pdf")
+    assert asked == [False, False, True]  # the machine's fonts, only for the star
 
 
 def test_a_figure_past_a_limit_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr("han_viz.render.printing.MAX_PNG_PIXELS", 1_000)
-    monkeypatch.setattr("han_viz.render.print_style.MAX_DRAWN_WORDS", 1)
+    monkeypatch.setattr("han_viz.render.paper.MAX_DRAWN_WORDS", 2)
     with pytest.raises(HanVizError, match="too large for a PNG"):
-        han_viz.export(letters(1), tmp_path / "out.png")
-    with pytest.raises(HanVizError, match="would hold 2 words"):
-        han_viz.export(compare_many([letters(1)] * 2), tmp_path / "out.svg")
+        han_viz.export(spoken("a"), tmp_path / "out.png")
+    with pytest.raises(HanVizError, match="would hold 3 words"):
+        result_source(compare_many([spoken("a")] * 3), "svg", paper=Paper(width=300))
 
 
-def test_a_report_has_figures_too(bundled, monkeypatch):
-    monkeypatch.setattr(bundled("han-en"), "caution", "Its vocabulary was guessed.")
-    rows = {"text": ["A wonderful film.", "An awful mess."], "label": ["negative", "negative"]}
-    report = han_viz.evaluate(pd.DataFrame(rows), bundled("han-en"))
-    assert han_viz.figure(report).data[0].text[0] == ["1", "1"]
-    assert han_viz.figure(report, "distribution").data[0].x == (1, 1)
-    assert han_viz.figure(report, "calibration").data[0].name == "han-en"
-    assert han_viz.figure(report).layout.title.subtitle.text == "Its vocabulary was guessed."
-    assert "Its vocabulary was guessed." in report._repr_html_()
+def test_every_string_stays_text_in_a_page_and_a_notebook():
+    markup = "\"'><iframe/src=x></script></style></title>"
+    explanation = spoken(markup, name=markup, probabilities={markup: 1.0}, hops=1)
+    explanation = replace(explanation, model=ModelInfo(markup, markup, markup, markup))
+    for source in (han_viz.to_html(explanation), explanation._repr_html_()):
+        tags = [tag for tag, _attributes in Markup(source).tags]
+        assert (tags.count("iframe"), tags.count("script")) == (0, 1)
+        assert viewer_content(source)["drawing"]["panels"][0]["text"] == markup
 
 
-def test_plotly_figures_hold_the_results_numbers(bundled):
-    seen = bundled("sase-en").explain("Awful plot. And superb acting.", method="contribution")
-    other = bundled("han-en").explain(seen.text, method="contribution", target=seen.target)
-    bars = han_viz.figure(seen, "sentences")
-    assert isinstance(bars, plotly.graph_objects.Figure)
-    assert bars.data[0].y == tuple(sentence.evidence for sentence in seen.sentences)
-    assert bars.layout.title.subtitle.text == f"Contribution, for {seen.target}"
-    for shading, hops in (None, seen.hop_evidence), ("attention", seen.hops):
-        cells = han_viz.figure(seen, "matrix", shading=shading).data[0].z
-        assert cells[1] == pytest.approx(hops[1], abs=1e-5)
-    paired = han_viz.figure(han_viz.compare(seen, other), shading="attention")
-    assert paired.data[1].y == pytest.approx([sentence.attention for sentence in other.sentences])
-    many = compare_many([seen, other])
-    assert han_viz.figure(many).data[0].z[0] == [seen.tokens[0].evidence, other.tokens[0].evidence]
-    assert han_viz.figure(many, "probability").data[0].y == many.probabilities
-    distances = han_viz.figure(many, "agreement", shading="attention").data[0].z
-    assert distances[1][2] == many.from_uniform[1]
-    with pytest.raises(HanVizError, match=r"Choose from: sentences\."):
-        han_viz.figure(other, "matrix")
+def test_a_page_is_repeatable_and_opens_in_the_view_that_was_asked_for(tmp_path):
+    assert han_viz.to_html(AWKWARD) == han_viz.to_html(AWKWARD)
+    han_viz.export(AWKWARD, tmp_path / "out.html", hop=2)
+    source = (tmp_path / "out.html").read_text("utf-8")
+    assert viewer_content(source)["view"]["hop"] == 2
+    assert re.findall(r"https?://[^\"]+|@import", source) == ["http://www.w3.org/2000/svg"] * 2
+
+
+def test_a_notebook_without_scripts_shows_images():
+    images = re.findall(r'base64,(.*?)"', review(hops=2)._repr_html_())
+    heatmap, matrix = (base64.b64decode(image).decode() for image in images)
+    assert [word.text for word in svg_words(heatmap)] == review().text.split()
+    assert "Hop 2" in svg_text(matrix)
+
+
+def test_a_terminal_gets_colour_but_no_control_character_of_the_model():
+    drawing = draw(review(name="\x1b]0;title\x07"))
+    plain, coloured = (terminal_text(drawing, View(), colour=each) for each in (False, True))
+    assert "\x1b" not in plain
+    assert "Strongest: not bad +2.00  very late −1.00\n" in plain
+    assert re.findall(r"48;5;\d+(;3)?m(\w+)", coloured) == [
+        ("", "not"),
+        ("", "bad"),
+        (";3", "very"),
+        (";3", "late"),
+    ]
+    assert "\x1b]" not in coloured
+
+
+def test_colour_is_only_for_a_terminal_that_wants_it(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert (wants_colour(Terminal()), wants_colour(io.StringIO())) == (True, False)
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert not wants_colour(Terminal())
