@@ -13,8 +13,8 @@ from han_viz.data.table import Row
 from han_viz.explain.deletion import comprehensiveness_and_sufficiency, ranked
 from han_viz.model import explainer_of
 from han_viz.results.explanation import shares
+from han_viz.results.faithfulness import average_precision
 from han_viz.results.measures import hop_overlap
-from han_viz.results.report import average_precision
 from han_viz.text.analysers import okt
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))

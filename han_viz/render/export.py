@@ -12,13 +12,15 @@ from han_viz.i18n import _
 from han_viz.outputs import CSV_ENCODING, check_writable, csv_lines, write_whole
 from han_viz.render.draw import draw
 from han_viz.render.drawing import BOTH_SIDES, Drawing, Panel, Result, Side, View
-from han_viz.render.html_files import drawing_page
+from han_viz.render.html_files import drawing_page, to_html
 from han_viz.render.latex import heatmap_latex
 from han_viz.render.paper import Paper
 from han_viz.render.printing import printed
+from han_viz.render.report_latex import report_latex
 from han_viz.render.svg import chart_svg, heatmap_svg
 from han_viz.results.comparison import as_many
 from han_viz.results.explanation import Explanation, has_evidence, token_rows
+from han_viz.results.report import Report
 from han_viz.results.targets import target_conflict
 
 SUFFIXES = {
@@ -43,7 +45,7 @@ _USUAL_VIEW, _USUAL_PAPER = View(), Paper()
 
 
 def export(
-    result: Result,
+    result: Result | Report,
     path: PathLike,
     *,
     figure: str = "heatmap",
@@ -57,7 +59,7 @@ def export(
     """Write a result as a figure, a page or data.
 
     Args:
-        result: An explanation, or a comparison of two or many.
+        result: An explanation, a comparison of two or many, or a report (as .html or .tex).
         path: The file. Its suffix gives the kind: .html, .json, .csv, .svg, .tex, .png or .pdf.
         figure: "heatmap"; "matrix" for SASE or many models; "difference" for two. The message
             for any other name lists all that this result has.
@@ -69,15 +71,23 @@ def export(
         title: False leaves out the title and the line of reasons.
         caption: False leaves out the caption. The legend and any notices stay.
     """
-    if not isinstance(result, Result):
+    if not isinstance(result, Result | Report):
         raise HanVizError(
-            "export takes an Explanation or a Comparison (of two or many), and then a path."
+            "export takes an Explanation or a Comparison (of two or many) or a Report, and then "
+            "a path."
         )
     form = format_of(path)
     paper = Paper(width=width, font_size=font_size, has_title=title, has_caption=caption)
-    view = chosen_view(result, shading, hop)
     check_writable(path)
-    write_whole(path, file_bytes(result_source(result, form, figure, view, paper), form))
+    if not isinstance(result, Report):
+        source = result_source(result, form, figure, chosen_view(result, shading, hop), paper)
+    elif form not in ("html", "latex"):
+        raise HanVizError(f"A Report cannot be written as {path}. End the name in .html or .tex.")
+    elif (figure, shading, hop, paper) != ("heatmap", None, None, _USUAL_PAPER):
+        raise HanVizError("A Report is written whole. Leave out the keywords.")
+    else:
+        source = to_html(result) if form == "html" else report_latex(result)
+    write_whole(path, file_bytes(source, form))
 
 
 def format_of(path: PathLike) -> str:

@@ -56,7 +56,7 @@ def figure(
         if (shading, hop) != (None, None):
             raise HanVizError("A Report's figures have no shading and no hop. Leave them out.")
         plot = report_figure(result, kind or REPORT_KINDS[0])
-        captions = [f"{result.model}, on {result.count:,} texts", result.details.caution]
+        captions = [f"{result.model}, on {result.count:,} texts", *result.notices]
     elif isinstance(result, Result):
         plot, captions = _plot(result, kind, chosen_view(result, shading, hop))
     else:
