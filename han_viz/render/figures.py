@@ -12,7 +12,7 @@ from han_viz.render.compared import draw_models
 from han_viz.render.draw import draw
 from han_viz.render.drawing import Bars, Grid, Panel, Result, Scale, View
 from han_viz.render.export import chosen_view
-from han_viz.render.fonts import cut_to, ems
+from han_viz.render.fonts import cut_to, label_pixels
 from han_viz.render.paper import chart_notices, chart_title, heatmap_title
 from han_viz.render.score_charts import REPORT_KINDS, report_figure
 from han_viz.render.wording import percent, shorten
@@ -197,9 +197,9 @@ def _grid(grid: Grid) -> Figure:
         "hovertemplate": "<b>%{x}</b><br>%{y}: %{text}<extra></extra>",
     }
     slides = len(columns) > _FITS
-    top, bottom = 14 + _pixels(grid.columns), 70 if slides else 10
+    top, bottom = 14 + label_pixels(grid.columns), 70 if slides else 10
     height = max(4, len(rows)) * (24 if len(rows) <= 12 else 16)
-    left = 16 + _pixels([cut_to(name, _NAME_EMS) for name in grid.rows])
+    left = 16 + label_pixels([cut_to(name, _NAME_EMS) for name in grid.rows])
     layout = {
         "height": top + height + bottom,
         "margin": margins(left=left, right=66, top=top, bottom=bottom),
@@ -217,11 +217,6 @@ def _grid(grid: Grid) -> Figure:
         | {"type": "category", "labelalias": rows, "autorange": "reversed", "dtick": 1},
     }
     return charts.figure([cells], layout)
-
-
-def _pixels(labels: Sequence[str]) -> int:
-    """The width of the longest, in Plotly's font."""
-    return round(13 * max(map(ems, {*labels})))
 
 
 def _colour_scale(scale: Scale) -> list[list[Any]]:
@@ -254,7 +249,7 @@ def _probabilities(chart: Bars) -> Figure:
     ticks = {"tickvals": places, "ticktext": [*map(literal, labels)], "autorange": "reversed"}
     layout = {
         "height": 70 + 24 * len(names),
-        "margin": margins(16 + _pixels(labels), 14, 14, 48),
+        "margin": margins(16 + label_pixels(labels), 14, 14, 48),
         "xaxis": shares,
         "yaxis": _BARE_AXIS | ticks,
     }

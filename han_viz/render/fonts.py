@@ -1,5 +1,6 @@
 """How wide text is, measured in the fonts that the package brings."""
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -33,6 +34,11 @@ def ems(text: str, *, is_bold: bool = False) -> float:
             width = 1.3 if _EMOJI.search(letter) else 1.0
         total += width
     return total
+
+
+def label_pixels(labels: Iterable[str]) -> int:
+    """The room that the longest of these needs in a Plotly chart."""
+    return round(13 * max(map(ems, {*labels})))
 
 
 def cut_to(text: str, room: float) -> str:

@@ -274,6 +274,12 @@ def phrase_totals(values: Sequence[float], phrases: Iterable[range]) -> list[flo
     return totals
 
 
+def evidence_amount(explanation: Explanation, value: float) -> str:
+    """A number with its meaning, such as "+0.42 toward positive"."""
+    above, below = _evidence_tips(explanation)
+    return (below if value < 0 else above).replace("{}", signed(value), 1)
+
+
 def _evidence_tips(explanation: Explanation) -> tuple[str, str]:
     """What a number above zero means, and what one below."""
     target, rival = _short(_target(explanation)) or _("the verdict"), _rival(explanation)
