@@ -66,6 +66,3 @@ MAX_EXAMPLES = 40
 
 MAX_LINK_CHARACTERS = 6_000
 """Of a link's packed state. Proxies commonly refuse an address of over 8,000."""
-
-MAX_SERVER_BYTES = 3_000_000_000
-"""Past this much memory, visitors who are away lose their files, and keep their text."""

@@ -4,13 +4,8 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-from markupsafe import Markup
-
 from han_viz.i18n import _
-from han_viz.render import agreement
 from han_viz.render.charts import AMBER, BLUE, GREY, Figure, figure, margins, value_axis
-from han_viz.render.markup import fill
-from han_viz.render.wording import shorten
 
 
 def loss_curves(
@@ -64,17 +59,3 @@ def _layout(epochs: int, values: dict[str, Any]) -> dict[str, Any]:
         "showlegend": True,
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
     }
-
-
-def final_scores(
-    accuracy: float, texts: int, epoch: int, linear: float | None, commonest: tuple[str, float]
-) -> Markup:
-    ours = _("On {texts:,} held-out texts, at epoch {epoch}.", texts=texts, epoch=epoch)
-    always = _("Always answering “{label}”.", label=shorten(commonest[0], 40))
-    scores = [
-        (_("Validation accuracy"), accuracy, ours),
-        (_("Linear baseline"), linear, _("An SVM on TF-IDF, with the same rows.")),
-        (_("Commonest label"), commonest[1], always),
-    ]
-    figures = [agreement.Figure(a, f"{b:.1%}", c) for a, b, c in scores if b is not None]
-    return fill("agreement", line="", figures=figures)

@@ -9,7 +9,6 @@ import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import han_viz
@@ -17,6 +16,7 @@ from han_viz.checkpoints.catalogue import is_hugging_face
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike, bundled
 from han_viz.ui.host import host
+from han_viz.ui.names import free_name
 
 if TYPE_CHECKING:
     from han_viz.model import Model
@@ -75,8 +75,6 @@ def launch(models: "Sequence[Model | PathLike]", port: int | None, *, wait: bool
 
 def _offer(models: "Sequence[Model | PathLike]") -> None:
     """Loads them now, so that a fault shows here and no visitor starts a download."""
-    from han_viz.ui.uploads import free_name
-
     offered: dict[str, Model] = {}
     sources = {}
     for given in dict.fromkeys(models):
@@ -181,15 +179,3 @@ def _page() -> None:
     from han_viz.ui.main import main
 
     main()
-
-
-def page_settings() -> Any:
-    return SimpleNamespace(models=[], device=host.device, examples=host.examples)
-
-
-def live_models() -> "dict[str, Model]":
-    return host.models
-
-
-def is_guest() -> bool:
-    return host.is_guest

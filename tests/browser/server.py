@@ -11,7 +11,7 @@ from pathlib import Path
 
 @contextmanager
 def serving(
-    command: Sequence[str], folder: Path, port: int = 0
+    command: Sequence[str], folder: Path, port: int = 0, seconds: float = 120
 ) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """Run the command with a port as its last argument; give the address once it listens."""
     with socket.socket() as probe:
@@ -22,7 +22,7 @@ def serving(
         [*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL
     )
     try:
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + seconds
         while not _listens(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command} did not start")

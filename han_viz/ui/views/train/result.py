@@ -1,89 +1,107 @@
 """A run that has ended: its score, its model, and where to go with it."""
 
+from dataclasses import replace
 from math import sqrt
 from typing import Any
 
 import streamlit as st
-from streamlit.navigation.page import Page
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _, label_title
 from han_viz.model import StoredModel
-from han_viz.render.training_charts import final_scores
-from han_viz.ui.models import names_for
+from han_viz.render.wording import shorten
+from han_viz.training.orders import MODEL
+from han_viz.ui.navigation import open_compare, open_inspect
 from han_viz.ui.uploads import keep, uploads
-from han_viz.ui.views.text_input import chosen_task, show_text
 from han_viz.ui.views.train.settings import Settings
-from han_viz.ui.views.train.visit import KEY, Training, keep_epochs, plain_name, playable
+from han_viz.ui.views.train.state import (
+    Training,
+    keep_epochs,
+    plain_name,
+    playable_epochs,
+    train_state,
+)
 from han_viz.ui.views.train.watching import attention, choose_text, curves
-from han_viz.ui.widgets import download, literal, picture, refusal
+from han_viz.ui.widgets import download, literal, refusal
 
 
-def result_view(training: Training, settings: Settings, compare: Page, many: Page) -> None:
+def result_view(training: Training, settings: Settings) -> None:
     st.header(literal(training.name), anchor=False)
     if training.model is None:
         refusal(_failure(training, settings), "train-failed")
-        _again(training)
+        _again()
     else:
-        _success(training, training.model, settings, compare, many)
+        _success(training, training.model, settings)
     st.caption(_("The same run on the command line:"))
     st.code(training.command, language=None, wrap_lines=True)
+    for index, (name, path) in enumerate(training.needed_files.items()):
+        label = _("Download {name}, which it reads", name=literal(name))
+        download(label, path.read_bytes, name, f"train-needs-{index}")
 
 
-def _again(training: Training) -> None:
-    """Not where Stop was, or a late click on that would delete the epochs."""
+def _again() -> None:
+    """The button for a new run. It is not where Stop was, or a late click would hit it."""
     st.button(
         _("Train another"),
         key="train-again",
         icon=":material/refresh:",
         help=_("Your models stay. Epochs that you have not played go."),
-        on_click=_forget,
-        args=[training],
+        on_click=train_state().end,
     )
 
 
-def _forget(training: Training) -> None:
-    training.run.close()
-    st.session_state.pop(KEY, None)
-
-
 def _failure(training: Training, settings: Settings) -> str:
-    if training.run.stopped == "visitor":
+    if training.run.stopped_by == "visitor":
         return _("You stopped it before the first epoch ended, so there is no model.")
-    if training.run.stopped == "time":
+    if training.run.stopped_by == "time":
         return _(
             "The limit of {minutes} minutes passed before there was a model. Use fewer rows, or "
             "the command below.",
             minutes=settings.minutes,
         )
-    return training.run.status().problem or _(
+    return training.run.status.problem or _(
         "The training process ended unexpectedly, perhaps for lack of memory. Your file and your "
         "models are still here. Try again, or use the command below."
     )
 
 
-def _success(
-    training: Training, model: StoredModel, settings: Settings, compare: Page, many: Page
-) -> None:
+def _success(training: Training, model: StoredModel, settings: Settings) -> None:
     record: dict[str, Any] = model.metadata.training
-    status, beside, best = training.run.status(), record["baselines"], record["best_epoch"]
+    status, beside, best = training.run.status, record["baselines"], record["best_epoch"]
     accuracy, count = model.metadata.figures["validation_accuracy"], record["validation_texts"]
-    commonest = label_title(beside["commonest_label"]), beside["commonest"]
-    picture(final_scores(accuracy, count, best, beside["linear"], commonest), "train-scores")
+    _scores(accuracy, count, best, beside)
     notes = [status.reason, _noise(accuracy, count)]
     if (last := status.history[-1].epoch) < status.epochs:
         notes.append(
             _("It was stopped after epoch {epoch}.", epoch=last)
-            if training.run.stopped == "visitor"
+            if training.run.stopped_by == "visitor"
             else _("It reached the limit of {minutes} minutes.", minutes=settings.minutes)
         )
     st.caption(" ".join(notes))
-    if accuracy <= beside["commonest"]:
-        st.warning(_("It does no better than the commonest label. Add rows, or try another start."))
-    _actions(training, model, compare, many)
-    curves(status.model_copy(update={"epochs": last}), best, beside["linear"])
+    for notice in status.notices:
+        st.warning(literal(notice))
+    _actions(training, model)
+    curves(replace(status, epochs=last), best, beside["linear"])
     choose_text(training)
     attention(training, best)
+
+
+def _scores(accuracy: float, count: int, epoch: int, baselines: dict[str, Any]) -> None:
+    commonest = literal(shorten(label_title(baselines["commonest_label"]), 40))
+    held_out = _("On {texts:,} held-out texts, at epoch {epoch}.", texts=count, epoch=epoch)
+    scores = [
+        (_("Validation accuracy"), accuracy, held_out),
+        (_("Linear baseline"), baselines["linear"], _("An SVM on TF-IDF, with the same rows.")),
+        (
+            _("Commonest label"),
+            baselines["commonest"],
+            _("Always answering “{label}”.", label=commonest),
+        ),
+    ]
+    with st.container(horizontal=True, key="train-scores"):
+        for title, score, meaning in scores:
+            if score is not None:
+                st.metric(title, f"{score:.1%}", help=meaning, border=True)
 
 
 def _noise(accuracy: float, count: int) -> str:
@@ -97,40 +115,31 @@ def _noise(accuracy: float, count: int) -> str:
     )
 
 
-def _actions(training: Training, model: StoredModel, compare: Page, many: Page) -> None:
-    epochs, total = playable(training, model), len(training.epochs())
+def _actions(training: Training, model: StoredModel) -> None:
+    epochs, total = playable_epochs(training, model), len(training.epochs())
     with st.container(horizontal=True, vertical_alignment="center"):
-        plays = st.button(
-            _("Play the epochs"), key="train-play", type="primary", icon=":material/play_arrow:"
-        )
+        inspects = st.button(_("Open in Inspect"), key="train-inspect", type="primary")
+        plays = st.button(_("Play the epochs"), key="train-play", icon=":material/play_arrow:")
         compares = st.button(_("Open in Compare"), key="train-compare")
-        _again(training)
-        data, name = training.run.checkpoint or b"", f"{plain_name(model.name)}.safetensors"
-        download(_("Download the model"), lambda: data, name, "train-download")
-        if model.name in uploads():
-            st.caption(_("It is among Your models until you close or reload this tab."))
+        _again()
+        path, name = training.run.folder / MODEL, f"{plain_name(model.name)}.safetensors"
+        download(_("Download the model"), path.read_bytes, name, "train-download")
     if len(epochs) < total:
         st.caption(
             _("There is room to play {some} of its {all} checkpoints.", some=len(epochs), all=total)
         )
-    if training.no_room and model.name not in uploads():
+    if model.name in uploads():
+        st.caption(_("It is among Your models until you close or reload this tab."))
+    elif training.no_room:
         refusal(training.no_room, "train-room")
     try:
         if plays:
-            st.session_state["many-models"] = keep_epochs(training, epochs)
+            open_compare(keep_epochs(training, epochs), training.text, ordered=True)
+        if (inspects or compares) and model.name not in uploads():
+            keep(model.name, model)
+        if inspects:
+            open_inspect([model.name], training.text)
         if compares:
-            _aim_compare(model)
-        if plays or compares:
-            show_text(training.text, training.language)
-            st.switch_page(many if plays else compare)
+            open_compare([model.name], training.text)
     except HanVizError as error:
         refusal(str(error), "train-action")
-
-
-def _aim_compare(model: StoredModel) -> None:
-    if model.name not in uploads():
-        keep(model.name, model)
-    language, task = model.language, chosen_task()
-    other = next(name for name in names_for(language, task) if name not in uploads())
-    for side, name in ("A", model.name), ("B", other):
-        st.session_state[f"model-{side}-{language}-{task}"] = name

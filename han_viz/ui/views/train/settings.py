@@ -1,4 +1,4 @@
-"""What the host allows on the Train page. docs/training.md explains each variable."""
+"""What the host allows on the Train page. docs/train-page.md explains each variable."""
 
 import os
 from typing import NamedTuple

@@ -5,15 +5,14 @@ from math import ceil
 import streamlit as st
 
 from han_viz.errors import HanVizError
-from han_viz.i18n import N_, _, label_title, page_language
-from han_viz.render.heatmap import heatmap
-from han_viz.render.rows import whole
-from han_viz.render.shading import shade
+from han_viz.i18n import N_, _, page_language
+from han_viz.render.draw import draw
 from han_viz.render.training_charts import accuracy_curve, loss_curves
-from han_viz.render.wording import percent
-from han_viz.ui.views.train.status import Status
-from han_viz.ui.views.train.visit import Training
-from han_viz.ui.widgets import chart, literal, picture, refusal
+from han_viz.training.orders import Status
+from han_viz.ui import viewer
+from han_viz.ui.session import session
+from han_viz.ui.views.train.state import Training
+from han_viz.ui.widgets import chart, literal, refusal
 
 MAX_WATCHED_CHARACTERS = 3_000
 
@@ -32,7 +31,7 @@ def live_view(training: Training) -> None:
             key="train-stop",
             icon=":material/stop:",
             help=_("The best epoch so far is kept."),
-            disabled=bool(training.run.stopped),
+            disabled=bool(training.run.stopped_by),
             on_click=training.run.stop,
         )
     above = st.container()
@@ -44,10 +43,10 @@ def live_view(training: Training) -> None:
 
 @st.fragment(run_every=1)
 def _follow(training: Training) -> None:
-    page_language.set(st.session_state.page_language)  # a fragment runs without the page's frame
+    page_language.set(session().place.page_language)  # a fragment runs without the page's frame
     if training.run.state not in ("waiting", "working"):
         st.rerun()
-    status = training.run.status()
+    status = training.run.status
     st.progress(min(1, status.share), _doing(training, status))
     st.caption(status.reason or _("It goes on while you look at the other pages."))
     if status.history:
@@ -56,14 +55,14 @@ def _follow(training: Training) -> None:
 
 @st.fragment(run_every=1)
 def _follow_attention(training: Training) -> None:
-    page_language.set(st.session_state.page_language)
-    if history := training.run.status().history:
+    page_language.set(session().place.page_language)
+    if history := training.run.status.history:
         attention(training, history[-1].epoch)
 
 
 def _doing(training: Training, status: Status) -> str:
     place, length = training.run.place()
-    if training.run.stopped:
+    if training.run.stopped_by:
         return _("Stopping")
     if place > 0:
         return _("Waiting: number {place} of {length} in the queue", place=place, length=length)
@@ -110,17 +109,10 @@ def attention(training: Training, epoch: int) -> None:
     if epoch not in training.epochs():  # its files have just gone
         return
     try:
-        if (asked := (epoch, training.text)) not in training.seen:
-            training.seen = {asked: training.at_epoch(epoch).explain(training.text)}
+        if (asked := (epoch, training.text)) not in training.latest:
+            training.latest = {asked: training.at_epoch(epoch).explain(training.text)}
     except HanVizError as error:
         refusal(str(error), "train-text")
         return
-    seen = training.seen[asked]
-    label = seen.label or ""
-    verdict = {"label": literal(label_title(label)), "share": percent(seen.probabilities[label])}
-    st.markdown(
-        _("After epoch {epoch}: **{label}**, {share}", epoch=epoch, **verdict)
-        if epoch
-        else _("Before the first step: **{label}**, {share}", **verdict)
-    )
-    picture(heatmap(seen, shade(seen), whole(seen)), "train-heatmap")
+    st.caption(_("After epoch {epoch}", epoch=epoch) if epoch else _("Before the first step"))
+    viewer.show(draw(training.latest[asked]), "train-heatmap", offers_evidence=False, exports=False)
