@@ -1,8 +1,8 @@
 """The Windows build, under Wine: python -m benchmarks.windows FOLDER [TEST_PATH...]
 
 Run it from the checkout, on Linux, with micromamba and Debian's wine, wine64 and
-gcc-mingw-w64-x86-64-win32. FOLDER keeps the Windows Python and its packages (2 GB) for the next run.
-It runs what is committed.
+gcc-mingw-w64-x86-64-win32. FOLDER keeps the Windows Python and its packages (2 GB) for the next
+run. It runs what is committed.
 """
 
 import json

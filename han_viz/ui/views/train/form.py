@@ -18,6 +18,7 @@ from han_viz.training.dataset import check_enough
 from han_viz.training.recipe import Recipe
 from han_viz.training.review import cautions
 from han_viz.training.runs import runs_ahead
+from han_viz.ui.components import chart
 from han_viz.ui.lifetime import lifetime_note
 from han_viz.ui.uploads import size_of, uploads
 from han_viz.ui.views.dataset.layout import choose_layout
@@ -25,7 +26,7 @@ from han_viz.ui.views.dataset.sheet import Sheet, current_sheet, example_sheets
 from han_viz.ui.views.train.settings import MAX_LABELS, MAX_START_BYTES, Settings
 from han_viz.ui.views.train.starting import Choices, start_training
 from han_viz.ui.views.train.state import train_state
-from han_viz.ui.widgets import chart, literal, refusal, take_file
+from han_viz.ui.widgets import literal, refusal, take_file
 
 _AUTO, _SCRATCH = "/auto", "/none"  # no model's name has a slash
 _HOPS, _PENALTIES = (1, 2, 4, 8, 16, 30), (0.0, 0.01, 0.1, 0.3, 1.0)

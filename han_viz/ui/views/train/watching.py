@@ -10,9 +10,10 @@ from han_viz.render.draw import draw
 from han_viz.render.training_charts import accuracy_curve, loss_curves
 from han_viz.training.orders import Status
 from han_viz.ui import viewer
+from han_viz.ui.components import chart
 from han_viz.ui.session import session
 from han_viz.ui.views.train.state import Training
-from han_viz.ui.widgets import chart, literal, refusal
+from han_viz.ui.widgets import literal, refusal
 
 MAX_WATCHED_CHARACTERS = 3_000
 
