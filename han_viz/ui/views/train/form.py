@@ -193,7 +193,7 @@ def _choose_hops(choices: Choices, *, keeps_its_hops: bool) -> Choices:
         _HOPS,
         usual,
         key="train-hops",
-        help=terms()["hop"] + " " + _("A model that you start from keeps its own number."),
+        help=terms()[_("hop")] + " " + _("A model that you start from keeps its own number."),
         disabled=keeps_its_hops,
         persist_state="session",
     )
