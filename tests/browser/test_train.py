@@ -4,8 +4,17 @@ import shlex
 from playwright.sync_api import expect
 
 import han_viz
-from han_viz.render.shading import shade
-from tests.browser.actions import assert_shaded, download, drop, go_to, part, plot, settle
+from tests.browser.actions import (
+    assert_verdict,
+    download,
+    drop,
+    go_to,
+    panel,
+    part,
+    plot,
+    press,
+    settle,
+)
 from tests.training.test_runs import OPINIONS
 
 TEXT = "The boat was lovely. We saw two dogs."
@@ -23,7 +32,7 @@ def test_training_playing_the_epochs_and_comparing_while_another_visitor_sees_no
     expect(part(page, "train-live")).to_be_visible()
 
     go_to(other, "Train")
-    expect(other.get_by_text("Nobody else sees your file")).to_be_visible()
+    expect(other.get_by_text("Only this tab sees your files")).to_be_visible()
     expect(part(page, "train-stop")).to_be_visible()
     page.get_by_role("textbox", name="A text to watch").fill(TEXT)
     page.keyboard.press("Control+Enter")
@@ -35,23 +44,25 @@ def test_training_playing_the_epochs_and_comparing_while_another_visitor_sees_no
     model = han_viz.load(download(page, "Download the model", tmp_path), "cpu")
     seen, record = model.explain(TEXT), model.metadata.training
     assert (model.labels, seen.label) == (("bad", "good"), "good")
-    assert_shaded(part(page, "train-heatmap"), seen, shade(seen).values)
+    assert_verdict(part(page, "train-heatmap"), seen)
     command = shlex.split(part(page, "train-result").locator("pre").inner_text())
     assert command[:3] == ["han-viz", "train", "my secret.json"]
     assert command[command.index("--from") + 1] == "auto"
 
-    page.get_by_role("button", name="Play the epochs").click()
-    slider = page.locator(".hv-player").get_by_role("slider")
+    press(page, "Play the epochs")
+    slider = page.locator(".hv-viewer").get_by_role("slider")
     slider.press("End")
     last = record["history"][-1]["epoch"]
-    expect(page.locator(".hv-player b")).to_have_text(f"my-secret-han-epoch-{last}")
+    expect(panel(page, f"my-secret-han-epoch-{last}").first).to_be_visible()
     slider.press("Home")
-    expect(page.locator(".hv-player b")).to_have_text("my-secret-han-epoch-0")
+    expect(panel(page, "my-secret-han-epoch-0").first).to_be_visible()
 
-    go_to(page, "Train")
-    page.get_by_role("button", name="Open in Compare").click()
-    expect(part(page, "verdict-A")).to_contain_text("my-secret-han")
-    expect(part(page, "verdict-A").locator(".hv-label")).to_have_text("good")
+    for button, models in ("Open in Inspect", 1), ("Open in Compare", 2):
+        go_to(page, "Train")
+        press(page, button)
+        expect(page.locator(".editor textarea")).to_have_value(TEXT)
+        expect(page.locator(".hv-label")).to_have_count(models)
+        expect(panel(page, "my-secret-han").locator(".hv-label")).to_have_text("good")
 
     go_to(other, "Your models")
     expect(part(other, "train-form")).to_have_count(0)

@@ -8,7 +8,9 @@ from han_viz.training.orders import MODEL, WORK, EpochScores, Status
 def pretends(channel, order, folder):
     (folder / WORK).mkdir()
     (folder / WORK / "rows").touch()
-    channel.send(Status(history=[EpochScores(0, None, 1, 0.5)] * (order.keywords["epochs"] + 1)))
+    channel.send(
+        Status(history=[EpochScores(0, None, 1, 0.5)] * (order.keywords.get("epochs", 1) + 1))
+    )
     while not channel.poll(0.01):
         if (folder / "die").exists():
             dies()

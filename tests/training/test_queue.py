@@ -122,11 +122,11 @@ def page_with_a_file(name, data):
     import streamlit as st
 
     from han_viz import HanVizError
-    from han_viz.ui.views.dataset.sheet import Sheet
+    from han_viz.ui.views.dataset.sheet import open_sheet, open_sheets
     from han_viz.ui.views.train.page import train_page
-    from han_viz.ui.views.train.state import train_state
 
-    train_state().sheet = train_state().sheet or Sheet(name, data)
+    if not open_sheets():
+        open_sheet("train", name, data)
     try:
         train_page()
     except HanVizError as error:

@@ -22,11 +22,16 @@ from han_viz.ui.components import chart
 from han_viz.ui.lifetime import lifetime_note
 from han_viz.ui.uploads import size_of, uploads
 from han_viz.ui.views.dataset.layout import choose_layout
-from han_viz.ui.views.dataset.sheet import Sheet, current_sheet, example_sheets
+from han_viz.ui.views.dataset.sheet import (
+    Sheet,
+    drop_sheet,
+    example_sheets,
+    open_sheet,
+    open_sheets,
+)
 from han_viz.ui.views.train.settings import MAX_LABELS, MAX_START_BYTES, Settings
 from han_viz.ui.views.train.starting import Choices, start_training
-from han_viz.ui.views.train.state import train_state
-from han_viz.ui.widgets import literal, refusal, take_file
+from han_viz.ui.widgets import literal, refusal
 
 _AUTO, _SCRATCH = "/auto", "/none"  # no model's name has a slash
 _HOPS, _PENALTIES = (1, 2, 4, 8, 16, 30), (0.0, 0.01, 0.1, 0.3, 1.0)
@@ -38,9 +43,8 @@ def training_form(settings: Settings) -> None:
         return
     with st.container(key="section-train-file"):
         st.header(literal(sheet.name), anchor=False)
-        choose_layout(sheet, needs_labels=True)
-    if sheet.content.problem or sheet.content.corpus.label is None:
-        return
+        if not choose_layout(sheet, needs_labels=True):
+            return
     rows = [(row.text, row.label) for row in sheet.content.rows if row.label and row.text.strip()]
     rows = [row for row in rows if len(row[0]) <= MAX_CHARACTERS]
     counts, language = Counter(label for _text, label in rows), sheet.content.language
@@ -78,7 +82,6 @@ def training_form(settings: Settings) -> None:
 
 def _choose_file(settings: Settings) -> Sheet | None:
     """An upload here leaves the Dataset page's file, and the work on it, alone."""
-    state = train_state()
     label = _(
         "A file of labelled texts: up to {rows:,} rows, {labels} labels and {minutes} minutes of "
         "training. The command han-viz train has no such limits.",
@@ -89,11 +92,11 @@ def _choose_file(settings: Settings) -> Sheet | None:
 
     dropped, examples = st.columns([3, 1], vertical_alignment="bottom")
     with dropped:
-        take_file(label, "train", lambda file: _take(file.name, file.getvalue()))
+        drop_sheet(label, "train")
     with examples.container(horizontal=True, gap="xsmall"):
         for title, path in example_sheets().items():
-            st.button(title, key=f"train-{path.name}", on_click=_take_example, args=[path])
-    here, in_dataset = state.sheet, current_sheet()
+            st.button(_(title), key=f"train-{path.name}", on_click=_take_example, args=[path])
+    here, in_dataset = open_sheets().get("train"), open_sheets().get("dataset")
     if here and in_dataset:
         titles = {"here": _("The file dropped here"), "dataset": _("The file from Dataset")}
         chosen = st.segmented_control(
@@ -101,7 +104,8 @@ def _choose_file(settings: Settings) -> Sheet | None:
             list(titles),
             required=True,
             format_func=titles.__getitem__,
-            key="train-source",
+            default="here",
+            key=f"train-source-{here.key}",  # a new file is chosen at once
             label_visibility="collapsed",
             persist_state="session",
         )
@@ -117,16 +121,8 @@ def _choose_file(settings: Settings) -> Sheet | None:
     return here or in_dataset
 
 
-def _take(name: str, data: bytes) -> None:
-    state = train_state()
-    state.sheet = state.example = None  # so that a refused file shows no other file's form
-    state.sheet = Sheet(name, data)
-    st.session_state["train-source"] = "here"
-
-
 def _take_example(path: Path) -> None:
-    _take(path.name, path.read_bytes())
-    train_state().example = path
+    open_sheet("train", path.name, path.read_bytes())
 
 
 def _check(

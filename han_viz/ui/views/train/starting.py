@@ -1,6 +1,5 @@
 """Turns the form's choices into a run, and into the command that repeats it."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from han_viz.checkpoints.weights import checkpoint_bytes
@@ -10,7 +9,7 @@ from han_viz.model import StoredModel
 from han_viz.shell import command_line
 from han_viz.training.orders import Order
 from han_viz.training.runs import QueuedRun
-from han_viz.ui.views.dataset.sheet import Sheet
+from han_viz.ui.views.dataset.sheet import Sheet, example_sheets
 from han_viz.ui.views.train.settings import Settings
 from han_viz.ui.views.train.state import Training, new_name, plain_name, train_state
 
@@ -28,9 +27,8 @@ def start_training(
     sheet: Sheet, rows: list[tuple[str, str]], choices: Choices, settings: Settings
 ) -> None:
     state, name = train_state(), new_name(sheet.name, choices.arch)
-    needed: dict[str, Path] = {}
-    if state.example and sheet is state.sheet:
-        needed[sheet.name] = state.example
+    examples = example_sheets().values()
+    needed = {sheet.name: path for path in examples if path.read_bytes() == sheet.data}
     with file_errors("write", "the run's files"):
         run = QueuedRun(settings.workers, settings.queue, settings.minutes)
         if isinstance(start := choices.start, StoredModel):
@@ -56,7 +54,9 @@ def start_training(
 
 def _command(sheet: Sheet, flags: dict[str, object], stem: str) -> str:
     data = f"./{sheet.name}" if sheet.name.startswith("-") else sheet.name
-    words: list[object] = ["han-viz", "train", data, *sheet.content.corpus.flags()]
+    words: list[object] = ["han-viz", "train", data]
+    for flag, name in sheet.flags().items():
+        words += [flag, name]
     for flag, value in flags.items():
         words += [f"--{flag}", value]
     return command_line([*words, "--keep-epochs", f"{stem}-epochs", "-o", f"{stem}.safetensors"])

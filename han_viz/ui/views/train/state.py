@@ -1,4 +1,4 @@
-"""A visitor's file and run on the Train page, and how the run's models join their own."""
+"""A visitor's run on the Train page, and how the run's models join their own."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,6 @@ from han_viz.ui.models import all_names
 from han_viz.ui.names import free_name
 from han_viz.ui.session import session
 from han_viz.ui.uploads import MAX_UPLOADED_BYTES, device_name, keep, size_of, uploads
-from han_viz.ui.views.dataset.sheet import Sheet
 
 
 @dataclass
@@ -44,13 +43,10 @@ class Training:
 class TrainState:
     """The Train page's part of the session."""
 
-    sheet: Sheet | None = None
-    example: Path | None = None  # where the sheet came from, if it is one of ours
     training: Training | None = None
 
     def file_names(self) -> list[str]:
-        names = [self.sheet.name] if self.sheet and not self.example else []
-        return [*names, self.training.name] if self.training else names
+        return [self.training.name] if self.training else []
 
     def refresh(self) -> None:
         """Adds a finished model to the visitor's own, once."""
