@@ -25,7 +25,7 @@ def test_a_run_and_its_files_go_a_lifetime_after_the_tab(visit, tmp_path, monkey
     with serving([sys.executable, "-c", SCRIPT], tmp_path) as (url, _):
         page = visit(url)
         go_to(page, "Train")
-        part(page, "train-reviews-en-csv").get_by_role("button").click()
+        press(page, "English example")
         press(page, "Start training")
         expect(part(page, "train-live")).to_be_visible()
         page.wait_for_timeout(3_000)  # a visitor who is present outlasts the lifetime

@@ -25,12 +25,11 @@ from han_viz.ui.views.dataset.layout import choose_layout
 from han_viz.ui.views.dataset.sheet import (
     Sheet,
     drop_sheet,
-    example_sheets,
     open_sheet,
     open_sheets,
 )
 from han_viz.ui.views.train.settings import MAX_LABELS, MAX_START_BYTES, Settings
-from han_viz.ui.views.train.starting import Choices, start_training
+from han_viz.ui.views.train.starting import EXAMPLES, Choices, start_training
 from han_viz.ui.widgets import literal, refusal
 
 _AUTO, _SCRATCH = "/auto", "/none"  # no model's name has a slash
@@ -94,7 +93,7 @@ def _choose_file(settings: Settings) -> Sheet | None:
     with dropped:
         drop_sheet(label, "train")
     with examples.container(horizontal=True, gap="xsmall"):
-        for title, path in example_sheets().items():
+        for title, path in EXAMPLES.items():
             st.button(_(title), key=f"train-{path.name}", on_click=_take_example, args=[path])
     here, in_dataset = open_sheets().get("train"), open_sheets().get("dataset")
     if here and in_dataset:

@@ -1,17 +1,25 @@
 """Turns the form's choices into a run, and into the command that repeats it."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from han_viz.checkpoints.weights import checkpoint_bytes
 from han_viz.files import file_errors
-from han_viz.i18n import _, page_language
+from han_viz.i18n import N_, _, page_language
 from han_viz.model import StoredModel
 from han_viz.shell import command_line
 from han_viz.training.orders import Order
 from han_viz.training.runs import QueuedRun
-from han_viz.ui.views.dataset.sheet import Sheet, example_sheets
+from han_viz.ui.views.dataset.sheet import Sheet
 from han_viz.ui.views.train.settings import Settings
 from han_viz.ui.views.train.state import Training, new_name, plain_name, train_state
+
+_FOLDER = Path(__file__).parents[2] / "example_files"
+EXAMPLES = {
+    N_("English example"): _FOLDER / "messages-en.csv",
+    "한국어 예시": _FOLDER / "messages-ko.csv",
+}
+"""Invented messages to a shop, model-labelled by department: a task that no bundled model knows."""
 
 _WATCHED_LENGTH, _LONGEST_WATCHED = 200, 600  # characters
 
@@ -27,8 +35,7 @@ def start_training(
     sheet: Sheet, rows: list[tuple[str, str]], choices: Choices, settings: Settings
 ) -> None:
     state, name = train_state(), new_name(sheet.name, choices.arch)
-    examples = example_sheets().values()
-    needed = {sheet.name: path for path in examples if path.read_bytes() == sheet.data}
+    needed = {path.name: path for path in EXAMPLES.values() if path.read_bytes() == sheet.data}
     with file_errors("write", "the run's files"):
         run = QueuedRun(settings.workers, settings.queue, settings.minutes)
         if isinstance(start := choices.start, StoredModel):
