@@ -108,7 +108,7 @@ def _rows_in(value: Any) -> list[Any]:
         names = value.get("columns")
         return [dict(zip(names, row, strict=False)) for row in rows] if names else rows
     are_objects = all(isinstance(part, dict) for part in value.values())
-    if are_objects and (all(map(_has_text, parts)) or all(map(str.isdigit, value))):
+    if are_objects and (all(map(_has_text, value.values())) or all(map(str.isdigit, value))):
         return parts  # rows by their ids
     columns: list[Any] = [p if isinstance(p, dict) else dict(enumerate(p)) for p in parts]
     are_even = len(parts) == len(value) and all(c.keys() == columns[0].keys() for c in columns)
