@@ -177,7 +177,3 @@ def read_text_file(stream: BinaryIO, name: str, encoding: str | None = None) -> 
 
 def decode(data: bytes, name: str) -> str:
     return decode_file(data, name).text
-
-
-def read_text(stream: BinaryIO, name: str) -> str:
-    return read_text_file(stream, name).text

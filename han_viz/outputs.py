@@ -147,13 +147,3 @@ _SUFFIXES = {
 
 def named_format(path: PathLike) -> str | None:
     return _SUFFIXES.get(Path(path).suffix.lower())
-
-
-def check_output(
-    path: PathLike,
-    form: str,
-    inputs: Iterable[PathLike | int | None] = (),
-    *,
-    any_name: bool = False,
-) -> None:
-    check_writable(path, inputs)

@@ -26,9 +26,7 @@ def add_data(parser: ArgumentParser) -> None:
 
 def layout_of(arguments: Namespace) -> dict[str, Any]:
     """The layout's flags, as keywords for the library."""
-    names = ["text_column", "label_column", "encoding", "sheet", "header_row"]
-    if arguments.separator is not None:
-        names.append("separator")
+    names = "text_column", "label_column", "encoding", "separator", "sheet", "header_row"
     return {name: getattr(arguments, name) for name in names}
 
 

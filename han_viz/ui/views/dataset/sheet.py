@@ -195,16 +195,8 @@ def open_sheets() -> dict[str, Sheet]:
 
 def open_sheet(zone: str, name: str, data: bytes) -> None:
     """The zone's last file goes first, so that its results never stand under this one's error."""
-    _close(zone)
-    open_sheets()[zone] = Sheet(name, data)
-    if zone == "dataset":
-        st.session_state.sheet = open_sheets()[zone]
-
-
-def _close(zone: str) -> None:
     open_sheets().pop(zone, None)
-    if zone == "dataset":
-        st.session_state.pop("sheet", None)
+    open_sheets()[zone] = Sheet(name, data)
 
 
 def drop_sheet(label: str, zone: str) -> None:
@@ -226,8 +218,8 @@ def choose_file() -> Sheet | None:
                 _("Close the file"),
                 key="close-file",
                 type="tertiary",
-                on_click=_close,
-                args=["dataset"],
+                on_click=open_sheets().pop,
+                args=["dataset", None],
             )
         return sheet
     dropped, examples = st.columns([3, 1], vertical_alignment="bottom")
