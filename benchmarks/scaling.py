@@ -12,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.timing import COMMAND
 from han_viz.checkpoints.catalogue import find_model, metadata_of
 
-SIZES, MOST_TIME, MOST_MEMORY = (25_000, 250_000), 11, 1.3
+SIZES = 25_000, 250_000
 
 
 def write_rows(path: Path, count: int) -> None:
@@ -44,22 +45,24 @@ def cost(*arguments: str | Path) -> tuple[float, float]:
 def _page() -> None:
     from han_viz.ui.views.dataset.page import dataset_page
 
-    dataset_page(print)
+    dataset_page()
 
 
 def click_seconds(path: Path) -> dict[str, float]:
     """The medians of the processor's time, without a browser."""
     from streamlit.testing.v1 import AppTest
 
+    from han_viz.ui.views.dataset.study import Study
+
     page = AppTest.from_function(_page, default_timeout=600).run()
     page.file_uploader[0].set_value((path.name, path.read_bytes(), "text/csv")).run()
-    sheet = page.session_state["sheet"]
-    clicks = {
-        "a row": lambda turn: setattr(sheet, "chosen", turn),
-        "a tick": sheet.ticked.add,
-        "a sort": lambda turn: sheet.narrow(sort="confidence-0", descending=turn % 2),
-        "a filter": lambda turn: sheet.narrow(kind=("all", "errors")[turn % 2]),
-        "a search": lambda turn: sheet.narrow(search=f"word{turn}"),
+    study = page.session_state["session"].part(Study)
+    clicks: dict[str, Callable[[int], object]] = {
+        "a row": lambda turn: setattr(study, "chosen", turn),
+        "a tick": study.ticked.add,
+        "a sort": lambda turn: setattr(study, "sort", ("confidence-0", turn % 2 == 1)),
+        "a kind of text": lambda turn: setattr(study, "kind", ("all", "errors")[turn % 2]),
+        "a search": lambda turn: study.narrow(search=f"word{turn}"),
     }
 
     def seconds(name: str, turn: int) -> float:
@@ -80,7 +83,7 @@ def page_main() -> None:
     for name in short:
         print(
             f"{name}: {1000 * short[name]:.0f} ms to {1000 * long[name]:.0f} ms, ratio "
-            f"{long[name] / short[name]:.2f} (target: at most 2)"
+            f"{long[name] / short[name]:.2f}"
         )
 
 
@@ -92,9 +95,8 @@ def main() -> None:
         for command in ("predict", "evaluate"):
             (short, small), (long, large) = (cost(command, f, "--model", "han-en") for f in files)
             print(
-                f"{command}: {short:.1f} s to {long:.1f} s, ratio {long / short:.1f} (target: at "
-                f"most {MOST_TIME}); {small:.0f} MB to {large:.0f} MB, ratio {large / small:.2f} "
-                f"(target: at most {MOST_MEMORY})",
+                f"{command}: {short:.1f} s to {long:.1f} s, ratio {long / short:.1f}; "
+                f"{small:.0f} MB to {large:.0f} MB, ratio {large / small:.2f}",
                 flush=True,
             )
 

@@ -3,7 +3,7 @@
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,10 +12,9 @@ from tqdm import tqdm
 
 _Item = TypeVar("_Item")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_MOST_LINES = 50
 
 OnProgress = Callable[[float], object]
-"""Is told what share of a long job is done. It may raise, to stop the job."""
+"""A function that is told what share of a long job is done. It may raise, to stop it."""
 
 
 def unreported(_share: float) -> None:
@@ -23,13 +22,8 @@ def unreported(_share: float) -> None:
 
 
 def printable(text: str) -> str:
-    """A terminal would obey control characters in a label, a name or a text."""
+    """The text without control characters, which a terminal would obey."""
     return _CONTROLS.sub("\ufffd", text)
-
-
-def some_lines(lines: Sequence[int]) -> str:
-    listed, more = ", ".join(map(str, lines[:_MOST_LINES])), len(lines) - _MOST_LINES
-    return f"line{'s' * (len(lines) > 1)} {listed}{f' and {more:,} more' * (more > 0)}"
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ class Progress:
 
     @contextmanager
     def shares(self, title: str) -> Iterator[OnProgress]:
-        """For a job that reports what share of it is done."""
+        """A bar for a job that reports what share of it is done."""
         with tqdm(total=1, bar_format="{l_bar}{bar}| {remaining}", **self._options(title)) as bar:
             yield lambda share: bar.update(share - bar.n)
 

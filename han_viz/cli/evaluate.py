@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import han_viz
@@ -9,7 +10,7 @@ from han_viz.checkpoints.catalogue import default_model, find_model
 from han_viz.cli.data_flags import add_data, keep_memory_level, layout_of, print_table
 from han_viz.cli.flags import add_device, add_json
 from han_viz.errors import HanVizError
-from han_viz.outputs import check_writable, named_format
+from han_viz.outputs import check_writable
 from han_viz.progress import printable
 from han_viz.render.faithfulness import findings, ranking_table
 from han_viz.results.faithfulness import RANKINGS, Faithfulness
@@ -75,7 +76,7 @@ def run(arguments: Namespace) -> None:
         _compare(arguments)
         return
     if arguments.output:
-        if named_format(arguments.output) not in ("html", "latex"):
+        if Path(arguments.output).suffix.lower() not in (".html", ".tex"):
             raise HanVizError(f"The report cannot be {arguments.output}. End it in .html or .tex.")
         model_file = arguments.model and find_model(arguments.model)
         check_writable(arguments.output, [arguments.data, model_file])

@@ -13,7 +13,7 @@ from han_viz.data.table import open_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.labels import match_labels
-from han_viz.model import Model
+from han_viz.model import Model, explainer_of
 from han_viz.progress import OnProgress, Progress
 from han_viz.results.agreement import Agreement, Difference, Similarity, mean_similarity
 from han_viz.results.comparison import compare
@@ -120,7 +120,9 @@ def agreement(
     compared = dict.fromkeys(sample.items + widest)
     differences: dict[int, Difference] = {}
     for gap, line, text, our_label, their_label in compared:
-        both = compare(first.explain(text), second.explain(text))
+        both = compare(
+            explainer_of(first, text).explanation, explainer_of(second, text).explanation
+        )
         similarity = Similarity(both.rank_correlation, both.top_overlap, both.jensen_shannon)
         differences[line] = Difference(
             name_of(line), text, our_label, their_label, gap if shares_labels else None, similarity

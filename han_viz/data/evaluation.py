@@ -7,7 +7,6 @@ from dataclasses import replace
 import pandas as pd
 
 from han_viz.data.faithfulness import FaithfulnessTest, chosen_rankings, skipped_notices
-from han_viz.data.prediction import predict  # noqa: F401
 from han_viz.data.runner import Run, check_models, predict_rows
 from han_viz.data.scoring import AnswerKey, row_names, score
 from han_viz.data.table import Row, open_corpus

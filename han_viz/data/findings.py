@@ -1,7 +1,7 @@
 """All that is known of a table in memory, and the rows that a filter keeps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict
 
 from han_viz.data.mentions import Mentions, Subject
 from han_viz.data.predictions import UNREAD, Predictions
-from han_viz.data.runner import run_notices
 from han_viz.data.scoring import AnswerKey, score
 from han_viz.data.slices import Mask, Slice
 from han_viz.data.table import Row
@@ -64,14 +63,10 @@ class Scored:
         return wrong
 
     def report(self, among: Mask) -> Report | None:
-        """The report on some rows, as `han_viz.evaluate` gives it. None if none is scored."""
+        """The report on some rows, with the key's notices. None if none is scored."""
         predictions = self.predictions
         rows = (predictions.rows[place] for place in np.flatnonzero(among).tolist())
-        report = score(self.key, predictions.beside(self.key.scored(rows)))
-        if report is None:
-            return None
-        notices = (*run_notices(predictions.model, predictions.unread), *report.notices)
-        return replace(report, notices=notices)
+        return score(self.key, predictions.beside(self.key.scored(rows)))
 
     def right_by_group(self, column: Slice, among: Mask) -> dict[str, Share]:
         """For each group that has a scored row: how many are right, of how many."""

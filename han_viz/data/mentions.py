@@ -1,5 +1,6 @@
 """What each text speaks of, and whether the clause that names it praises or blames it."""
 
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -29,6 +30,7 @@ _LEAST_TEXTS = 2  # that name a noun, for it to be a subject
 _NO_OPINION = 0.5  # a clause takes no side if its probabilities for both sides add up to less
 _CLEAR = 0.85  # among quotes with such a margin, the best is not the angriest but the handiest
 _HANDY_LENGTH = 40  # characters
+_CONJUNCTION = re.compile(r"^(?:and|but|yet|하지만|그러나|그런데|근데),? ")
 
 
 class Subject(NamedTuple):
@@ -209,6 +211,7 @@ class Mentions:
         for fields in self._clauses[found[np.argsort(-clarity, kind="stable")]]:
             clause = _Clause(*map(int, fields))
             said = clean(self.rows[clause.row].text)[clause.start : clause.end].rstrip(",;- ")
-            if clause.row not in seen and said not in seen:
-                seen.update([clause.row, said])
+            said = _CONJUNCTION.sub("", said)
+            if clause.row not in seen and caseless(said) not in seen:
+                seen.update([clause.row, caseless(said)])
                 yield clause.row, said

@@ -126,10 +126,14 @@ def chunk_end(rows: Sequence[Row], start: int) -> int:
     return end + 1
 
 
-def run_notices(model: Model, unread: Unread) -> list[str]:
-    """The model's caution, and the rows that it could not read."""
-    cautions = [f"{model.name}: {_(model.caution)}"] if model.caution else []
-    return cautions + unread_notices(model.name, unread.foreign, unread.unusable)
+def run_notices(model: Model, language: Language, unread: Unread) -> list[str]:
+    """The model's caution, whether the texts' `language` is its own, and the unread rows."""
+    found = [f"{model.name}: {_(model.caution)}"] if model.caution else []
+    if language == "ko" and language not in model.languages:
+        found.append(_("The texts look Korean, and {model} reads English.", model=model.name))
+    elif language not in model.languages:
+        found.append(_("The texts look English, and {model} reads Korean.", model=model.name))
+    return found + unread_notices(model.name, unread.foreign, unread.unusable)
 
 
 class Run:
@@ -156,7 +160,7 @@ class Run:
 
     def notices(self) -> list[str]:
         """All that should be said of the file and its predictions, once the rows have passed."""
-        return [*self.corpus.notices(), *run_notices(self.model, self.unread)]
+        return [*self.corpus.notices(), *run_notices(self.model, self.survey.language, self.unread)]
 
 
 def check_models(function: str, models: Sequence[object]) -> None:

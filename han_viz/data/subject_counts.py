@@ -13,6 +13,7 @@ from han_viz.data.surges import find_surges
 from han_viz.data.word_index import Numbers
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
+from han_viz.model import explainer_of
 from han_viz.results.explanation import Explanation
 from han_viz.results.subjects import (
     SIDES,
@@ -211,6 +212,6 @@ class SubjectCounter:
 
     def _with_phrases(self, text: str) -> Explanation | str:
         try:
-            return self.mentions.model.explain(text, method="phrases")
+            return explainer_of(self.mentions.model, text).explain("phrases")
         except HanVizError:  # such as a clause in English, out of a Korean text
             return text

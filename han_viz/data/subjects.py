@@ -141,7 +141,7 @@ def find_subjects(
     group = min(chosen, key=lambda column: column.is_time, default=None)
     found = mentions.subjects(themes)
     counter = SubjectCounter(mentions, found, slices, mentions.is_read, chosen_group=group)
-    notices += [*run_notices(run.model, mentions.unread), *theme_notices(found)]
+    notices += [*run_notices(run.model, mentions.language, mentions.unread), *theme_notices(found)]
     notices += [column.notice for column in slices if column.notice]
     return FoundSubjects(corpus.table.name, counter, chosen, notices)
 

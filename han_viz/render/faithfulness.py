@@ -51,7 +51,7 @@ class RankingRow(NamedTuple):
 
 def ranking_table(figures: Faithfulness) -> tuple[list[str], list[RankingRow]]:
     """The heads and rows that HTML, LaTeX and the terminal each lay out."""
-    heads = [_("Comprehensiveness"), _("less random"), _("Sufficiency"), _("less random")]
+    heads = [_("Comprehensiveness"), _("minus random"), _("Sufficiency"), _("minus random")]
     further = {"tau": _("τ with occlusion"), "agreement": _("Agreement with people")}
     measured = [
         figure

@@ -29,7 +29,6 @@ _SHOWN_SURGES, _MOST_TICKS = 3, 6
 class _Cell(NamedTuple):
     group: str
     estimate: Estimate
-    top: float  # of the scale that its interval is drawn on, which its row shares
     shade: float
     tip: str
     is_flagged: bool
@@ -47,7 +46,8 @@ def subject_table(overview: Overview, chosen: str = "", *, is_live: bool = True)
         return [*map(share_of, subject.by_group, (total for _group, total in overview.groups))]
 
     # A cell is shaded by the low end of its interval, so that a few texts leave it pale.
-    darkest = max((each.low for row in overview.subjects for each in estimates(row)), default=0)
+    every = [each for row in overview.subjects for each in estimates(row)]
+    darkest = max([0.1, *(each.low for each in every)])
 
     def cells(subject: SubjectCounts) -> Iterator[_Cell]:
         found = estimates(subject)
@@ -55,8 +55,9 @@ def subject_table(overview: Overview, chosen: str = "", *, is_live: bool = True)
             overview.groups, subject.by_group, found, strict=True
         ):
             tip = _tip(f"{subject.name}, {group_title(group)}", Share(count, total))
-            top, shade = max(other.high for other in found), 0.6 * each.low / max(darkest, 0.1)
-            yield _Cell(group, each, top, shade, tip, (subject.name, group) in flagged)
+            yield _Cell(
+                group, each, 0.6 * each.low / darkest, tip, (subject.name, group) in flagged
+            )
 
     return fill(
         "table/subjects",
@@ -66,6 +67,7 @@ def subject_table(overview: Overview, chosen: str = "", *, is_live: bool = True)
         is_live=is_live,
         longest=max([1, *(max(each.negative, each.positive) for each in overview.subjects)]),
         cells=cells,
+        highest=max((each.high for each in every), default=1),
         notes=_notes(overview, is_live),
         shorten=shorten,
         title=group_title,

@@ -30,17 +30,24 @@ class Surge(NamedTuple):
     elsewhere: Share  # in the other groups at the same time, or else in the other periods
     p_value: float
 
-    def sentence(self) -> str:
+    @property
+    def title(self) -> str:
+        return where_title(self.where)
+
+    @property
+    def finding(self) -> str:
         return _(
-            "{where}: “{subject}” is blamed in {count:,} of {total:,} texts ({share:.0%}), against "
+            "“{subject}” is blamed in {count:,} of {total:,} texts ({share:.0%}), against "
             "{other:.0%} elsewhere.",
-            where=where_title(self.where),
             subject=self.subject,
             count=self.here.texts,
             total=self.here.total,
             share=self.here.texts / self.here.total,
             other=self.elsewhere.texts / self.elsewhere.total,
         )
+
+    def sentence(self) -> str:
+        return f"{self.title}: {self.finding}"
 
 
 class SubjectCounts(NamedTuple):

@@ -37,7 +37,7 @@ def test_the_example_leads_from_its_surge_to_the_texts_and_a_page_to_send_on(vis
     go_to(page, "Dataset")
     press(page, "English example")
     surge = part(page, "subjects").locator(".hv-surges button").first
-    expect(surge).to_contain_text("Station, 2026-03: “delivery” is blamed in")
+    expect(surge).to_contain_text("Station, 2026-03 “delivery” is blamed in")
     expect(surge).to_be_in_viewport()
     expect(part(page, "subject").locator("blockquote")).to_have_count(3)
     expect(part(page, "subject").locator("blockquote .hv-negative").first).to_be_visible()

@@ -88,8 +88,8 @@ def test_the_page_opens_on_the_surge_and_filters_combine_in_any_order(opened):
     page = opened(frame.to_csv(index=False), counting())
     is_late, is_station = frame.review.str.contains("late"), frame.shop == "Station"
     surge = (is_late & is_station & frame.date.str.startswith("2026-03")).sum()
-    first_line = f"Station, 2026-03: “delivery” is blamed in {surge} of 30 texts"
-    assert said(page, "subjects").split("% ", 1)[1].startswith(first_line)
+    first_line = f"Station, 2026-03 “delivery” is blamed in {surge} of 30 texts"
+    assert said(page, "subjects").startswith(first_line)
     assert "Quotes from Station, 2026-03" in said(page, "subject")
     click(page, subject="delivery", side="negative", where={"column 1": ["Station"]})
     assert listed(page) == (is_late & is_station).sum()
@@ -160,7 +160,9 @@ def test_search_finds_every_form_and_a_word_can_be_removed(opened):
 
 
 def test_the_page_takes_the_everyday_model_and_never_changes_it(opened):
-    page = opened("text,label\nThe match was long.,sport\nThe phone is new.,tech\n")
+    page = opened(
+        "text,label\nBoth strikers were injured.,sport\nThe chipmaker delayed its launch.,tech\n"
+    )
     assert page.selectbox("first-model").value == "han-en-everyday"
     assert "labels (sport, tech) are not those of han-en-everyday" in said(page)
     assert "Or choose han-en-" in said(page)

@@ -76,6 +76,8 @@ def test_a_row_in_another_language_has_no_prediction_and_a_table_of_them_is_refu
     assert found.prediction.isna().tolist() == [False, True, False]
     report = han_viz.evaluate(labelled(*rows), model)
     assert (report.accuracy, report.unread_lines) == (pytest.approx(2 / 3), (2,))
+    known = han_viz.predict(labelled(("The pizza was tasty.", 1)), counting("ko"))
+    assert known.attrs["notices"] == ["The texts look English, and counting reads Korean."]
     sorted_by_language = labelled(*[rows[0]] * 300, *[rows[1]] * 900)
     for function in (han_viz.predict, han_viz.evaluate):
         with pytest.raises(HanVizError, match="For Korean, use han-ko-everyday"):

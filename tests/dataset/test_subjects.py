@@ -69,7 +69,7 @@ def test_counts_by_columns_are_those_of_the_texts():
     late = frame.review.str.contains("late").groupby([frame.shop, frame.date.str[:7]]).sum()
     delivery = found[found.subject == "delivery"].set_index(["shop", "date"])
     assert delivery.negative.to_dict() == late.to_dict()
-    assert delivery.quote["Station", "2026-03"] == "but the delivery was late."
+    assert delivery.quote["Station", "2026-03"] == "the delivery was late."
     with pytest.raises(HanVizError, match="no column 'town'"):
         han_viz.subjects(frame, counting(), by="town")
     with pytest.raises(HanVizError, match="a negative and a positive label"):
@@ -107,7 +107,7 @@ def test_the_page_to_send_on_has_counts_trends_quotes_and_filters_as_text():
     counter = counter_of(frame)
     page = summary_page("<b>.csv", "counting", ["shop: <i>"], [], *counter.summary())
     words = Markup(page[page.index("<main") : page.index("</main")]).striptags()
-    assert "<img src=x>, 2026-03: “delivery” is blamed in" in words
+    assert "<img src=x>, 2026-03 “delivery” is blamed in" in words
     assert "600 texts, read by counting. Filters: shop: <i>." in words
     assert (page.count("<blockquote"), page.count("<polyline")) == (4, 4)
     assert "<img src=x" not in page

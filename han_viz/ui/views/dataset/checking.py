@@ -9,6 +9,7 @@ import streamlit as st
 
 from han_viz.data.agreement import SAMPLED_TEXTS, agreement
 from han_viz.data.findings import PREDICTION, Filter, Findings
+from han_viz.data.runner import run_notices
 from han_viz.data.slices import Mask
 from han_viz.data.telling_words import telling_words
 from han_viz.errors import HanVizError
@@ -86,7 +87,10 @@ def _reports(sheet: Sheet, findings: Findings, rows: Mask) -> tuple[list[Report 
     reports, notices, corpus = list[Report | None](), list[str](), sheet.content.corpus
     for scored in findings.models:
         if report := scored.report(rows):
-            said = (*corpus.notices(), *report.notices)
+            run = run_notices(
+                scored.key.model, findings.mentions.language, scored.predictions.unread
+            )
+            said = (*corpus.notices(), *run, *report.notices)
             report = replace(report, layout=corpus.describe(), notices=said)
         reports.append(report)
         if any(scored.key.meanings.values()):

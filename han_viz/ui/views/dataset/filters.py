@@ -20,7 +20,9 @@ def choose_filter(study: Study, findings: Findings) -> None:
         if key not in slices or not {*groups} <= {*slices[key].groups}:
             study.filter_by(key, [])  # they were another model's labels, or another period's
     column = slices.get(study.filtered_column, slices[PREDICTION])
-    names = {key: shorten(each.name, 40) for key, each in slices.items()}
+    names = {
+        key: _("Filter: {column}", column=shorten(each.name, 40)) for key, each in slices.items()
+    }
     titles = {group: group_title(group) for group in column.groups}
     with st.container(horizontal=True, vertical_alignment="center", key="filters"):
         st.text_input(
@@ -35,7 +37,7 @@ def choose_filter(study: Study, findings: Findings) -> None:
             [*names],
             format_func=names.__getitem__,
             label_visibility="collapsed",
-            width=170,
+            width=200,
             **bound("filter-column", column.key, partial(setattr, study, "filtered_column")),
         )
         st.multiselect(

@@ -60,7 +60,7 @@ def dataset_page() -> None:
 def _show(sheet: Sheet, study: Study, survey: Survey, findings: Findings, tab: Tab) -> None:
     warnings = [label_advice(survey.labels, findings.first.key, survey.language)]
     for scored in findings.models:
-        warnings += run_notices(scored.predictions.model, scored.predictions.unread)
+        warnings += run_notices(scored.key.model, survey.language, scored.predictions.unread)
     notes("notices", [column.notice for column in findings.columns], [*dict.fromkeys(warnings)])
     choose_filter(study, findings)
     with st.container(key=f"view-{tab}"):

@@ -160,6 +160,9 @@ def _take_themes(preferences: Preferences, text: str) -> None:
 
 def _summary(sheet: Sheet, counter: SubjectCounter, filters: list[str]) -> str:
     model = counter.mentions.model
-    notices = [*sheet.content.corpus.notices(), *run_notices(model, counter.mentions.unread)]
+    notices = [
+        *sheet.content.corpus.notices(),
+        *run_notices(model, counter.mentions.language, counter.mentions.unread),
+    ]
     notices += [column.notice for column in counter.slices]
     return summary_page(sheet.name, model.name, filters, notices, *counter.summary())
