@@ -55,7 +55,7 @@ class Metadata(BaseModel):
     tokenizer: TokenizerName
     text_rules: TextRules | None = None  # of an imported model, in place of `tokenizer`
     forgives_typos: bool = False  # an unknown word may be read as a known one that is a slip away
-    stands_in: bool = False  # the tokenizer is not the one that it was trained with
+    stands_in: bool = False  # it was imported, so our code stands in for its own
     labels: Annotated[list[str], Field(min_length=2)]
     temperature: Annotated[float, Field(ge=1e-3)] = 1.0  # the class scores are divided by it
     description: str = ""  # one line on what the model was trained for

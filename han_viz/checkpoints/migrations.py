@@ -32,6 +32,10 @@ _LAYERS_BEFORE_4 = {
     "mlp.0.": "head.0.",
     "fc.0.": "head.0.",
 }
+_OTHER_TOKENIZERS_BEFORE_4 = (
+    *("treebank", "whitespace", "characters", "okt", "okt-stems"),
+    *("kiwi", "mecab", "komoran", "kkma", "hannanum"),
+)
 _GUIDED_BEFORE_4 = re.compile(r"(han|sase)-(en|ko)(-everyday|-topic)?")  # every bundled model
 
 
@@ -60,6 +64,7 @@ def upgraded_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The metadata of format 1, 2 or 3 as format 4. Raises ValidationError if it is faulty."""
     new = {**fields, "format_version": 4}
     new.setdefault("guided", _was_guided(fields.get("training")))
+    new |= _text_rules(fields.get("tokenizer"))
     if fields.get("layout"):
         return new | {"sizes": None}
     old = _NetworkBefore4.model_validate(fields)
@@ -84,6 +89,14 @@ def upgraded_tensors(tensors: Mapping[str, _Tensor]) -> dict[str, _Tensor]:
         return key
 
     return {renamed(key): tensor for key, tensor in tensors.items()}
+
+
+def _text_rules(tokenizer: object) -> dict[str, Any]:
+    """Up to 3, another program's tokenizer was only a name, beside the names of our own."""
+    if tokenizer not in _OTHER_TOKENIZERS_BEFORE_4:
+        return {}
+    rules = {"tokenizer": "english" if tokenizer == "treebank" else tokenizer}
+    return {"tokenizer": "words", "text_rules": rules}
 
 
 def _was_guided(training: object) -> bool:

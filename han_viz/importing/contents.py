@@ -28,6 +28,7 @@ MAX_READING_BYTES = 1_000_000_000
 WORD_KEYS = (
     *("word_map", "idx2word", "itos", "word2idx", "stoi", "word_index", "vocab", "vocabulary"),
     *("word2id", "word_to_idx", "token_to_idx", "idx_to_token"),
+    *("index2word", "word2index", "w2i", "i2w"),
 )
 LABEL_KEYS = ("labels", "classes", "label_names", "class_names")
 LENGTH_KEYS = ("max_sent_length", "max_word_length")

@@ -25,7 +25,7 @@ class Recurrent(NamedTuple):
 
 
 def find_encoders(weights: Weights) -> list[Recurrent]:
-    """By the names that PyTorch gives their tensors, or else by the order that it saves them in."""
+    """The encoders, by PyTorch's names for their tensors, or else by the order of those."""
     groups: dict[str, dict[str, str]] = {}
     for key in weights:
         if named := _NAMED.fullmatch(key):
@@ -41,7 +41,7 @@ def checked_encoder(keys: Mapping[str, str], weights: Weights) -> Recurrent | No
     shapes = {name: tuple(weights[key].shape) for name, key in keys.items()}
     match shapes.get("weight_ih_l0"), shapes.get("weight_hh_l0"):
         case (_, inputs), (gates, hidden) if inputs and hidden and gates / hidden in _CELLS:
-            ways = 1 + ("weight_ih_l0_reverse" in keys)
+            ways = 2 if "weight_ih_l0_reverse" in keys else 1
             layers = sum(bool(re.fullmatch(r"weight_ih_l\d+", name)) for name in keys)
         case _:
             return None
@@ -73,20 +73,21 @@ def _in_order(weights: Weights) -> Iterator[Recurrent]:
     keys, start = [*weights], 0
 
     def named(run: Sequence[str], ways: int) -> dict[str, str]:
-        return {
-            f"{_NAMES[i % 4]}_l{i // 4 // ways}{'_reverse' * (i // 4 % ways)}": key
-            for i, key in enumerate(run)
-        }
+        names = {}
+        for index, key in enumerate(run):
+            layer, is_reverse = divmod(index // 4, ways)
+            names[f"{_NAMES[index % 4]}_l{layer}{'_reverse' if is_reverse else ''}"] = key
+        return names
 
     while start < len(keys):
         end = start
         while checked_encoder(named(keys[end : end + 4], 1), weights) and end + 4 <= len(keys):
             end += 4
-        readings = (
+        candidates = (
             checked_encoder(named(keys[start:stop], ways), weights)
             for stop in range(min(end, start + 8 * MAX_LAYERS), start, -4)
             for ways in (2, 1)
         )
-        if found := next(filter(None, readings), None):
+        if found := next(filter(None, candidates), None):
             yield found
         start += len(found.keys) if found else 1

@@ -1,73 +1,90 @@
-"""What the user's own code answers for a few texts, and the lines that print it."""
+"""What the user's own code answers for a few texts."""
 
 import json
-import random
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.importing.fitting import Fitted
 
-MAX_EXAMPLES, MAX_EXAMPLE_WORDS, MAX_EXAMPLE_BYTES = 20, 2_000, 2_000_000
+MAX_EXAMPLES, MAX_EXAMPLE_WORDS, MAX_EXAMPLE_BYTES = 40, 2_000, 2_000_000
 
-Text = list[list[str]]
+Sentences = tuple[tuple[str, ...], ...]
+Kind = Literal["logits", "probabilities", "either"]
 
 _NOISE = 2e-5  # of float32, in logits of size 1, between two machines' orders of summing
 _FEWEST_DECIMALS = 4
-_SHAPES = {
-    True: ((5, 2, 4), (3, 7), (2, 6, 3, 4)),  # the lengths of sentences
-    False: ((6,), (9,), (13,)),
-}
-_FORM = '[{"sentences": [["a", "fine", "film"], ["yes"]], "probabilities": [0.1834, 0.8166]}]'
+_ANSWER_KEYS = ("probabilities", "logits", "scores")
+_FORM = '[{"text": "A fine film. Yes!", "probabilities": [0.1834, 0.8166]}]'
 
 
 class Example(NamedTuple):
-    sentences: Text
-    values: Tensor  # [classes]
+    """A text as it was typed, or already cut into sentences of words, and the numbers for it."""
+
+    text: str | Sentences
+    values: Tensor  # [classes]; a single number is the second of two
     rounding: Tensor  # the most that printing may have changed each
-    are_logits: bool
+    kind: Kind  # either: single numbers between 0 and 1, which were not given a name
 
     def errors(self, logits: Tensor) -> Tensor:
         """[..., classes] -> [...], in units of what rounding and float32 can account for."""
         logits = logits.double()
         noise = _NOISE * (logits.amax(-1, True) - logits.amin(-1, True)).clamp(min=1)
-        if self.are_logits:  # which a log-softmax shifts
-            gaps, allowed = logits - self.values, 2 * self.rounding.max() + noise
-            gaps = gaps - gaps.mean(-1, True)
-        else:
-            ours = logits.softmax(-1)
-            gaps = ours - self.values
-            allowed = self.rounding + noise * ours * (1 - ours) + 2e-7 * ours
-        return (gaps.abs() / allowed).amax(-1).nan_to_num(torch.inf)
+        if self.kind == "logits":
+            return self._logit_errors(logits, self.values, noise)
+        ours = logits.softmax(-1)
+        allowed = self.rounding + noise * ours * (1 - ours) + 2e-7 * ours
+        errors = ((ours - self.values).abs() / allowed).amax(-1).nan_to_num(torch.inf)
+        if self.kind == "either":
+            as_logits = torch.tensor([0, self.values[1]], dtype=torch.float64)
+            return errors.minimum(self._logit_errors(logits, as_logits, noise))
+        return errors
+
+    def _logit_errors(self, logits: Tensor, theirs: Tensor, noise: Tensor) -> Tensor:
+        gaps = logits - theirs
+        gaps = gaps - gaps.mean(-1, True)  # a log-softmax shifts them all
+        return (gaps.abs() / (2 * self.rounding.max() + noise)).amax(-1).nan_to_num(torch.inf)
 
     @property
-    def doubt(self) -> float:
-        """High for a verdict that is unsure, which tells readings apart best."""
-        return 1.0 if self.are_logits else 1 - float(self.values.max())
+    def is_saturated(self) -> bool:
+        """Whether the verdict is so sure that many networks would round to the same numbers."""
+        return self.kind != "logits" and float(self.values.max()) > 0.995
+
+    @property
+    def as_typed(self) -> str:
+        if isinstance(self.text, str):
+            return self.text
+        return " ".join(word for sentence in self.text for word in sentence)
 
 
 def looks_like_examples(text: str) -> bool:
-    start = r'\s*\[?\s*\{\s*"(?:sentences"\s*:\s*\[\s*[\["]|(?:probabilities|logits)"\s*:\s*\[)'
-    return bool(re.match(start, text))
+    """Whether JSON starts as examples do, and not as an explanation or a vocabulary."""
+    answer = r'"(?:probabilities|logits|scores)"\s*:\s*'
+    in_a_list = rf'\s*\[\s*\{{\s*(?:"text"\s*:\s*"|"sentences"\s*:\s*\[|{answer})'
+    alone = rf'\s*\{{\s*(?:"text"\s*:\s*"(?:\\.|[^"\\])*+"\s*,\s*)?{answer}\['
+    cut = r'\s*\{\s*"sentences"\s*:\s*\[\s*[\["]'
+    return bool(re.match(f"{in_a_list}|{alone}|{cut}", text) and re.search(answer, text))
 
 
 def read_examples(text: str, name: str) -> list[Example]:
+    """The examples in JSON, as the lines to run print it."""
     try:
         if len(text) > MAX_EXAMPLE_BYTES:
             raise _too_many()
         given = json.loads(text, parse_float=Decimal, parse_int=Decimal)
-        listed = [*map(_fields, given if isinstance(given, list) and given else [given])]
-        if len(listed) > MAX_EXAMPLES:
+        if not (isinstance(given, list) and given):
+            given = [given]
+        if len(given) > MAX_EXAMPLES:
             raise _too_many()
-        if len({len(numbers) for _text, numbers, _kind in listed}) > 1:
+        entries = [_entry(each) for each in given]
+        if len({len(entry.numbers) for entry in entries}) > 1:
             raise ValueError(_("the answers have different counts of numbers"))
-        return _with_rounding(listed)
+        return _with_rounding(entries)
     except (ValueError, RecursionError, ArithmeticError) as error:
         raise HanVizError(
             _(
@@ -77,6 +94,12 @@ def read_examples(text: str, name: str) -> list[Example]:
                 form=_FORM,
             )
         ) from error
+
+
+class _Entry(NamedTuple):
+    text: str | Sentences
+    numbers: list[Decimal]  # with the digits that were printed
+    key: str  # one of _ANSWER_KEYS
 
 
 def _too_many() -> ValueError:
@@ -89,77 +112,77 @@ def _too_many() -> ValueError:
     )
 
 
-def _fields(given: Any) -> tuple[Text, list[Decimal], bool]:
-    if not isinstance(given, dict):
-        raise ValueError(_("each needs sentences, and probabilities or logits"))
-    text, numbers = given.get("sentences"), given.get("probabilities", given.get("logits"))
-    if isinstance(text, list) and all(isinstance(word, str) for word in text):
-        text = [text]
+def _incomplete() -> ValueError:
+    return ValueError(_("each needs a text, and probabilities or logits"))
+
+
+def _entry(given: Any) -> _Entry:
+    keys = [key for key in _ANSWER_KEYS if isinstance(given, dict) and key in given]
+    if not keys:
+        raise _incomplete()
+    numbers = given[keys[0]]
     while isinstance(numbers, list) and len(numbers) == 1:  # a batch of one
         numbers = numbers[0]
-    numbers = numbers if isinstance(numbers, list) else [numbers]
-    if not (
-        isinstance(text, list)
-        and all(isinstance(s, list) and all(isinstance(word, str) for word in s) for s in text)
-        and any(text)
-        and numbers
-        and all(isinstance(number, Decimal) and number.adjusted() < 30 for number in numbers)
-    ):
-        raise ValueError(_("each needs sentences, and probabilities or logits"))
-    if sum(map(len, text)) > MAX_EXAMPLE_WORDS:
+    if not isinstance(numbers, list):
+        numbers = [numbers]
+    if not numbers or not all(isinstance(n, Decimal) and n.adjusted() < 30 for n in numbers):
+        raise _incomplete()
+    return _Entry(_text(given), numbers, keys[0])
+
+
+def _text(given: dict[str, Any]) -> str | Sentences:
+    if isinstance(text := given.get("text"), str) and text.strip():
+        if len(text.split()) > MAX_EXAMPLE_WORDS or len(text) > 10 * MAX_EXAMPLE_WORDS:
+            raise _too_many()
+        return text
+    sentences: Any = given.get("sentences")
+    if _is_words(sentences):
+        sentences = [sentences]
+    if not (isinstance(sentences, list) and all(map(_is_words, sentences)) and any(sentences)):
+        raise _incomplete()
+    if sum(map(len, sentences)) > MAX_EXAMPLE_WORDS:
         raise _too_many()
-    return text, numbers, "probabilities" not in given
+    return tuple(tuple(words) for words in sentences)
 
 
-def _with_rounding(listed: Sequence[tuple[Text, list[Decimal], bool]]) -> list[Example]:
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+
+
+def _kind(entries: Sequence[_Entry]) -> Kind:
+    key = entries[0].key
+    if not all(0 <= number <= 1 for entry in entries for number in entry.numbers):
+        return "logits"
+    if len(entries[0].numbers) == 1:
+        kinds: dict[str, Kind] = {"logits": "logits", "probabilities": "probabilities"}
+        return kinds.get(key, "either")
+    if all(abs(float(sum(entry.numbers)) - 1) < 0.002 for entry in entries):
+        return "probabilities"  # whatever they are called
+    if key == "probabilities":
+        raise ValueError(_("its probabilities do not sum to 1; give the logits instead"))
+    return "logits"
+
+
+def _with_rounding(entries: Sequence[_Entry]) -> list[Example]:
     """Numbers are printed to so many decimals or to so many digits, and may lose last zeros."""
-    every = [number for _text, numbers, _kind in listed for number in numbers]
+    every = [number for entry in entries for number in entry.numbers]
     decimals = min(30, max(-int(number.as_tuple().exponent) for number in every))
     digits = max(len(number.as_tuple().digits) for number in every)
     if decimals < _FEWEST_DECIMALS:
         raise ValueError(
             _("its numbers are too round to check a model by; give 4 decimals or more")
         )
-    are_shares = all(0 <= number <= 1 for number in every)
-    if len(listed[0][1]) == 1:
-        are_logits = not are_shares or any(kind for _text, _numbers, kind in listed)
-    else:  # whatever they are called, only probabilities sum to 1
-        are_logits = not (
-            are_shares and all(abs(float(sum(n)) - 1) < 0.002 for _text, n, _kind in listed)
-        )
-        if are_shares and are_logits and not listed[0][2]:
-            raise ValueError(_("its probabilities do not sum to 1; give the logits instead"))
-    examples = []
-    for text, numbers, _kind in listed:
-        places = [max(-decimals, n.adjusted() + 1 - digits if n else -decimals) for n in numbers]
-        values, rounding = [*map(float, numbers)], [0.5 * 10.0**place for place in places]
+
+    def rounding_of(number: Decimal) -> float:
+        last_place = max(-decimals, number.adjusted() + 1 - digits) if number else -decimals
+        return 0.5 * 10.0**last_place
+
+    kind, examples = _kind(entries), []
+    for text, numbers, _key in entries:
+        values = torch.tensor([*map(float, numbers)], dtype=torch.float64)
+        rounding = torch.tensor([*map(rounding_of, numbers)], dtype=torch.float64)
         if len(values) == 1:
-            values, rounding = [0 if are_logits else 1 - values[0], values[0]], rounding * 2
-        pair = (torch.tensor(part, dtype=torch.float64) for part in (values, rounding))
-        examples.append(Example(text, next(pair), next(pair), are_logits))
+            first = torch.zeros_like(values) if kind == "logits" else 1 - values
+            values, rounding = torch.cat([first, values]), rounding.repeat(2)
+        examples.append(Example(text, values, rounding, kind))
     return examples
-
-
-def texts_to_run(words: Fitted, has_sentences: bool, seed: int = 0) -> list[Text]:
-    """Of the model's own words, in sentences of unequal length, which show how it pads."""
-    plain = [form for form in words.forms[:300] if re.fullmatch(r"\w+(?:/\w+)?", form)]
-    plain = [form for form in plain if not re.fullmatch(r"_.*|[A-Z]{3}", form)]
-    plain = plain or [*filter(str.strip, words.forms)][:300] or ["a"]
-    chance = random.Random(seed)
-    return [
-        [chance.choices(plain, k=length + seed) for length in shape]
-        for shape in _SHAPES[has_sentences]
-    ]
-
-
-def lines_to_run(texts: Sequence[Text]) -> str:
-    listed = "".join(f"    {json.dumps(text, ensure_ascii=False)},\n" for text in texts)
-    prepare = _("as in training: the words' ids, any padding, a batch of one")
-    answer = _('call it "probabilities" after a sigmoid')
-    return (
-        f"import json\n\ntexts = [\n{listed}]\nmodel.cpu().eval()\nexamples = []\n"
-        f"for sentences in texts:\n    # {prepare}\n    scores = model(prepare(sentences))\n"
-        f"    # {answer}\n"
-        '    examples.append({"sentences": sentences, "logits": scores.flatten().tolist()})\n'
-        "print(json.dumps(examples))"
-    )

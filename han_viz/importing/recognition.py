@@ -39,6 +39,7 @@ class Recognised:
 
     @cached_property
     def wirings(self) -> list[Wiring]:
+        """Every way in which the tensors fit together, the likeliest first."""
         return [each for each in find_wirings(self.theirs) if each.rows == len(self.embedding)]
 
     @property
@@ -75,30 +76,32 @@ def recognise_contents(contents: Contents, name: str) -> Recognised:
         _with_halves_joined(contents.state_dicts).items(),
         key=lambda entry: (entry[0] not in _USUAL_ENTRIES, -len(entry[1])),
     )[:8]
-    found, entry, doubt = None, "", ""
-    for entry, theirs in entries:  # noqa: B007
-        try:
-            if found := _known(theirs, name):
-                break
-        except Unfit as unfit:
-            doubt = doubt or str(unfit)
-    else:
-        for entry, theirs in entries:  # noqa: B007
-            if wirings := find_wirings(theirs):
-                found = Recognised(name, theirs, wiring=wirings[0], doubt=doubt)
-                break
-    if found is None:
-        raise _unrecognised(entries[0][1], name, doubt)
+    entry, found = _first_model(entries, name)
     if found.wiring:
         check_values(found.theirs, found.wiring, name)
     has_rivals = sum(weights.keys() == found.theirs.keys() for _entry, weights in entries) > 1
     return replace(
         found,
         entry=entry if has_rivals else "",
-        words=stored_words(contents.values, name),
+        words=stored_words(contents.values, name, len(found.embedding)),
         labels=_stored_labels(contents.values, found.classes),
         lengths=_stored_lengths(contents.values) if found.family.padding.is_grid else None,
     )
+
+
+def _first_model(entries: list[tuple[str, Weights]], name: str) -> tuple[str, Recognised]:
+    """The first entry that is a known code base's, or else the first whose shapes fit together."""
+    doubt = ""
+    for entry, theirs in entries:
+        try:
+            if found := _known(theirs, name):
+                return entry, found
+        except Unfit as unfit:
+            doubt = doubt or str(unfit)
+    for entry, theirs in entries:
+        if wirings := find_wirings(theirs):
+            return entry, Recognised(name, theirs, wiring=wirings[0], doubt=doubt)
+    raise _unrecognised(entries[0][1], name, doubt)
 
 
 def check_values(theirs: Weights, wiring: Wiring, name: str) -> None:

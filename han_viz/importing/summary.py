@@ -3,21 +3,30 @@
 from collections.abc import Sequence
 
 from han_viz.checkpoints.metadata import Metadata
-from han_viz.i18n import _
-from han_viz.importing.conversion import unused_tensors
+from han_viz.i18n import N_, _, ngettext
+from han_viz.importing.conversion import is_checked, unused_tensors
 from han_viz.importing.fitting import Fitted
-from han_viz.importing.readings import QUESTIONS, Reading, open_choices
+from han_viz.importing.probes import TOPICS
 from han_viz.importing.recognition import Recognised
+from han_viz.importing.settings import QUESTIONS, Setup, open_choices
 from han_viz.importing.wiring import Wiring
 from han_viz.models.assembled.layout import Choices, LevelParts, Padding, Parts
+from han_viz.text.rules import SENTENCE_RULES, TextRules
+
+CASES = {
+    "lower": N_("lowered"),
+    "kept": N_("kept"),
+    "either": N_("kept if the vocabulary has the word so"),
+}
+_MOST_STOP_WORDS_SHOWN = 8
 
 
-def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str, str]:
-    """Without a reading, those of its family's or of the likeliest."""
-    family, wiring = found.family, reading.wiring if reading else found.wiring
-    is_family = found.is_known and (
-        not reading or (wiring is found.wiring and reading.choices == family.choices)
-    )
+def network_facts(found: Recognised, setup: Setup | None = None) -> dict[str, str]:
+    """The network of a setup; without one, the code base's or the likeliest."""
+    family, wiring = found.family, setup.wiring if setup else found.wiring
+    is_family = found.is_known
+    if setup and (wiring is not found.wiring or setup.choices != family.choices):
+        is_family = False
     facts = {
         _("Layout"): _(family.title).removeprefix("the ") if is_family else _("read by its shapes"),
         _("Doubt"): found.doubt,
@@ -31,9 +40,9 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
     facts[_("Classes")] = f"{wiring.classes if wiring else found.classes:,}"
     if wiring and not is_family:
         facts[_("Roles")] = roles_fact(wiring, "\n")
-    facts[_("Unused tensors")] = _listed(unused_tensors(found, reading))
-    if wiring and reading:
-        facts[_("Choices")] = _choices_fact(wiring.parts, reading.choices, reading.extent.padding)
+    facts[_("Unused tensors")] = _listed(unused_tensors(found, setup))
+    if wiring and setup:
+        facts[_("Choices")] = _choices_fact(wiring.parts, setup.choices, setup.extent.padding)
     elif wiring and is_family:
         facts[_("Choices")] = _choices_fact(wiring.parts, family.choices, family.padding)
     if is_family:
@@ -43,16 +52,67 @@ def network_facts(found: Recognised, reading: Reading | None = None) -> dict[str
 
 
 def stored_facts(metadata: Metadata) -> dict[str, str]:
-    """Of a checkpoint of ours."""
+    """What a checkpoint of ours says of its network."""
     facts = {_("Vocabulary"): _("{rows:,} rows", rows=len(metadata.vocabulary))}
     if layout := metadata.layout:
         facts |= _parts_facts(layout.parts)
         facts[_("Choices")] = _choices_fact(layout.parts, layout.choices, layout.padding)
     if isinstance(unused := metadata.training.get("unused_tensors"), list) and unused:
         facts[_("Unused tensors")] = _listed([*map(str, unused)])
-    if metadata.training.get("settled_by") == "examples":
-        facts[_("Checked")] = _("It gives the numbers of your examples.")
     return facts
+
+
+def check_fact(metadata: Metadata) -> tuple[str, str]:
+    """A title and a sentence on how far an import was checked against its own code."""
+    training = metadata.training
+    if training.get("settled_by") == "examples":
+        return _("Network only"), _(
+            "It gives your numbers on the same words. How your code cuts a text was not checked."
+        )
+    if training.get("settled_by") != "texts":
+        return _("Not checked"), _("Nothing has shown that it gives your own code's numbers.")
+    count = training.get("raw_texts")
+    sentences = [
+        ngettext(
+            "It gives your code's numbers for one raw text.",
+            "It gives your code's numbers for {count} raw texts.",
+            count if isinstance(count, int) else 1,
+        )
+    ]
+    if isinstance(topics := training.get("not_shown"), list) and topics:
+        listed = ", ".join(_(title) for topic, title in TOPICS.items() if topic in topics)
+        sentences.append(_("They do not show all that it does with: {topics}.", topics=listed))
+    if is_checked(metadata):
+        return _("Checked"), " ".join(sentences)
+    sentences.append(_("But we only imitate its way of cutting, so other texts may differ."))
+    return _("Compared"), " ".join(sentences)
+
+
+def tokenizer_fact(rules: TextRules) -> str:
+    """The steps from a sentence to its words."""
+    facts = [rules.tokenizer]
+    if rules.deleted:
+        facts.append(_("after {pattern} is deleted", pattern=rules.deleted))
+    if rules.blanked:
+        facts.append(_("after {pattern} becomes a space", pattern=rules.blanked))
+    if rules.shortest > 1:
+        facts.append(_("words of {count} characters or more", count=rules.shortest))
+    if rules.stop_words:
+        shown = " ".join(word[:20] for word in rules.stop_words[:_MOST_STOP_WORDS_SHOWN])
+        more = " …" if len(rules.stop_words) > _MOST_STOP_WORDS_SHOWN else ""
+        facts.append(_("without {words}", words=shown + more))
+    return "; ".join(facts)
+
+
+def sentences_fact(rules: TextRules) -> str:
+    return _(SENTENCE_RULES[rules.sentences])
+
+
+def unknown_fact(forms: Sequence[str], row: int | None) -> str:
+    if row is None:
+        return _("left out, and marked")
+    fact = _("row {row:,}", row=row)
+    return f"{fact} ({forms[row][:20]})" if forms[row] else fact
 
 
 def roles_fact(wiring: Wiring, between: str = "; ") -> str:
@@ -60,8 +120,9 @@ def roles_fact(wiring: Wiring, between: str = "; ") -> str:
     chains: dict[str, list[str]] = {}
     for ours, theirs, is_transposed in wiring.roles:
         if ours.endswith(".weight"):
-            is_square = is_transposed and not ours.endswith("context.weight")
-            name = theirs.removesuffix(".weight")[-60:] + "ᵀ" * is_square
+            name = theirs.removesuffix(".weight")[-60:]
+            if is_transposed and not ours.endswith("context.weight"):
+                name += "ᵀ"
             chains.setdefault(ours.partition(".")[0], []).append(name)
     titles = {
         "embedding": _("Embedding"),
@@ -85,6 +146,8 @@ def _choices_fact(parts: Parts, choices: Choices, padding: Padding) -> str:
         for name, (title, titles) in QUESTIONS.items()
         if name in answers
     ]
+    if choices.epsilon:
+        facts.append(_("Its softmax adds {epsilon:g} to the sum", epsilon=choices.epsilon))
     if padding.to_max_words or padding.to_max_sentences:
         facts.append(
             _("A shorter text is padded to the length read, with row {row}", row=padding.id)
@@ -129,16 +192,4 @@ def _bert_facts(found: Recognised) -> dict[str, str]:
 
 def vocabulary_fact(words: Fitted, source: str) -> str:
     first = "  ".join(form[:20] for form in [*filter(None, words.forms[:12])][:6])
-    if words.unknown_id is None:
-        return _(
-            "From {source}; unknown words are left out, and marked. It starts: {first}",
-            source=source,
-            first=first,
-        )
-    form = words.forms[words.unknown_id][:20]
-    return _(
-        "From {source}; unknown words take row {row}. It starts: {first}",
-        source=source,
-        row=f"{words.unknown_id:,}{f' ({form})' if form else ''}",
-        first=first,
-    )
+    return _("From {source}. It starts: {first}", source=source, first=first)

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 _MAGIC = 0x1950A86A20F9469CFC6C  # opens the container of PyTorch before 1.6
 _DEEPEST, _MOST_TENSORS, _LONGEST_LINE = 8, 20_000, 150_000_000
+_FEWEST_WORDS, _LONGEST_WORD = 5, 1_000
 _TYPES = {
     "Float": ("float32", 4),
     "Double": ("float64", 8),
@@ -180,6 +181,16 @@ def _is_simple(value: Any) -> bool:
     return isinstance(value, int)
 
 
+def _is_numbering(value: Any) -> bool:
+    """Whether a value may be a vocabulary under a key that we do not know: no entry repeats."""
+    if not isinstance(value, dict | list) or len(value) < _FEWEST_WORDS or not _is_simple(value):
+        return False
+    entries = [*value.values()] if isinstance(value, dict) else value
+    words = [*value, *entries][:: len(value)]  # the first key, and the first entry
+    is_short = all(len(str(entry)) < _LONGEST_WORD for entry in entries)
+    return any(isinstance(w, str) for w in words) and is_short and len({*entries}) == len(entries)
+
+
 def _search(root: Any, wanted: list[str]) -> tuple[dict[str, dict[str, Weight]], dict[str, Any]]:
     """The state dicts by entry, and the shallowest of each wanted value."""
     found, visited, waiting = {}, set[int](), deque([("", root, 0)])
@@ -189,13 +200,14 @@ def _search(root: Any, wanted: list[str]) -> tuple[dict[str, dict[str, Weight]],
         if id(item) in visited or depth > _DEEPEST:
             continue
         visited.add(id(item))
-        members = _members(item)
+        members, is_one_value = _members(item), _is_simple(item)
         if not re.search(r"(?<![^.])_(modules|parameters|buffers)\b", entry):
             own = _module_weights(item, set(), "") if "_modules" in members else members.items()
             if weights := {key: value for key, value in own if isinstance(value, Weight)}:
                 found[entry] = weights
         for key, value in members.items():
-            if key in wanted and not _is_simple(item) and _is_simple(_plain(value)):
+            is_wanted = key in wanted or _is_numbering(_plain(value))
+            if is_wanted and not is_one_value and _is_simple(_plain(value)):
                 values.setdefault(key, _plain(value))
             if isinstance(value, dict):
                 waiting.append((f"{entry}.{key}".lstrip("."), value, depth + 1))

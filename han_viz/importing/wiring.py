@@ -1,6 +1,7 @@
 """Every way in which a file's tensors fit together as an embedding, levels and a head.
 
-Names are never needed. Where they pair a weight with its bias, fewer ways are left.
+Names are never needed. Where they pair a weight with its bias, fewer ways are left; and the ways
+that suit the names and the tensors' order come first.
 """
 
 import re
@@ -24,10 +25,17 @@ MAX_LOOSE_TENSORS = 40
 """The ways that are listed, and the tensors beside the encoders that may take a role."""
 
 _MOST_ODDNESS = 5  # beyond the least odd
+_MOST_RANKED = 5_000
 _BIAS = re.compile(r"(?i)bias|(?<![a-z])b\d*(?![a-z])")
+_NAME_PART = re.compile(r"[A-Za-z][a-z]*")
+_OF_ATTENTION = re.compile(r"(?i)att|context|ctx|query|score|energy")
+_OF_HEAD = re.compile(r"(?i)classif|out|pred|final|label|logit|decod|head|(?<![a-z])fc")
+_STAGES = ("words", "sentences", "head")
 
 
 class Role(NamedTuple):
+    """What one of the file's tensors is in the assembled network."""
+
     ours: str
     theirs: str
     is_transposed: bool = False
@@ -35,6 +43,8 @@ class Role(NamedTuple):
 
 @dataclass(frozen=True)
 class Wiring:
+    """One way in which a file's tensors make up an assembled network."""
+
     roles: tuple[Role, ...]
     described: Mapping[str, Any]  # the fields of `parts`
     rows: int
@@ -49,6 +59,12 @@ class Wiring:
     def keys(self) -> dict[str, str]:
         return {role.ours: role.theirs for role in self.roles}
 
+    @cached_property
+    def encoder_keys(self) -> tuple[str, ...]:
+        """The tensors that make the words' states, which many wirings have in common."""
+        below = ("embedding", "words.encoder")
+        return tuple(role.theirs for role in self.roles if role.ours.startswith(below))
+
     @property
     def classes(self) -> int:
         """One logit under a sigmoid is the second of two, beside a 0."""
@@ -59,7 +75,7 @@ class Wiring:
         return [key for key in theirs if key not in used]
 
     def network(self, theirs: Weights) -> Assembled:
-        """It shares the memory of float32 tensors. A bias that the file lacks is 0."""
+        """The network shares the memory of float32 tensors. A bias that the file lacks is 0."""
         network = without_memory(partial(Assembled, self.parts, self.rows, self.classes))
         shapes = {key: tensor.shape for key, tensor in network.state_dict().items()}
         weights = {key: torch.zeros(shape) for key, shape in shapes.items() if key not in self.keys}
@@ -95,7 +111,7 @@ class _Step(NamedTuple):
 
 
 def find_wirings(weights: Weights) -> list[Wiring]:
-    """The likeliest first."""
+    """The ways in which the tensors fit together, the likeliest first."""
     weights = {key: w for key, w in weights.items() if w.is_floating_point() and w.numel()}
     encoders = find_encoders(weights)
     recurrent = {key for encoder in encoders for key in encoder.keys.values()}
@@ -107,15 +123,49 @@ def find_wirings(weights: Weights) -> list[Wiring]:
         return []
     least = min(wiring.oddness for wiring in found)
     found = [wiring for wiring in found if wiring.oddness <= least + _MOST_ODDNESS]
-    found.sort(key=lambda wiring: (wiring.oddness, -_sense(wiring), -wiring.rows))
+    places = {key: place for place, key in enumerate(weights)}
+    found = sorted(found, key=lambda wiring: wiring.oddness)[:_MOST_RANKED]
+    found.sort(key=lambda wiring: (2 * wiring.oddness + _misfit(wiring, places), -wiring.rows))
     return [wiring for wiring in found if wiring.rows == found[0].rows]
 
 
-def _sense(wiring: Wiring) -> int:
-    """How well the names suit the roles. It only breaks ties."""
-    return sum(
-        bool(_BIAS.search(theirs)) == ("bias" in ours) for ours, theirs, _ in wiring.roles
-    ) - len(wiring.roles)
+def _misfit(wiring: Wiring, places: Mapping[str, int]) -> float:
+    """How badly the roles suit the tensors' names, their order in the file, and the papers."""
+    encoders = {
+        level: _name_parts(key)
+        for level in ("words", "sentences")
+        if (key := wiring.keys.get(f"{level}.encoder.weight_ih_l0"))
+    }
+    misfit = float(sum(level.projection is None for level in wiring.parts.levels))
+    weights = []
+    for ours, theirs, _is_transposed in wiring.roles:
+        stage = ours.partition(".")[0]
+        if ".encoder." in ours or stage == "embedding":
+            continue
+        if bool(_BIAS.search(theirs)) != ours.endswith(".bias"):
+            misfit += 2
+        if ours.endswith(".weight"):
+            misfit += _name_misfit(theirs, stage, encoders)
+            weights.append((_STAGES.index(stage), places[theirs]))
+    # The stages are usually defined in the order in which they run.
+    return misfit + sum(a[0] < b[0] and a[1] > b[1] for a, b in permutations(weights, 2)) / 4
+
+
+def _name_misfit(key: str, stage: str, encoders: Mapping[str, set[str]]) -> int:
+    """A tensor belongs to the level whose encoder alone shares a part of its name."""
+    if len(encoders) == 2:
+        parts = _name_parts(key)
+        shared = {level: len(parts & own) for level, own in encoders.items()}
+        if shared["words"] != shared["sentences"]:
+            return 0 if stage == max(shared, key=shared.__getitem__) else 2
+    if _OF_ATTENTION.search(key):
+        return int(stage == "head")
+    return int(stage != "head" and bool(_OF_HEAD.search(key)))
+
+
+def _name_parts(key: str) -> set[str]:
+    """The starts of a key's words: word and sent, of word_gru and sentenceLevel."""
+    return {part.lower()[:4] for part in _NAME_PART.findall(key)} - {"weig", "bias"}
 
 
 def _tensors(loose: Weights) -> Iterator[_Tensor]:
@@ -171,7 +221,7 @@ def _stacks(
                 if sentences.hops in (1, None):
                     is_unlike = _form(upper, words, "words") != _form(upper, sentences, "sentences")
                     shared = 0 if is_unlike else lower.oddness - step.oddness  # counted once
-                    yield upper.take(None, odd=2 * is_unlike - shared), [words, sentences]
+                    yield upper.take(None, odd=(2 if is_unlike else 0) - shared), [words, sentences]
 
 
 def _form(step: _Step, parts: LevelParts, level: str) -> tuple[object, ...]:
@@ -197,7 +247,7 @@ def _levels(step: _Step, encoder: Recurrent, level: str) -> Iterator[tuple[_Step
                 for scored, hops in contexts:
                     if (hops or 1) > MAX_HOPS:
                         continue
-                    for pools in ("states", "projections")[: 1 + bool(size)]:
+                    for pools in ("states", "projections") if size else ("states",):
                         fields: dict[str, Any] = sizes | {
                             "directions": directions,
                             "has_norm": normed is not step,
@@ -218,11 +268,14 @@ def _norms(step: _Step, width: int, ours: str) -> Iterator[_Step]:
 
 
 def _linears(step: _Step, inputs: int, ours: str) -> Iterator[tuple[_Step, int]]:
-    """With each one's count of outputs."""
+    """Each linear layer that the free tensors can make for these inputs, with its outputs."""
     for tensor in step.free:
         rows, columns = (1, 1, *tensor.shape)[-2:]
-        ways = [(False, rows)] * (columns == inputs)
-        ways += [(True, columns)] * (rows == inputs and len(tensor.shape) == 2)
+        ways = []
+        if columns == inputs:
+            ways.append((False, rows))
+        if rows == inputs and len(tensor.shape) == 2:
+            ways.append((True, columns))
         for is_transposed, outputs in ways:
             is_odd = is_transposed and (tensor.key.endswith(".weight") or ours.startswith("head"))
             role = Role(f"{ours}.weight", tensor.key, is_transposed)

@@ -1,21 +1,17 @@
 """A text, cut into sentences of words by a named tokenizer, or by the user."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 from typing import Literal, TypeVar
 
 from han_viz.errors import HanVizError
-from han_viz.i18n import N_, _
+from han_viz.i18n import _
 from han_viz.limits import MAX_CHARACTERS
-from han_viz.text.analysers import JavaAnalyser, mecab_pos
 from han_viz.text.cleaning import clean, normalized
 from han_viz.text.korean import split_korean_words
 from han_viz.text.language import Language
 from han_viz.text.lines import line_starts
-from han_viz.text.morphemes import morpheme_words
 from han_viz.text.sentences import (
     Splitter,
     either_starts,
@@ -24,15 +20,12 @@ from han_viz.text.sentences import (
     korean_starts,
     sentence_spans,
 )
-from han_viz.text.stand_ins import kiwi_words, matched_words, okt_words, treebank_words
 from han_viz.text.words import Word, spellings, split_words
 
 _Item = TypeVar("_Item")
 
-TokenizerName = Literal[
-    "english", "okt-endings", "words", "treebank", "whitespace", "characters",
-    "okt", "okt-stems", "kiwi", "mecab", "komoran", "kkma", "hannanum",
-]  # fmt: skip
+TokenizerName = Literal["english", "okt-endings", "words"]
+"""The tokenizers that our own models are trained with. Other programs' are in rules.py."""
 
 SentenceBreaks = Literal["auto", "lines"] | Sequence[int]
 """Found by the tokenizer, one sentence on each line, or the offsets at which sentences start.
@@ -102,30 +95,7 @@ TOKENIZERS: dict[TokenizerName, Tokenizer] = {
     "english": Tokenizer(split_words, english_starts),
     "okt-endings": Tokenizer(split_korean_words, korean_starts),
     "words": Tokenizer(split_words, either_starts),  # for a BERT, which cuts them further
-    "treebank": Tokenizer(treebank_words, english_starts),
-    "whitespace": Tokenizer(partial(matched_words, re.compile(r"\S+")), either_starts),
-    "okt": Tokenizer(partial(okt_words, stem=False), korean_starts),
-    "okt-stems": Tokenizer(partial(okt_words, stem=True), korean_starts),
-    "kiwi": Tokenizer(kiwi_words, korean_starts),
-    "mecab": Tokenizer(partial(morpheme_words, mecab_pos), korean_starts),
-    "komoran": Tokenizer(partial(morpheme_words, JavaAnalyser("Komoran").pos), korean_starts),
-    "kkma": Tokenizer(partial(morpheme_words, JavaAnalyser("Kkma").pos), korean_starts),
-    "hannanum": Tokenizer(partial(morpheme_words, JavaAnalyser("Hannanum").pos), korean_starts),
-    "characters": Tokenizer(partial(matched_words, re.compile(r"\S")), either_starts),
 }
-STAND_INS: dict[TokenizerName, str] = {
-    "treebank": N_("English"),
-    "whitespace": N_("Whitespace"),
-    "okt": "Okt",
-    "okt-stems": N_("Okt with stems"),
-    "kiwi": "Kiwi",
-    "mecab": "MeCab",
-    "komoran": "Komoran",
-    "kkma": "Kkma",
-    "hannanum": "Hannanum",
-    "characters": N_("Characters"),
-}
-"""Those that an imported model may be given, with their titles."""
 
 DEFAULT_TOKENIZERS: dict[Language, TokenizerName] = {"en": "english", "ko": "okt-endings"}
 
