@@ -127,7 +127,7 @@ def _other_kind_of_word(words: Fitted) -> str:
         return _("The vocabulary holds pieces of words, which none of our tokenizers makes.")
     if len(stems := [stem for stem in _STEMS if stem in known]) > 2 and "really" not in known:
         return _(
-            "The vocabulary holds stems, such as {stems}, and none of our tokenizers stems English.",
+            "The vocabulary holds stems, such as {stems}, which none of our tokenizers makes.",
             stems=", ".join(stems[:3]),
         )
     return ""

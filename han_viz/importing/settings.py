@@ -205,7 +205,7 @@ def family_setup(found: Recognised, words: Fitted, given: Given) -> Setup:
 
 
 def assumed_setup(wiring: Wiring, words: Fitted, given: Given, answers: Mapping[str, str]) -> Setup:
-    """The setup with these answers to QUESTIONS. If it does not mask, it pads to any length given."""
+    """The setup with these answers to QUESTIONS. Without a mask, it pads to any length given."""
     allowed = open_choices(wiring.parts) | {"side": ("right", "left")}
     for name, answer in answers.items():
         if answer not in allowed.get(name, ()):

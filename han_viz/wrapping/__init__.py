@@ -12,22 +12,24 @@ from torch import Tensor, nn
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import N_
+from han_viz.importing.proposal import language_of, propose_rules
+from han_viz.importing.settings import text_rules
+from han_viz.importing.word_lists import PADDING, UNKNOWN, named_row, words_by_id
 from han_viz.labels import fold
 from han_viz.limits import MAX_WORDS
 from han_viz.model import Model
 from han_viz.models.base import Truncation
 from han_viz.text.cleaning import composed
-from han_viz.text.document import TOKENIZERS, Tokenizer
-from han_viz.text.language import LANGUAGE_NAMES, Language, detect_language
+from han_viz.text.document import Tokenizer
+from han_viz.text.language import LANGUAGE_NAMES, Language
 from han_viz.text.offsets import located_words
+from han_viz.text.rules import tokenizer_for
 from han_viz.text.sentences import either_starts
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.wrapping.classifier import DifferentiableWrappedClassifier, WrappedClassifier
 from han_viz.wrapping.probe import Probe
 from han_viz.wrapping.watching import LiveModule
 
-_PADDING = re.compile(r"(?i:[<\[_@]+pad(ding)?[>\]_@]*)|PAD|xxpad")
-_UNKNOWN = re.compile(r"(?i:[<\[_@]+(unk(nown)?|oov)[>\]_@]*)|UNK|OOV|xxunk")
 _SPECIAL = re.compile(r"<.+>|\[.+\]")
 
 _LIVE = N_("A live module. Its attention is read as it runs.")
@@ -41,7 +43,7 @@ def wrap(
     module: nn.Module,
     vocabulary: Sequence[str] | Mapping[str, int],
     labels: Sequence[str],
-    tokenizer: str | Callable[[str], Iterable[str]] = "whitespace",
+    tokenizer: str | Callable[[str], Iterable[str]] | None = None,
     hierarchical: bool = False,
     call: Callable[[Tensor, Tensor], object] | None = None,
     *,
@@ -55,24 +57,40 @@ def wrap(
 ) -> Model:
     """A Model that runs `module` and reads its attention as it is computed.
 
-    The module gets ids as [1, tokens], or [1, sentences, words] if `hierarchical`. Where
-    `module(ids)` will not do, `call(ids, lengths)` runs it and returns its logits or probabilities.
-    `max_words` is of each sentence if `hierarchical`, else of the text. See docs/live-models.md.
+    Args:
+        module: The classifier, with its weights loaded.
+        vocabulary: Its words in the order of their ids, or a dict between words and ids.
+        labels: The names of its scores, in their order. A single score is for the second of two.
+        tokenizer: A function from a text to its tokens, or a name or a regular expression as
+            `han-viz import` takes them. By default, the one that the vocabulary points to.
+        hierarchical: Whether ids are [1, sentences, words], and not [1, tokens].
+        call: `call(ids, lengths)` runs the module and returns its logits or probabilities, where
+            `module(ids)` will not do.
+        name: By default, the name of the module's class.
+        language: "en" or "ko". By default, the vocabulary's.
+        padding_id: By default, that of a word such as <pad>, or else 0.
+        unknown_id: By default, that of a word such as <unk>. Without one they are left out.
+        max_words: The words that are read of the text, or of each sentence if `hierarchical`.
+        max_sentences: The sentences that are read, if `hierarchical`.
+        keep_end: Whether `max_words` counts from the end of the text.
+
+    Returns:
+        A model like any other. See docs/live-models.md.
     """
     if not isinstance(module, nn.Module):
         raise HanVizError(
             f"wrap takes a torch.nn.Module, not {type(module).__name__}. Build the module and load "
             "its weights first, or convert a checkpoint with `han-viz import`."
         )
+    module = getattr(module, "_orig_mod", module)  # what torch.compile was given
     if language not in (None, *LANGUAGE_NAMES):
         raise HanVizError(f"There is no language '{language}'. Choose from: en, ko.")
     forms, labels = _forms(vocabulary), _labels(labels)
-    splitter, limits = (
-        _tokenizer(tokenizer),
-        _limits(hierarchical, max_words, max_sentences, keep_end),
-    )
-    padding = _special_id(forms, _PADDING, padding_id, "padding_id")
-    unknown = _special_id(forms, _UNKNOWN, unknown_id, "unknown_id")
+    language = language or language_of(forms)
+    splitter = _tokenizer(tokenizer, forms, language)
+    limits = _limits(hierarchical, max_words, max_sentences, keep_end)
+    padding = _special_id(forms, PADDING, padding_id, "padding_id")
+    unknown = _special_id(forms, UNKNOWN, unknown_id, "unknown_id")
     if padding is not None:
         forms[padding] = ""  # typed in a text, it is an unknown word
     word_ids = [
@@ -94,7 +112,7 @@ def wrap(
         name or type(module).__name__,
         classifier,
         labels,
-        language=language or detect_language(" ".join(forms[i] for i in word_ids[:2_000])),
+        language=language,
         tokenizer=splitter,
         architecture=type(module).__name__ if name else "",
         description=_SQUARE if plan.is_square else _LIVE,
@@ -103,25 +121,19 @@ def wrap(
 
 
 def _forms(vocabulary: Any) -> list[str]:
-    """By id. An id that no form has gets an empty one."""
+    """The forms by id. An id that no form has gets an empty one."""
     if hasattr(vocabulary, "get_itos"):  # torchtext's, new and old
         vocabulary = vocabulary.get_itos()
     vocabulary = getattr(vocabulary, "itos", vocabulary)
-    pairs: list[tuple[Any, Any]] = []
-    if isinstance(vocabulary, Mapping):
-        pairs = [(k, v) if isinstance(v, str) else (v, k) for k, v in vocabulary.items()]
-    elif isinstance(vocabulary, Iterable) and not isinstance(vocabulary, str | bytes | set):
-        pairs = [*enumerate(vocabulary)]
-    if not pairs or not all(
-        isinstance(index, Integral) and 0 <= int(index) < MAX_WORDS and isinstance(form, str)
-        for index, form in pairs
-    ):
+    if isinstance(vocabulary, Iterable) and not isinstance(vocabulary, Mapping | str | bytes | set):
+        vocabulary = list(vocabulary)
+    try:
+        return [composed(form) for form in words_by_id(vocabulary, most_gaps=MAX_WORDS)]
+    except ValueError as error:
         raise HanVizError(
-            "The vocabulary must be a list of forms in the order of their ids, or a dict from "
-            f"forms to ids, which lie between 0 and {MAX_WORDS:,}."
-        )
-    forms = {index: composed(form) for index, form in pairs}
-    return [forms.get(index, "") for index in range(max(forms) + 1)]
+            f"The vocabulary cannot be used: {error}. Give a list of forms in the order of their "
+            "ids, or a dict from forms to ids."
+        ) from error
 
 
 def _labels(labels: object) -> list[str]:
@@ -135,15 +147,14 @@ def _labels(labels: object) -> list[str]:
     return names
 
 
-def _tokenizer(tokenizer: str | Callable[[str], Iterable[str]]) -> Tokenizer:
+def _tokenizer(
+    tokenizer: str | Callable[[str], Iterable[str]] | None, forms: list[str], language: Language
+) -> Tokenizer:
     if callable(tokenizer):
         return Tokenizer(partial(located_words, tokenizer), either_starts)
-    if not isinstance(tokenizer, str) or tokenizer not in TOKENIZERS:
-        raise HanVizError(
-            f"There is no tokenizer '{tokenizer}'. Give a function from a text to its tokens, or "
-            f"one of: {', '.join(TOKENIZERS)}."
-        )
-    return TOKENIZERS[tokenizer]
+    if tokenizer is None:
+        return tokenizer_for(propose_rules(forms, language))
+    return tokenizer_for(text_rules({"tokenizer": tokenizer}))
 
 
 def _limits(
@@ -161,9 +172,9 @@ def _limits(
 def _special_id(
     forms: list[str], names: re.Pattern[str], given: int | None, keyword: str
 ) -> int | None:
-    """A given one may lie past the last form, where many programs put it."""
+    """The row that is given or named. A given one may lie past the last form, as many put it."""
     if given is None:
-        return next((index for index, form in enumerate(forms) if names.fullmatch(form)), None)
+        return named_row(forms, names)
     if not isinstance(given, Integral) or not 0 <= given < MAX_WORDS:
         raise HanVizError(f"{keyword} must be the number of a row of the module's embedding.")
     forms += [""] * (given + 1 - len(forms))

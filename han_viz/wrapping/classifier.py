@@ -11,7 +11,7 @@ from torch import Tensor
 from han_viz.models.base import Encoded, Output, Pooled, Truncation, look_up
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.wrapping.reading import Plan, Reading
+from han_viz.wrapping.results import Plan, Result
 
 _ROUNDING = 1e-3  # a hand-written softmax may add an epsilon to its sum
 _STEPS_KEPT = 20_000  # past this, a path's runs are made again for the gradient, not held
@@ -29,18 +29,20 @@ class WrappedClassifier:
         return replace(text, truncation=self.truncation, padded_to=self.plan.padded_to)
 
     def logits(self, batch: Sequence[Encoded]) -> Tensor:
-        return torch.stack([Reading(self.plan, text.token_ids).logits for text in batch])
+        return torch.stack([Result(self.plan, text.token_ids).logits for text in batch])
 
     def outputs(self, batch: Sequence[Encoded]) -> list[Output]:
-        return [self._output(Reading(self.plan, text.token_ids)) for text in batch]
+        return [self._output(Result(self.plan, text.token_ids)) for text in batch]
 
-    def _output(self, reading: Reading) -> Output:
-        outside = 1 - float(torch.atleast_2d(reading.attention).sum(1).mean())
-        pooled = partial(_gates, *reading.weights.shape) if self.pools else None
-        return Output(reading.logits, reading.attention, outside * (outside > _ROUNDING), pooled)
+    def _output(self, result: Result) -> Output:
+        outside = 1 - float(torch.atleast_2d(result.attention).sum(1).mean())
+        pooled = partial(_gates, *result.weights.shape) if self.pools else None
+        if outside <= _ROUNDING:
+            outside = 0.0
+        return Output(result.logits, result.attention, outside, pooled)
 
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
-        run = Reading(self.plan, text.token_ids).logits_from_gates
+        run = Result(self.plan, text.token_ids).logits_from_gates
         if len(vectors) * text.steps > _STEPS_KEPT:
             run = partial(_Recomputed.apply, run)
         return torch.stack([run(gates) for gates in vectors[:, 0]])
@@ -48,11 +50,11 @@ class WrappedClassifier:
 
 class DifferentiableWrappedClassifier(WrappedClassifier):
     def embed(self, text: Encoded) -> Tensor:
-        return Reading(self.plan, text.token_ids).vectors
+        return Result(self.plan, text.token_ids).vectors
 
     def logits_from_embeddings(self, text: Encoded, vectors: Tensor) -> Tensor:
-        reading = Reading(self.plan, text.token_ids)
-        return torch.stack([reading.logits_from_vectors(each) for each in vectors])
+        result = Result(self.plan, text.token_ids)
+        return torch.stack([result.logits_from_vectors(each) for each in vectors])
 
 
 class _Recomputed(torch.autograd.Function):
@@ -65,16 +67,16 @@ class _Recomputed(torch.autograd.Function):
 
     @staticmethod
     @torch.enable_grad()
-    def backward(context: Any, *slopes: Tensor) -> tuple[None, Tensor]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
         point = context.point.requires_grad_()
-        return None, torch.autograd.grad(context.function(point) @ slopes[0], point)[0]
+        return None, torch.autograd.grad(context.function(point) @ gradients[0], point)[0]
 
 
 def _gates(hops: int, ids: int) -> Pooled:
     """The states are out of sight, so a gate on each attention weight stands for them.
 
-    Closing all gates by a factor shrinks the pooled vectors by it, and the slope at one gate is its
-    weighted state times the pooled vector's gradient. So the contributions are the same.
+    Closing all gates by a factor shrinks the pooled vectors by it, and the gradient at a gate is
+    its weighted state times the pooled vector's gradient. So the contributions are the same.
     """
     index = torch.arange(ids)
     states = torch.sparse_coo_tensor(

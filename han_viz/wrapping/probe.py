@@ -11,9 +11,9 @@ from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.models.base import TokenIds, Truncation
-from han_viz.wrapping.layout import Axes, Layout, Order, rows_of
-from han_viz.wrapping.reading import Plan, Reading, Scores
-from han_viz.wrapping.watching import LiveModule, Run, Site, is_report
+from han_viz.wrapping.cells import Arrangement, Axes, Order, rows_of
+from han_viz.wrapping.results import Plan, Result, Scores
+from han_viz.wrapping.watching import LiveModule, Recording, Site, is_report
 
 # Two of each, so that no size of the module is taken for the text's. The tie shows how it sorts.
 _FLAT, _HIERARCHICAL = ([11], [7]), ([4, 7, 5, 4], [6, 4, 9])
@@ -39,20 +39,20 @@ class Probe:
     @torch.no_grad()
     def plan(self) -> Plan:
         runs = self._runs()
-        layout = self._layout(runs)
-        plan = Plan(self.live, layout, self._scores(runs, layout.copies))
-        readings = [Reading(plan, text) for text in self.texts]
-        words = self._attention(readings, _spans_words, "words", {})
+        arrangement = self._arrangement(runs)
+        plan = Plan(self.live, arrangement, self._scores(runs, arrangement.copies))
+        results = [Result(plan, text) for text in self.texts]
+        words = self._attention(results, _spans_words, "words", {})
         plan = replace(plan, words=words)
-        sizes = {sum(map(len, reading.rows)) // layout.copies for reading in readings}
+        sizes = {sum(map(len, result.rows)) // arrangement.copies for result in results}
         plan = replace(plan, padded_to=min(sizes) if len(sizes) == 1 else 0)
         if self.live.hierarchical:
-            bars = self._attention(readings, _spans_sentences, "sentences", words)
+            bars = self._attention(results, _spans_sentences, "sentences", words)
             return self._ordered(replace(plan, sentences=bars))
-        pooling = {s: axis for s, axis in words.items() if not _is_square(readings, s, axis)}
+        pooling = {s: axis for s, axis in words.items() if not _is_square(results, s, axis)}
         return replace(plan, words=pooling or words, is_square=not pooling)
 
-    def _runs(self) -> list[Run]:
+    def _runs(self) -> list[Recording]:
         try:
             with self.live.borrowed():  # once for all, so that any state is carried on
                 *runs, again = (self.live.run_on(text) for text in [*self.texts, self.texts[0]])
@@ -72,7 +72,7 @@ class Probe:
             )
         return runs
 
-    def _layout(self, runs: Sequence[Run]) -> Layout:
+    def _arrangement(self, runs: Sequence[Recording]) -> Arrangement:
         wanted = [[ids.tolist() for ids in self.live.sentences(text)] for text in self.texts]
         axes: dict[Site, int] = {}
         for site, tensors in runs[0].ids.items():
@@ -81,10 +81,12 @@ class Probe:
                 if any(_found(rows, ids) for ids in wanted[0]):
                     axes.setdefault(site, axis)
         first = next((runs[0].tables[site] for site in axes), None)
-        layout = Layout({s: axis for s, axis in axes.items() if runs[0].tables[s] is first})
+        arrangement = Arrangement(
+            {s: axis for s, axis in axes.items() if runs[0].tables[s] is first}
+        )
         before, after, in_one_row = set[int](), set[int](), False
         for run, text, sentences in zip(runs, self.texts, wanted, strict=True):
-            rows = layout.rows(run, self.live.grid(text))
+            rows = arrangement.rows(run, self.live.grid(text))
             found = [_found(rows, ids) for ids in sentences]
             if not all(found):
                 raise _ids_not_found()
@@ -93,20 +95,20 @@ class Probe:
                 before.add(start)
                 after.add(len(rows[row]) - start - len(ids))
         if in_one_row:  # the grid was flattened for the embedding
-            return Layout({})
+            return Arrangement({})
         is_packed = all(ids.dim() < 2 for each in runs[0].ids.values() for ids in each)
         if not (axes or is_packed) or min(len(before), len(after)) > 1:
             raise _ids_not_found()
         copies = [row for row, _ in found[0]]
         return replace(
-            layout,
+            arrangement,
             margin=min(before if len(before) == 1 else after),
             from_end=len(before) > 1,
             copies=len(copies),
             stride=len(copies) if copies[-1] - copies[0] < len(copies) else 1,
         )
 
-    def _scores(self, runs: Sequence[Run], copies: int) -> Scores:
+    def _scores(self, runs: Sequence[Recording], copies: int) -> Scores:
         returned = [*zip(*(run.returned for run in runs), strict=False)]
         for width in (self.labels, 1) if self.labels == 2 else (self.labels,):
             for index, pair in enumerate(returned):
@@ -132,22 +134,22 @@ class Probe:
 
     def _attention(
         self,
-        readings: Sequence[Reading],
-        spans: Callable[[Reading, Sequence[Tensor]], bool],
+        results: Sequence[Result],
+        spans: Callable[[Result, Sequence[Tensor]], bool],
         level: str,
         taken: Axes,
     ) -> dict[Site, int]:
         """The weights that sum to 1 over a level, reach the scores, and lead to no later ones."""
         axes = {}
-        for site, tensors in readings[0].run.shares.items():
+        for site, tensors in results[0].run.shares.items():
             for axis in range(tensors[0].dim()) if site not in taken else ():
-                rows = [[rows_of(t, axis) for t in r.run.shares.get(site, ())] for r in readings]
+                rows = [[rows_of(t, axis) for t in r.run.shares.get(site, ())] for r in results]
                 if all(
-                    each and all(map(_sums_to_one, each)) and spans(reading, each)
-                    for reading, each in zip(readings, rows, strict=True)
+                    each and all(map(_sums_to_one, each)) and spans(result, each)
+                    for result, each in zip(results, rows, strict=True)
                 ):
                     axes[site] = axis
-        reach = {site: self._reach(readings[0].plan, site) for site in axes}
+        reach = {site: self._reach(results[0].plan, site) for site in axes}
         used = {site: later for site, later in reach.items() if later is not None}
         if last := {site: axes[site] for site in used if not used[site] & used.keys() - {site}}:
             return last
@@ -156,7 +158,7 @@ class Probe:
                 f"The module computes attention over the {level}, but its scores do not depend on "
                 "it, so a picture of it would mislead. Check that forward uses those weights."
             )
-        shares = readings[0].run.shares.items()
+        shares = results[0].run.shares.items()
         seen = ", ".join(str(list(each[0].shape)) for site, each in shares if site[0] == "softmax")
         raise HanVizError(
             f"Found no attention over the {level}: nothing in the module sums to 1 over them. On "
@@ -184,7 +186,7 @@ class Probe:
         for order in get_args(Order):
             tried = replace(plan, order=order)
             try:
-                before, *after = (Reading(tried, each).weights for each in [text, *changed])
+                before, *after = (Result(tried, each).weights for each in [text, *changed])
             except HanVizError:
                 continue
             moves = [owners.bincount((each - before).abs().sum(0)) for each in after]
@@ -199,7 +201,7 @@ class Probe:
     @torch.inference_mode(False)
     def has_gradients(self, plan: Plan) -> bool:
         """Whether the scores follow from one table of word vectors, with a gradient."""
-        if not plan.layout.axes:
+        if not plan.arrangement.axes:
             return False
         first, second = self._alike(plan)
         vectors = second.vectors.clone()
@@ -221,15 +223,15 @@ class Probe:
         fades = moves[0] <= 0.1 * max(moves)  # under a LayerNorm it would not
         return bool(is_all) and fades and _has_gradient(first.logits_from_gates, gates)
 
-    def _alike(self, plan: Plan) -> Iterator[Reading]:
-        """Of two texts of one shape."""
-        yield Reading(plan, self.texts[0])
-        yield Reading(plan, self._text(self.texts[0].sentence_lengths.tolist()))
+    def _alike(self, plan: Plan) -> Iterator[Result]:
+        """The runs on two texts of one shape."""
+        yield Result(plan, self.texts[0])
+        yield Result(plan, self._text(self.texts[0].sentence_lengths.tolist()))
 
     def shortest_failure(self, plan: Plan) -> str:
         """Many modules squeeze away an axis of size 1."""
         try:
-            Reading(plan, self._text([1])).attention  # noqa: B018
+            Result(plan, self._text([1])).attention  # noqa: B018
         except HanVizError as error:
             return str(error)
         return ""
@@ -256,8 +258,13 @@ def _ids_not_found() -> HanVizError:
 
 def _is_same(one: Tensor, other: Tensor) -> bool:
     return one.numel() == other.numel() and torch.allclose(
-        one.flatten().double(), other.flatten().double(), 1e-5, 1e-6, equal_nan=True
+        _exact(one), _exact(other), 1e-5, 1e-6, equal_nan=True
     )
+
+
+def _exact(tensor: Tensor) -> Tensor:
+    """The numbers in float64, which Apple's GPUs lack, and so on the CPU."""
+    return tensor.flatten().cpu().double()
 
 
 def _are_scores(tensor: Tensor, width: int, copies: int) -> bool:
@@ -272,34 +279,36 @@ def _sums_to_one(rows: Tensor) -> bool:
     return bool(rows.shape[1] > 1 and not (rows < 0).any() and (is_whole | (totals < 1e-6)).all())
 
 
-def _spans_words(reading: Reading, tensors: Sequence[Tensor]) -> bool:
+def _spans_words(result: Result, tensors: Sequence[Tensor]) -> bool:
     widths = [tensor.shape[1] for tensor in tensors for _ in tensor]
-    hops, rest = divmod(len(widths), len(reading.rows))
-    ends = [place.start + place.length for place in reading.places]
-    margin = reading.plan.layout.margin  # as many special tokens may close a sentence as open it
+    hops, rest = divmod(len(widths), len(result.rows))
+    ends = [place.start + place.length for place in result.places]
+    margin = (
+        result.plan.arrangement.margin
+    )  # as many special tokens may close a sentence as open it
     return (
         not rest
         and all(tensor.nan_to_num().sum() > 0.5 for tensor in tensors[:1])
         and all(
-            widths[place.row * hops] == len(reading.rows[place.row])
+            widths[place.row * hops] == len(result.rows[place.row])
             or any(0 <= widths[place.row * hops] - x <= margin for x in (end, max(ends)))
-            for place, end in zip(reading.places, ends, strict=True)
+            for place, end in zip(result.places, ends, strict=True)
         )
     )
 
 
-def _spans_sentences(reading: Reading, tensors: Sequence[Tensor]) -> bool:
-    widths = len(reading.places), len(reading.rows) // reading.plan.layout.copies
+def _spans_sentences(result: Result, tensors: Sequence[Tensor]) -> bool:
+    widths = len(result.places), len(result.rows) // result.plan.arrangement.copies
     return all(tensor.shape[1] in widths and tensor.sum() > 0.5 for tensor in tensors)
 
 
-def _is_square(readings: Sequence[Reading], site: Site, axis: int) -> bool:
-    shapes = [reading.run.shares[site][0].shape for reading in readings]
+def _is_square(results: Sequence[Result], site: Site, axis: int) -> bool:
+    shapes = [result.run.shares[site][0].shape for result in results]
     return all(shape.count(shape[axis]) > 1 for shape in shapes)
 
 
 def _has_gradient(function: Callable[[Tensor], Tensor], end: Tensor) -> bool:
-    """One that adds up to the change over a short way. A detached branch would be missing."""
+    """Whether the gradient adds up to a small change. With a detached branch it would not."""
 
     def margin(point: Tensor) -> Tensor:
         return function(point).diff()[0]
@@ -313,5 +322,5 @@ def _has_gradient(function: Callable[[Tensor], Tensor], end: Tensor) -> bool:
     except (HanVizError, RuntimeError):  # all of it is detached
         return False
     with torch.no_grad():
-        change, slopes = float(margin(end) - margin(0.9 * end)), torch.stack(parts)
-    return abs(float(slopes.sum()) - change) <= 0.05 * float(slopes.abs().sum()) + 2e-5
+        change, changes = float(margin(end) - margin(0.9 * end)), torch.stack(parts)
+    return abs(float(changes.sum()) - change) <= 0.05 * float(changes.abs().sum()) + 2e-5

@@ -2,9 +2,10 @@
 
 import inspect
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from traceback import walk_stack
@@ -33,7 +34,7 @@ _HEADS = "multi_head_attention_forward"
 _TURN = threading.RLock()  # a module may keep state while it runs, and be wrapped more than once
 
 
-class Run(NamedTuple):
+class Recording(NamedTuple):
     returned: list[Tensor]
     ids: dict[Site, list[Tensor]]  # what each embedding received
     vectors: dict[Site, list[Tensor]]  # and gave
@@ -44,9 +45,9 @@ class Run(NamedTuple):
 
 
 class _Watcher(TorchFunctionMode):
-    def __init__(self, change: Change | None, same: Run | None) -> None:
+    def __init__(self, change: Change | None, same: Recording | None) -> None:
         super().__init__()
-        self.change, self.same, self.run = change, same, Run([], {}, {}, {}, {}, [], [])
+        self.change, self.same, self.run = change, same, Recording([], {}, {}, {}, {}, [], [])
 
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
@@ -122,12 +123,16 @@ class LiveModule:
     def grid(self, text: TokenIds) -> Tensor:
         return pad_sequence([*self.sentences(text)], True, self.padding_id)
 
-    def run(self, text: TokenIds, change: Change | None = None, same: Run | None = None) -> Run:
+    def run(
+        self, text: TokenIds, change: Change | None = None, same: Recording | None = None
+    ) -> Recording:
         """Until the first change, recurrent layers give what they gave in the `same` text's run."""
         with self.borrowed():
             return self.run_on(text, change, same)
 
-    def run_on(self, text: TokenIds, change: Change | None = None, same: Run | None = None) -> Run:
+    def run_on(
+        self, text: TokenIds, change: Change | None = None, same: Recording | None = None
+    ) -> Recording:
         """While it is borrowed, from whatever state the last run left."""
         ids, lengths = self.grid(text), torch.tensor([*map(len, self.sentences(text))])
         if self.hierarchical:
@@ -135,7 +140,7 @@ class LiveModule:
         device = next(self.module.parameters(), ids).device
         watcher = _Watcher(change, same)
         try:
-            with watcher:
+            with _uncompiled(), watcher:
                 returned = self.call(ids.to(device), lengths)
         except Exception as error:
             if isinstance(error, RuntimeError) and is_gpu_full(error):
@@ -172,6 +177,14 @@ class LiveModule:
                     vars(part).update(attributes)
                     for name, buffer in buffers.items():
                         setattr(part, name, buffer)
+
+
+def _uncompiled() -> AbstractContextManager[object]:
+    """Within this, whatever torch.compile made runs as plain Python, so that it can be watched."""
+    if "torch._dynamo" not in sys.modules:  # nothing is compiled, and importing it takes seconds
+        return nullcontext()
+    stance: AbstractContextManager[object] = torch.compiler.set_stance("force_eager")
+    return stance
 
 
 def _tensors(returned: object) -> Iterator[Tensor]:

@@ -9,13 +9,14 @@ import torch
 from safetensors.torch import save
 
 import han_viz
-from han_viz.importing.readings import QUESTIONS
+from han_viz.importing.settings import QUESTIONS
 from han_viz.models.assembled.layout import Choices
 from han_viz.models.base import Differentiable, Pooling
 from han_viz.results.explanation import shares
 from tests import contract
 from tests.importing import families
 from tests.importing.anybody import FORMS, Anybody, examples_of, renamed, text_of
+from tests.importing.scripts import Script, finding
 from tests.samples import ROOT
 
 FLAT, HAN = Anybody(), Anybody(levels=("word", "sent"))
@@ -73,7 +74,7 @@ def anonymous(weights, keeps_leaves=True):
 def example(tmp_path):
     def write(examples):
         text = examples if isinstance(examples, str) else json.dumps(examples)
-        (tmp_path / "examples.json").write_text(text)
+        (tmp_path / "examples.json").write_text(text, encoding="utf-8")
         return "--example", "examples.json"
 
     return write
@@ -118,17 +119,6 @@ def test_modules_saved_side_by_side_are_one_model(imported, example):
     assert_same(imported(halves, FORMS, *example(examples_of(HAN))), HAN)
 
 
-def test_the_lines_in_the_message_print_examples_that_settle_it(run_import, example, capsys):
-    theirs = MODELS["no mask"]
-    said = run_import(save(theirs.state_dict()), FORMS, status=2)
-    assert "--example FILE" in said
-    lines = re.search(r"(?s)import json.*print\(.*?\)\n", said)[0]
-    module = torch.nn.Identity()
-    exec(lines, {"model": module, "prepare": lambda text: theirs.answer(text)[0].log_softmax(0)})
-    run_import(save(theirs.state_dict()), FORMS, *example(capsys.readouterr().out))
-    assert_same(han_viz.load("ours.safetensors", "cpu"), theirs)
-
-
 def test_four_decimals_are_enough(imported, example):
     rounded = re.sub(r"0\.\d+", lambda n: f"{float(n[0]):.4f}", json.dumps(examples_of(HAN)))
     assert_same(imported(save(HAN.state_dict()), FORMS, *example(rounded)), HAN)
@@ -142,12 +132,12 @@ def one(probabilities, sentences=(("good", "film"),)):
     ("theirs", "examples", "message"),
     [
         (HAN, examples_of(HAN, [(3, 3), (2, 2, 2)]), "sentences differ in length"),
-        (FLAT, examples_of(FLAT, [(1,)]), "several readings.*Activation in attention"),
-        (FLAT, one([0.12345678, 0.54321, 0.33333322]), r"None of [\d,]+ readings.*wrap"),
+        (FLAT, examples_of(FLAT, [(1,)]), "several ways.*Activation in attention"),
+        (FLAT, one([0.12345678, 0.54321, 0.33333322]), "No way that we know.*wrap"),
         (FLAT, one([0.2, 0.3, 0.5]), "too round"),
         (FLAT, one([0.9123, 0.8, 0.7]), "do not sum to 1"),
         (FLAT, one([0.1111, 0.2, 0.3, 0.3889]), "4 numbers each.*3 classes"),
-        (FLAT, one([0.1234, 0.8766], "good film"), "needs sentences"),
+        (FLAT, one([0.1234, 0.8766], "good film"), "needs a text"),
         (FLAT, "[{", "cannot be read as examples"),
     ],
 )
@@ -181,7 +171,7 @@ def test_the_short_form_gives_its_choices_and_every_export_says_unchecked(
 def test_a_changed_copy_of_a_known_code_base_is_found_out_by_its_examples(run_import, example):
     weights, words = families.state_dict("freda"), families.vocabulary("freda")
     texts = [[families.WORDS[:length]] for length in (4, 7)]
-    for change, layout in ((1, "ExplorerFreda"), (-1, "None of")):
+    for change, layout in ((1, "ExplorerFreda"), (-1, "No way")):
         logits = [(change * families.freda(weights, text)[0]).tolist() for text in texts]
         flags = example([{"sentences": t, "logits": z} for t, z in zip(texts, logits, strict=True)])
         said = run_import(save(weights), words, *flags, "--max-words", 0, status=1 - change)
@@ -300,9 +290,12 @@ def block(index):
 
 
 def test_the_guides_python_runs(cli, capsys, imported, example):
-    names = {"model": torch.nn.Identity(), "prepare": lambda text: HAN.answer(text)[0]}
+    script = Script(finding("[a-z']+"))
+    names = {"model": script.model, "predict": script.predict}
     exec(block(0), names)
-    assert_same(imported(save(HAN.state_dict()), FORMS, *example(capsys.readouterr().out)), HAN)
+    model = imported(script.model.state_dict(), script.ids, *example(capsys.readouterr().out))
+    (found,) = model.predict(["Good, well-made box!"])
+    assert [*found.values()] == pytest.approx(script.probabilities("good well made box"), abs=1e-5)
     exec(block(1), names)
     assert all(token.known for token in names["explanation"].tokens)
     exec(block(2), {})

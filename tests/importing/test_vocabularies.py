@@ -10,7 +10,7 @@ import torch
 from han_viz import HanVizError
 from han_viz.importing import proposal
 from han_viz.importing.word_lists import read_word_list
-from han_viz.text.document import STAND_INS
+from han_viz.text.rules import tokenizer_for
 from tests.importing import families
 from tests.importing.families import WORDS, state_dict, vocabulary
 from tests.importing.saving import saved
@@ -31,6 +31,12 @@ FORMS = {
     "JSON map": json.dumps(dict(reversed(IDS.items()))).encode(),
     "JSON map from ids": json.dumps(dict(enumerate(LIST))).encode("utf-16"),
     "wrapped JSON": json.dumps({"size": 8, "stoi": IDS}).encode(),
+    "under any key": json.dumps({"data": {"lookup": IDS}, "labels": ["a", "b"]}).encode(),
+    "w2i": json.dumps({"w2i": IDS}).encode(),
+    "an object with word2index": pickle.dumps(
+        SimpleNamespace(word2count=dict.fromkeys(LIST, 2), word2index=IDS, n_words=8)
+    ),
+    "an object with any name": pickle.dumps(SimpleNamespace(table=IDS)),
     "pickled map": pickle.dumps(IDS),
     "an object, by torch.save": saved(SimpleNamespace(itos=LIST)),
     "lines": "\n".join(LIST).encode(),
@@ -102,12 +108,12 @@ def test_vectors_that_fit_nowhere_are_not_guessed_at(refused):
 @pytest.mark.parametrize(
     ("tokenizer", "words"),
     [
-        ("Okt", ["영화", "가", "좋았다", "있는"]),
-        ("Okt", ["영화/Noun", "가/Josa", "좋았다/Adjective", "있는/Adjective"]),
-        ("Okt with stems", ["영화", "가", "좋다", "있다"]),
-        ("Okt with stems", ["영화/Noun", "가/Josa", "좋다/Adjective", "있다/Adjective"]),
-        ("Kiwi", ["영화", "가", "좋", "었", "다", "ᆫ"]),
-        ("Kiwi", ["영화/NNG", "가/JKS", "좋/VA", "었/EP", "다/EF", "있/VA"]),
+        ("okt", ["영화", "가", "좋았다", "있는"]),
+        ("okt", ["영화/Noun", "가/Josa", "좋았다/Adjective", "있는/Adjective"]),
+        ("okt-stems", ["영화", "가", "좋다", "있다"]),
+        ("okt-stems", ["영화/Noun", "가/Josa", "좋다/Adjective", "있다/Adjective"]),
+        ("kiwi", ["영화", "가", "좋", "었", "다", "ᆫ"]),
+        ("kiwi", ["영화/NNG", "가/JKS", "좋/VA", "었/EP", "다/EF", "있/VA"]),
     ],
 )
 def test_a_korean_vocabulary_shows_its_tokenizer(imported, tokenizer, words):
@@ -120,13 +126,29 @@ def test_a_korean_vocabulary_shows_its_tokenizer(imported, tokenizer, words):
 
 def test_the_proposal_is_the_tokenizer_that_finds_most_of_the_sample():
     stored = json.loads(proposal.STORED_CUTS.read_bytes())
-    assert {*stored} == {*STAND_INS} - {"treebank", "characters"}
-    assert stored["okt"] == proposal.cut("okt", "ko"), "run python -m han_viz.importing.proposal"
+    assert {*stored} == {*proposal.SAMPLED}
+    assert stored["okt"] == proposal.cut("okt"), "run python -m han_viz.importing.proposal"
     for name, words in stored.items():
         for spelling in (0, -1):  # without and with tags
-            assert proposal.propose_tokenizer([word[spelling] for word in words], "ko") == name
-    assert proposal.propose_tokenizer([*proposal.SAMPLES["ko"]], "ko") == "characters"
-    assert proposal.propose_tokenizer(proposal.SAMPLES["en"].split(), "en") == "whitespace"
+            forms = [word[spelling] for word in words]
+            assert proposal.propose_rules(forms, "ko").tokenizer == name
+    assert proposal.propose_rules([*proposal.SAMPLE], "ko").tokenizer == "characters"
+
+
+@pytest.mark.parametrize(
+    ("words", "tokens"),
+    [
+        ("good film, didn't", "didn't good-film, 10"),
+        ("good film n't did ,", "did n't good - film , 10"),
+        ("good film didn't ,", "didn't good - film , 10"),
+        ("good film didn't", "didn't good film"),
+        ("good film didn t 10", "didn t good film 10"),
+        ("good film didnt", "didnt goodfilm 10"),
+    ],
+)
+def test_an_english_vocabulary_shows_its_tokenizer(words, tokens):
+    tokenizer = tokenizer_for(proposal.propose_rules(words.split(), "en"))
+    assert [word.forms[0] for word in tokenizer.words("didn't good-film, 10")] == tokens.split()
 
 
 def test_english_is_looked_up_as_spacy_and_nltk_spell_it(imported):

@@ -250,7 +250,7 @@ def test_a_module_that_fails_on_one_word_is_pointed_out():
         ({"labels": "ab"}, "different labels"),
         ({"labels": ["a", "A", "b"]}, "different labels"),
         ({"labels": ["a", "b"]}, "2 labels need"),
-        ({"tokenizer": "spacy"}, "whitespace"),
+        ({"tokenizer": "spacy"}, "one of: whitespace"),
         ({"language": "fr"}, "en, ko"),
         ({"max_sentences": 5}, "hierarchical=True"),
         ({"padding_id": "<pad>"}, "number of a row"),
@@ -265,7 +265,7 @@ def test_a_dict_and_a_function_give_what_a_list_and_a_name_do():
     module, by_form = Flat(), {form: index for index, form in reversed([*enumerate(WORDS)])}
     model = han_viz.wrap(module, by_form, LABELS, lambda text: text.lower().split())
     text = "The FILM is <pad> good"
-    assert model.predict([text]) == wrapped(module).predict([text])
+    assert model.predict([text]) == wrapped(module, tokenizer="whitespace").predict([text])
     assert [token.known for token in model.explain(text).tokens] == [True] * 3 + [False, True]
     with pytest.raises(HanVizError, match="list of str"):
         han_viz.wrap(module, WORDS, LABELS, str.lower).explain(text)
@@ -286,10 +286,37 @@ def test_a_functions_tokens_are_found_in_the_text(text, tokens, shaded):
     assert [text[word.start : word.end] for word in words] == shaded.split()
 
 
+@pytest.mark.parametrize("tokenizer", [None, "english"])
+def test_a_word_is_read_beside_punctuation_and_with_a_capital(tokenizer):
+    found = wrapped(Flat(), tokenizer=tokenizer).explain("Good film. The plot is dull, very.")
+    assert " ".join(t.form for t in found.tokens) == "good film . the plot is dull , very ."
+
+
+def test_a_compiled_call_is_watched_as_it_runs():
+    module = Flat()
+    compiled = wrapped(module, torch.compile(lambda ids, _: module(ids)))
+    assert compiled.explain(TEXT).tokens == wrapped(module).explain(TEXT).tokens
+
+
+def test_nothing_is_made_float64_where_the_module_runs():
+    """Apple's GPUs have no float64. A subclass stands for their tensors."""
+
+    class OnTheGpu(torch.Tensor):
+        def double(self):
+            raise TypeError("Cannot convert a MPS Tensor to float64")
+
+        def cpu(self):
+            return self.as_subclass(torch.Tensor)
+
+    module = Flat()
+    model = wrapped(module, lambda ids, _: module(ids).as_subclass(OnTheGpu))
+    assert model.predict([TEXT]) == wrapped(module).predict([TEXT])
+
+
 def test_the_guides_example_runs():
     source, names = (ROOT / "docs/live-models.md").read_text("utf-8"), {}
     exec(re.findall(r"(?s)```python\n(.*?)```", source)[0], names)
-    assert len(names["explanation"].tokens) == 4
+    assert [token.form for token in names["explanation"].tokens] == ["a", "fine", "film"]
 
 
 def test_explain_takes_the_callers_sentences():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from han_viz.text.document import TOKENIZERS
+from han_viz.text.rules import TextRules, tokenizer_for
 from han_viz.text.sentences import LONGEST_SENTENCE
 from han_viz.text.vocabulary import Vocabulary, build_vocabulary
 
@@ -159,13 +160,13 @@ def test_every_visible_character_is_in_exactly_one_word(tokenizer, parts):
 
 
 @pytest.mark.parametrize(
-    "name", ["treebank", "whitespace", "characters", "okt", "okt-stems", "kiwi", "mecab"]
+    "name", ["english", "whitespace", "characters", "okt", "okt-stems", "kiwi", "mecab"]
 )
 @given(parts=st.lists(PIECES | st.text(st.characters(), max_size=6), max_size=20))
 def test_a_stand_in_leaves_no_letter_out_and_keeps_the_texts_order(name, parts):
     if name == "mecab":
         pytest.importorskip("mecab_ko")
-    document = TOKENIZERS[name].read("".join(parts))
+    document = tokenizer_for(TextRules(tokenizer=name)).read("".join(parts))
     left, start, sentence_end = list(document.text), 0, 0
     for sentence in document.sentences:
         for word in sentence:

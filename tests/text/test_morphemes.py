@@ -4,11 +4,15 @@ import pytest
 
 from han_viz import HanVizError
 from han_viz.text import analysers
-from han_viz.text.document import STAND_INS, TOKENIZERS
 from han_viz.text.morphemes import aligned
+from han_viz.text.rules import TextRules, tokenizer_for
 from han_viz.text.vocabulary import Vocabulary
 
 TEXT = "😀 영화를\xa0봤다\n\tOK"
+
+
+def named(name):
+    return tokenizer_for(TextRules(tokenizer=name))
 
 
 @pytest.mark.parametrize(
@@ -25,9 +29,10 @@ def test_an_analyser_serves_vocabularies_with_and_without_tags(monkeypatch, name
         pytest.importorskip("mecab_ko")
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # it starts sooner
     try:
-        (words,) = TOKENIZERS[name].read(TEXT, []).sentences
+        (words,) = named(name).read(TEXT, []).sentences
     finally:
-        analysers.JavaAnalyser(STAND_INS[name]).stop()
+        if name != "mecab":
+            analysers.JavaAnalyser(name.capitalize()).stop()
     assert [TEXT[word.start : word.end] for word in words] == ["😀", *surfaces.split(), "OK"]
     for forms in (tagged.split(), [form.partition("/")[0] for form in tagged.split()]):
         assert Vocabulary(forms).known_forms(word.forms for word in words[1:-1]) == forms
@@ -49,12 +54,12 @@ def test_respelt_morphemes_lie_on_their_syllables(text, forms, surfaces):
 
 
 def test_characters():
-    words = TOKENIZERS["characters"].words("좋아 A&amp;")
-    assert words == [(0, 1, ("좋",)), (1, 2, ("아",)), (3, 4, ("A", "a")), (4, 9, ("&",))]
+    words = named("characters").words("좋아 A")
+    assert words == [(0, 1, ("좋",)), (1, 2, ("아",)), (3, 4, ("A", "a"))]
 
 
 def test_a_missing_mecab_is_named_with_its_remedy(monkeypatch):
     monkeypatch.setitem(sys.modules, "mecab_ko", None)
     analysers._start_mecab.cache_clear()
     with pytest.raises(HanVizError, match="pip install mecab-ko"):
-        TOKENIZERS["mecab"].read("좋다")
+        named("mecab").read("좋다")

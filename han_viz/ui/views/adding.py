@@ -5,42 +5,52 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _, ngettext
-from han_viz.importing.conversion import Answers, convert, suggest
-from han_viz.importing.examples import lines_to_run, read_examples
+from han_viz.importing.checking import checked_setup
+from han_viz.importing.conversion import convert, usual_labels
+from han_viz.importing.examples import read_examples
 from han_viz.importing.fitting import Fitted
-from han_viz.importing.readings import (
+from han_viz.importing.probes import lines_to_run
+from han_viz.importing.proposal import language_of
+from han_viz.importing.settings import (
     QUESTIONS,
-    Lengths,
-    Reading,
-    assumed_reading,
-    known_reading,
+    Given,
+    Setup,
+    assumed_rules,
+    assumed_setup,
+    family_setup,
+    language_for,
     open_choices,
     usual_lengths,
 )
-from han_viz.importing.search import Unsettled, settle
-from han_viz.importing.summary import network_facts, roles_fact, vocabulary_fact
+from han_viz.importing.summary import network_facts, roles_fact, tokenizer_fact, vocabulary_fact
 from han_viz.importing.wiring import Wiring
 from han_viz.importing.word_lists import read_word_list
 from han_viz.render.markup import fill
-from han_viz.ui.views.dropping import Pending, keep_model, take_files
-from han_viz.ui.views.settings import ask_labels, ask_lengths, ask_tokenizer
-from han_viz.ui.widgets import literal, picture, progress_bar, refusal, take_file
+from han_viz.ui.components import picture
+from han_viz.ui.session import session
+from han_viz.ui.views.dropping import Adding, Pending, keep_model, take_files
+from han_viz.ui.views.settings import ask_labels, ask_language, ask_lengths, ask_text
+from han_viz.ui.widgets import literal, progress_bar, refusal, take_file
 
-_MOST_ROLES = 12
+_MOST_ROLES = 6
 
-_Settle = Callable[[Fitted, Lengths], Reading]
+_FindSetup = Callable[[Fitted, Given], Setup]
 
 
 def add_a_model() -> None:
-    _drop_zone()
-    if pending := st.session_state.get("pending"):
+    """The drop zone, and the questions about whatever waits there."""
+    label = _("Checkpoints as you saved them, with their vocabulary, or explanations in JSON")
+    take_file(label, "checkpoint", take_files, multiple=True)
+    adding = session().part(Adding)
+    for index, problem in enumerate(adding.problems):
+        refusal(problem, f"checkpoint-{index}")
+    adding.problems = []
+    if adding.pending:
         with st.container(border=True, key="pending"):
-            _ask(pending)
+            _ask(adding, adding.pending)
         return
     st.markdown(
         _(
@@ -61,33 +71,36 @@ def add_a_model() -> None:
     )
 
 
-def _drop_zone() -> None:
-    """It hands its files over once, and then frees them and is empty again."""
-    state = st.session_state
-    with st.container(key="drop-checkpoint"):
-        files = st.file_uploader(
-            _("Checkpoints as you saved them, with their vocabulary, or explanations in JSON"),
-            accept_multiple_files=True,
-            key=f"checkpoint-{state.setdefault('checkpoint-turn', 0)}",
+def _ask(adding: Adding, pending: Pending) -> None:
+    _show_facts(pending)
+    add = None
+    if pending.words:
+        add = _form(adding, pending, pending.words)
+    else:
+        take_file(
+            _("Its vocabulary: JSON, a pickle, a word on each line, or a GloVe or word2vec file"),
+            "vocabulary",
+            lambda file: pending.take(read_word_list(file, file.name)),
         )
-    for index, problem in enumerate(state.pop("checkpoint-problems", ())):
-        refusal(problem, f"checkpoint-{index}")
-    if not files:
+    with st.container(horizontal=True):
+        title = ngettext("Add model", "Add {count} models", len(pending.files))
+        is_added = st.button(title, type="primary", disabled=add is None, key="add-model")
+        st.button(_("Cancel"), key="add-cancel", on_click=adding.cancel)
+    if not (is_added and add):
         return
-    with st.spinner(_("Reading the files")):
-        state["checkpoint-turn"] += 1
-        state["checkpoint-problems"] = take_files(files)
-        context = get_script_run_ctx()  # Streamlit would hold the bytes until the session ends
-        if context and isinstance(held := context.uploaded_file_mgr, MemoryUploadedFileManager):
-            for file in files:
-                held.remove_file(context.session_id, file.file_id)
+    try:
+        add()
+    except HanVizError as error:
+        refusal(str(error), "answers")
+        return
+    adding.pending = None
     st.rerun()
 
 
-def _ask(pending: Pending) -> None:
-    found, words, count = pending.last, pending.words, len(pending.files)
+def _show_facts(pending: Pending) -> None:
+    found, words = pending.last, pending.words
     names = ", ".join(each.file_name for each in pending.files)
-    facts = {ngettext("File", "Files", count): names, **network_facts(found)}
+    facts = {ngettext("File", "Files", len(pending.files)): names, **network_facts(found)}
     if words:
         facts[_("Vocabulary")] = vocabulary_fact(words, pending.source)
     if found.labels:
@@ -96,73 +109,68 @@ def _ask(pending: Pending) -> None:
         sentences, width = found.lengths
         facts[_("Lengths")] = _("{count} sentences of {words} words", count=sentences, words=width)
     picture(fill("facts", facts=facts), "recognised")
-    if not words:
-        take_file(
-            _("Its vocabulary: JSON, a pickle, a word on each line, or a GloVe or word2vec file"),
-            "vocabulary",
-            lambda file: pending.take(read_word_list(file, file.name)),
-        )
-    add = _form(pending, words, pending.suggested) if words and pending.suggested else None
-    with st.container(horizontal=True):
-        title = ngettext("Add model", "Add {count} models", count)
-        is_added = st.button(title, type="primary", disabled=add is None, key="add-model")
-        st.button(
-            _("Cancel"), key="add-cancel", on_click=st.session_state.pop, args=["pending", None]
-        )
-    if problem := st.session_state.pop("answers-problem", None):
-        refusal(problem, "answers")
-    if not (is_added and add):
-        return
-    try:
-        add()
-        del st.session_state.pending
-    except HanVizError as error:
-        if isinstance(error, Unsettled):
-            pending.texts += [text for text in error.texts if text not in pending.texts]
-        st.session_state["answers-problem"] = str(error)
-    st.rerun()
+    for notice in pending.notices:
+        st.warning(literal(notice))
 
 
-def _form(pending: Pending, words: Fitted, suggested: Answers) -> Callable[[], None]:
-    """Returns what Add does."""
+def _form(adding: Adding, pending: Pending, words: Fitted) -> Callable[[], None]:
+    """Ask for the settings, and return what Add does."""
     found, key = pending.last, pending.key
-    answers = ask_tokenizer(suggested if found.labels else ask_labels(suggested, key), key)
-    lengths = Lengths()
+    by_sentences = found.architecture == "han"
+    labels = usual_labels(found, found.classes)
+    given = Given(
+        labels=labels,
+        language=language_of(words.forms),
+        heads=found.bert.sizes.heads if found.bert else None,
+    )
+    if not found.labels:
+        given = ask_labels(given, key)
+    if given.labels == labels:  # examples may show another count of classes
+        given = replace(given, labels=None)
+    given = ask_language(given, key)
+    find_setup = _ask_how(pending, words, given)
     if not found.lengths:
-        lengths = ask_lengths(
-            usual_lengths(found),
+        sentences, width = usual_lengths(found)
+        usual = replace(given, max_sentences=sentences, max_words=width)
+        typed = ask_lengths(
+            usual,
             key,
-            has_sentences=found.architecture == "han",
+            by_sentences=by_sentences,
             is_grid=found.family.padding.is_grid,
-            empty=None if found.is_known else _("Not sure"),
+            empty=_("Not sure"),
         )
-    find_reading = _ask_how(pending, answers)
+        if typed != usual:  # otherwise examples may overrule the code base's
+            given = typed
+    if not found.bert:
+        with st.expander(_("How your code reads a text (optional)")):
+            rules = assumed_rules(words, Given(), language_for(words, given))
+            remark = _(
+                "Examples find all of this but a list of stop words. Without them we go by the "
+                "vocabulary, which points to this tokenizer: {tokenizer}",
+                tokenizer=literal(tokenizer_fact(rules)),
+            )
+            st.caption(remark)
+            given = ask_text(given, key, by_sentences=by_sentences, empty=_("Not sure"))
 
     def add() -> None:
-        reading, final = find_reading(words, lengths), answers
-        if reading.wiring and answers.labels == suggested.labels:  # the examples know the classes
-            usual = suggest(found, words, answers.language, reading.wiring.classes)
-            final = replace(answers, labels=usual.labels)
-        names = []
+        setup, names = find_setup(words, given), []
         for each in [*pending.files]:
-            names.append(keep_model(each.file_name, *convert(each, words, final, reading)))
+            names.append(keep_model(each.file_name, *convert(each, words, given, setup)))
             pending.files = pending.files[1:] or pending.files  # so that none is added twice
         if len(names) > 1:
-            st.session_state["added-together"] = names
+            adding.added_together = names
 
     return add
 
 
-def _ask_how(pending: Pending, answers: Answers) -> _Settle:
+def _ask_how(pending: Pending, words: Fitted, given: Given) -> _FindSetup:
     found = pending.last
     if found.is_known:
-        is_open = found.family.is_generic or bool(pending.examples)
+        is_open = bool(found.family.is_generic or pending.examples or words.doubt)
         with st.expander(_("Check it against your own code (optional)"), expanded=is_open):
-            typed = _ask_examples(pending)
-        if not typed.strip():
-            return partial(known_reading, found)
-        return partial(_checked, pending, typed, answers.heads)
-    st.markdown(_("**Its shapes do not show its activations or its padding.**"))
+            typed = _ask_examples(pending, words, given)
+        return partial(_checked, pending, typed) if typed.strip() else partial(family_setup, found)
+    st.markdown(_("**Its shapes do not show its activations, its padding or its tokenizer.**"))
     titles = {"examples": _("Find them from examples"), "form": _("Assume them, unchecked")}
     how = st.segmented_control(
         _("How to settle them"),
@@ -177,47 +185,39 @@ def _ask_how(pending: Pending, answers: Answers) -> _Settle:
     )
     if how == "form":
         return _ask_choices(pending)
-    return partial(_checked, pending, _ask_examples(pending), None)
+    return partial(_checked, pending, _ask_examples(pending, words, given))
 
 
-def _ask_examples(pending: Pending) -> str:
+def _ask_examples(pending: Pending, words: Fitted, given: Given) -> str:
     st.caption(
         _(
             "Run these lines where your model is, with the weights of {name}. "
-            "`prepare` stands for your own code.",
+            "`predict` stands for your own code, from a string to the scores.",
             name=literal(pending.last.file_name),
         )
     )
-    st.code(lines_to_run(pending.texts), language="python", wrap_lines=True)
+    lines = lines_to_run(words, language_for(words, given), pending.last.architecture == "han")
+    st.code(lines, language="python", wrap_lines=True, height=220)
     return st.text_area(
         _("What they print"),
         pending.examples,
-        placeholder='[{"sentences": [["a", "fine", "film"]], "logits": [-0.7431, 1.2085]}]',
+        placeholder='[{"text": "A fine film.", "scores": [-0.7431, 1.2085]}]',
         key=f"examples-{pending.key}-{hash(pending.examples)}",
         persist_state="session",
     )
 
 
-def _checked(
-    pending: Pending, typed: str, heads: int | None, words: Fitted, lengths: Lengths
-) -> Reading:
+def _checked(pending: Pending, typed: str, words: Fitted, given: Given) -> Setup:
     if not typed.strip():
         raise HanVizError(_("Paste what the lines print, or choose to assume the settings."))
     examples = read_examples(typed, _("The pasted text"))
-    with progress_bar(_("Trying readings of the weights")) as report:
-        return settle(pending.last, words, lengths, examples, report, heads)
+    with progress_bar(_("Trying ways to run the weights")) as report:
+        return checked_setup(pending.last, words, given, examples, report)
 
 
-def _ask_choices(pending: Pending) -> _Settle:
-    wirings, key = pending.last.wirings[:_MOST_ROLES], pending.key
+def _ask_choices(pending: Pending) -> _FindSetup:
     st.caption(_("Every picture and export will say that the model was not checked."))
-    roles: dict[str, Wiring] = {}
-    for wiring in wirings:
-        note = "; " + _("it pools the projections")
-        roles.setdefault(roles_fact(wiring) + note * (wiring.parts.words.pools != "states"), wiring)
-    wiring = wirings[0]
-    if len(roles) > 1:
-        wiring = roles[st.selectbox(_("The tensors' roles"), [*roles], key=f"roles-{key}")]
+    wiring = _ask_roles(pending)
     answers: dict[str, str] = {}
     asked = open_choices(wiring.parts)
     for name, (title, options) in QUESTIONS.items():
@@ -228,7 +228,29 @@ def _ask_choices(pending: Pending) -> _Settle:
                 _(title),
                 [*options],
                 format_func={option: _(text) for option, text in options.items()}.__getitem__,
-                key=f"choice-{name}-{key}",
+                key=f"choice-{name}-{pending.key}",
                 persist_state="session",
             )
-    return partial(assumed_reading, wiring, answers=answers)
+    return partial(assumed_setup, wiring, answers=answers)
+
+
+def _ask_roles(pending: Pending) -> Wiring:
+    """The wirings are radio buttons, whose long titles wrap."""
+    wirings: dict[str, Wiring] = {}
+    for wiring in pending.last.wirings[:_MOST_ROLES]:
+        title = roles_fact(wiring)
+        if wiring.parts.words.pools == "projections":
+            title += "; " + _("it pools the projections")
+        wirings.setdefault(title, wiring)
+    if len(wirings) == 1:
+        return pending.last.wirings[0]
+    with st.expander(_("The tensors' roles")):
+        chosen = st.radio(
+            _("The tensors' roles"),
+            [*wirings],
+            format_func=literal,
+            label_visibility="collapsed",
+            key=f"roles-{pending.key}",
+            persist_state="session",
+        )
+    return wirings[chosen]

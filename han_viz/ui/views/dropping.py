@@ -1,35 +1,30 @@
 """Files that are dropped together on Your models, each told by its content."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-import streamlit as st
+import torch
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from han_viz.checkpoints.metadata import Metadata, is_our_checkpoint, is_safetensors
-from han_viz.checkpoints.weights import read_checkpoint
+from han_viz.checkpoints.weights import StoredNetwork, read_checkpoint
 from han_viz.errors import HanVizError
-from han_viz.files import decode
+from han_viz.files import decode_file
 from han_viz.i18n import _
 from han_viz.importing.contents import no_model, other_kind, read_contents
-from han_viz.importing.conversion import Answers, suggest
-from han_viz.importing.examples import (
-    MAX_EXAMPLE_BYTES,
-    Text,
-    looks_like_examples,
-    read_examples,
-    texts_to_run,
-)
+from han_viz.importing.examples import MAX_EXAMPLE_BYTES, looks_like_examples, read_examples
 from han_viz.importing.fitting import Fitted, fit_words
 from han_viz.importing.recognition import Recognised, recognise_contents
 from han_viz.importing.word_lists import WordList, read_word_list, stored_words
 from han_viz.model import StoredModel
-from han_viz.models.batches import Network, choose_device
+from han_viz.models.batches import choose_device
 from han_viz.results.saved import is_json, read_explanation
+from han_viz.results.series import natural_key
 from han_viz.ui.models import all_names
-from han_viz.ui.uploads import check_room, device_name, free_name, keep, renamed
+from han_viz.ui.names import free_name
+from han_viz.ui.session import session
+from han_viz.ui.uploads import check_room, device_name, keep
 
 
 @dataclass
@@ -39,9 +34,8 @@ class Pending:
     files: list[Recognised]  # in natural order
     key: str = field(default_factory=lambda: uuid4().hex)  # of its widgets
     words: Fitted | None = None
-    source: str = ""
-    suggested: Answers | None = None
-    texts: list[Text] = field(default_factory=list)  # for the visitor's own code to answer
+    source: str = ""  # the vocabulary's file
+    notices: Sequence[str] = ()  # on the vocabulary
     examples: str = ""  # from a file
 
     @property
@@ -50,43 +44,54 @@ class Pending:
 
     def take(self, listed: WordList) -> None:
         self.words, self.source = fit_words(listed, self.last), listed.source
-        self.suggested = suggest(self.last, self.words)
-        self.texts = texts_to_run(self.words, self.last.architecture == "han")
+        self.notices = [*listed.notices, *filter(None, [self.words.doubt])]
 
 
-def natural_key(name: str) -> list[tuple[str, int]]:
-    """Epoch 2 comes before epoch 10."""
-    parts = re.findall(r"(\D*)(\d{0,18})", name.casefold())
-    return [(text, int(number or -1)) for text, number in parts]
+@dataclass
+class Adding:
+    """The part of a visitor's session that Your models keeps."""
+
+    pending: Pending | None = None
+    problems: list[str] = field(default_factory=list)  # with the files of the last drop
+    added_together: list[str] = field(default_factory=list)  # the models of one run
+
+    def cancel(self) -> None:
+        self.pending = None
+
+    def file_names(self) -> list[str]:
+        return [each.file_name for each in self.pending.files] if self.pending else []
 
 
-def keep_model(file_name: str, metadata: Metadata, network: Network) -> str:
+def keep_model(file_name: str, metadata: Metadata, network: StoredNetwork) -> str:
+    """Add a model to the visitor's own, and return the name that it got."""
     name = free_name(file_name, all_names())
-    keep(name, StoredModel(name, metadata, network.to(choose_device(device_name()))))
-    return name
+    return keep(name, StoredModel(name, metadata, network.to(choose_device(device_name()))))
 
 
-def take_files(files: Sequence[UploadedFile]) -> list[str]:
-    """Returns what was wrong with any of them. One that is refused costs no other."""
-    drop, problems = _Drop(), []
+def take_files(files: Sequence[UploadedFile]) -> None:
+    """Take each file as what it is. One that is refused costs no other."""
+    adding = session().part(Adding)
+    drop = _Drop(adding)
 
     def attempt(step: Callable[[UploadedFile], None], file: UploadedFile) -> None:
         try:
             step(file)
         except HanVizError as error:
-            problems.append(str(error))
+            adding.problems.append(str(error))
 
     for file in sorted(files, key=lambda file: natural_key(file.name)):
         attempt(drop.take_checkpoint, file)
     for file in drop.others:
         attempt(drop.take_other, file)
     if len(drop.models) > 1:
-        st.session_state["added-together"] = drop.models
-    return problems
+        adding.added_together = drop.models
 
 
 @dataclass
 class _Drop:
+    """The files of one drop, as they are being sorted."""
+
+    adding: Adding
     models: list[str] = field(default_factory=list)
     others: list[UploadedFile] = field(default_factory=list)  # which may belong to a checkpoint
     pending: Pending | None = None
@@ -106,8 +111,8 @@ class _Drop:
             raise no_model(file.name)
 
     def _wait(self, found: Recognised) -> None:
-        """It joins those that wait, if it is of their run."""
-        pending: Pending | None = self.pending or st.session_state.get("pending")
+        """Add a checkpoint to those that wait, if it is of their run."""
+        pending = self.adding.pending
         if not (pending and _run_of(pending.last) == _run_of(found)):
             if self.pending:
                 raise HanVizError(
@@ -119,15 +124,15 @@ class _Drop:
                     )
                 )
             pending = Pending([])
-        files = [*(each for each in pending.files if each.file_name != found.file_name), found]
+        files = _with(pending.files, found)
         check_room(found.file_name, sum(t.nbytes for f in files for t in f.theirs.values()))
-        pending.files = sorted(files, key=lambda each: natural_key(each.file_name))
-        self.pending = st.session_state.pending = pending
+        pending.files = sorted(files, key=lambda each: natural_key(free_name(each.file_name, ())))
+        self.pending = self.adding.pending = pending
         if found.words and not pending.words:
             pending.take(found.words)
 
     def take_other(self, file: UploadedFile) -> None:
-        pending: Pending | None = st.session_state.get("pending")
+        pending = self.adding.pending
         if is_json(file):
             self._take_json(file, pending)
         elif pending:
@@ -142,11 +147,12 @@ class _Drop:
             )
 
     def _take_json(self, file: UploadedFile, pending: Pending | None) -> None:
-        is_small = file.size <= MAX_EXAMPLE_BYTES
-        if pending and is_small and looks_like_examples(text := decode(file.getvalue(), file.name)):
-            read_examples(text, file.name)
-            pending.examples = text
-            return
+        if pending and file.size <= MAX_EXAMPLE_BYTES:
+            text = decode_file(file.getvalue(), file.name).text
+            if looks_like_examples(text):
+                read_examples(text, file.name)
+                pending.examples = text
+                return
         try:
             explanation = read_explanation(file, file.name)
         except HanVizError as error:
@@ -158,8 +164,20 @@ class _Drop:
                 raise error from None
             pending.take(listed)
         else:
-            name = free_name(file.name, all_names())
-            keep(name, renamed(explanation, name))
+            keep(free_name(file.name, all_names()), explanation)
+
+
+def _with(waiting: list[Recognised], found: Recognised) -> list[Recognised]:
+    """The waiting files and one more. run/1/model.pt and run/2/model.pt both stay."""
+    names = {each.file_name for each in waiting}
+    for each in waiting:
+        is_same = (torch.equal(tensor, found.theirs[key]) for key, tensor in each.theirs.items())
+        if each.file_name == found.file_name and all(is_same):
+            return waiting  # it was dropped twice
+    if found.file_name in names:
+        stem = free_name(found.file_name, ())
+        found = replace(found, file_name=free_name(found.file_name, {stem, *names}))
+    return [*waiting, found]
 
 
 def _run_of(found: Recognised) -> tuple[object, ...]:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from han_viz.models.base import TokenIds
-from han_viz.wrapping.layout import (
+from han_viz.wrapping.cells import (
+    Arrangement,
     Axes,
-    Layout,
     Order,
     Place,
     cells,
@@ -20,7 +20,7 @@ from han_viz.wrapping.layout import (
     reordered,
     rows_of,
 )
-from han_viz.wrapping.watching import LiveModule, Run, Site
+from han_viz.wrapping.watching import LiveModule, Recording, Site
 
 Numbers = dict[tuple[Site, int], Tensor]
 """For a site and a call of it, the numbers of its cells, as `cells` gives them."""
@@ -32,7 +32,7 @@ class Scores:
     width: int  # the labels, or 1 for the second of two
     kind: Literal["logits", "probabilities", "sigmoids"]
 
-    def logits(self, run: Run) -> Tensor:
+    def logits(self, run: Recording) -> Tensor:
         values = run.returned[self.index]
         if self.kind == "sigmoids":  # their input is exact where they have rounded to 1
             values = run.sigmoids[-1][0]
@@ -49,7 +49,7 @@ class Plan:
     """What the probe learnt of a module."""
 
     live: LiveModule
-    layout: Layout
+    arrangement: Arrangement
     scores: Scores
     words: Axes = field(default_factory=dict)
     sentences: Axes = field(default_factory=dict)
@@ -58,15 +58,15 @@ class Plan:
     padded_to: int = 0
 
 
-class Reading:
-    """Refuses a text that the module cut short."""
+class Result:
+    """What the module gave for one text. A text that it cut short is refused."""
 
     def __init__(self, plan: Plan, text: TokenIds) -> None:
         self.plan, self.text = plan, text
         with torch.no_grad():
             self.run = plan.live.run(text)
-        self.rows = plan.layout.rows(self.run, plan.live.grid(text))
-        self.places = plan.layout.places(self.rows, plan.live.sentences(text))
+        self.rows = plan.arrangement.rows(self.run, plan.live.grid(text))
+        self.places = plan.arrangement.places(self.rows, plan.live.sentences(text))
 
     @property
     def logits(self) -> Tensor:
@@ -74,7 +74,7 @@ class Reading:
 
     @cached_property
     def id_numbers(self) -> Numbers:
-        axes = self.plan.layout.axes
+        axes = self.plan.arrangement.axes
         calls = gathered(self.run.ids, axes)
         tensors = [self.run.ids[site][call] for site, call in calls]
         found, _ = cells(tensors, [axes[site] for site, _ in calls], self.places, len(self.rows))
@@ -128,16 +128,18 @@ class Reading:
         """As `Output` holds it."""
         if not self.plan.live.hierarchical:
             return self.weights.squeeze(0)
-        bars = self._bars(self.places).clamp(min=1e-150)  # so that its words keep their weights
+        bars = self._sentence_attention(self.places).clamp(
+            min=1e-150
+        )  # so that its words keep their weights
         return self.weights.mean(0) * bars.repeat_interleave(self.text.sentence_lengths)
 
-    def _bars(self, places: Sequence[Place]) -> Tensor:
-        if len(places) == 1 and len(self.rows) == self.plan.layout.copies:
+    def _sentence_attention(self, places: Sequence[Place]) -> Tensor:
+        if len(places) == 1 and len(self.rows) == self.plan.arrangement.copies:
             return torch.ones(1, dtype=torch.float64)
         axes, shares = self.plan.sentences, self.run.shares
         rows = [rows_of(shares[site][call], axes[site]) for site, call in gathered(shares, axes)]
         bars = torch.cat(rows).cpu().double().mean(0) if rows else torch.empty(0)
-        first = min(place.row for place in places) // self.plan.layout.stride
+        first = min(place.row for place in places) // self.plan.arrangement.stride
         bars = bars if len(bars) == len(places) else bars[first : first + len(places)]
         if len(bars) < len(places):
             raise cut_short()
@@ -160,6 +162,10 @@ class Reading:
 
         def change(site: Site, call: int, result: Tensor) -> Tensor:
             numbers = self.weight_numbers[0].get((site, call))
-            return result if numbers is None else result * flat[numbers].to(result)
+            return (
+                result
+                if numbers is None
+                else result * flat[numbers].to(result.dtype).to(result.device)
+            )
 
         return self.plan.scores.logits(self.plan.live.run(self.text, change, self.run))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
-from han_viz.wrapping.watching import Run, Site
+from han_viz.wrapping.watching import Recording, Site
 
 Axes = Mapping[Site, int]
 """For each site, the axis along which the words or sentences lie."""
@@ -40,7 +40,7 @@ def gathered(notes: Mapping[Site, Sequence[Tensor]], axes: Axes) -> list[tuple[S
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     """How the embedding receives a text. With no axes, it is taken to be as it was given."""
 
     axes: Axes
@@ -49,7 +49,7 @@ class Layout:
     copies: int = 1  # of the text, for a module that needs a batch
     stride: int = 1  # from one sentence's row to the next
 
-    def rows(self, run: Run, grid: Tensor) -> list[list[int]]:
+    def rows(self, run: Recording, grid: Tensor) -> list[list[int]]:
         calls = gathered(run.ids, self.axes)
         tensors = [rows_of(run.ids[site][call], self.axes[site]) for site, call in calls]
         return [row for tensor in (tensors if self.axes else [grid]) for row in tensor.tolist()]
