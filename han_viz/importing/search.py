@@ -74,6 +74,7 @@ class Search:
         self._numbers = len({each.text for each in examples}) * (len(examples[0].values) - 1)
         self.nearly = max(2.0, _ODDS ** (1 / self._numbers))  # the error of what is kept
         self.most_matched = 0  # examples, from the first on, that any one trial gave
+        self._has_found_the_network = False
         variants = handlings.variants(examples[0].text, range(len(handlings)))
         self._first_variants = [(ids, indices) for ids, indices in variants.items() if ids]
 
@@ -88,6 +89,8 @@ class Search:
         for each in _ROUNDS[rounds]:
             if trials := self._narrowed(self._screened(wirings[each.wirings], each)):
                 return trials
+            if self._has_found_the_network:
+                break  # what is amiss lies in the text, and no other network would mend it
         return []
 
     def _screened(self, wirings: Sequence[Wiring], this: _Round) -> list[Trial]:
@@ -139,7 +142,16 @@ class Search:
                 return []
             trials = passing
             self.most_matched = max(self.most_matched, place + 1)
+            if place > 1 and self._shows_the_network(example, trials[0]):
+                self._has_found_the_network = True
         return trials
+
+    def _shows_the_network(self, example: Example, trial: Trial) -> bool:
+        """A HAN's padding and upper level show only in sentences that differ in length."""
+        if not self.handlings.by_sentences:
+            return True
+        variants = self.handlings.variants(example.text, trial.handlings[:1])
+        return any(len({*map(len, ids)}) > 1 for ids in variants)
 
     def _passing(self, trials: Sequence[Trial], example: Example) -> list[Trial]:
         """What is left of the trials after one more example, with an epsilon if they need one."""

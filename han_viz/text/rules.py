@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -31,7 +31,8 @@ def _matching(pattern: str) -> Split:
 
 
 def _java(name: Literal["Okt", "Komoran", "Kkma", "Hannanum"], **options: bool) -> Split:
-    return partial(morpheme_words, partial(JavaAnalyser(name).pos, **options))
+    pos = partial(JavaAnalyser(name).pos, **options)
+    return partial(morpheme_words, lru_cache(maxsize=200)(pos))  # an import tries many rules
 
 
 NAMED_TOKENIZERS: dict[str, Split] = {
