@@ -196,7 +196,7 @@ def _labels() -> Json:
     return {
         "attention": _("Attention"),
         "evidence": _("For and against"),
-        "attentionHint": _("The colour shows where the model looked."),
+        "attentionHint": _("The colour shows where a model looked, not which way a word pushed."),
         "evidenceHint": _("Which words pushed the verdict, and which way."),
         "strikeHint": _("Click a word to strike it out."),
         "working": _("Working out what speaks for and against…"),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from han_viz.i18n import _
 from han_viz.render.canvas import (
     INK,
     MARGIN,
@@ -166,6 +167,8 @@ def chart_svg(drawing: Drawing, chart: Grid | Bars, paper: Paper, *, is_whole: b
     if isinstance(chart, Grid):
         _grid(canvas, chart, range(len(chart.columns)) if is_whole else chart.peaks)
         _legend(canvas, chart.legend, chart.scale)
+        if not is_whole:
+            notes.append(_("Only the {count} most attended tokens", count=len(chart.peaks)) + ".")
         notes += mark_notes(["unread"] if chart.unread else [])
     else:
         _bars(canvas, chart)

@@ -119,10 +119,11 @@ def test_a_file_shows_its_picture_without_scripts(open_file):
 
 def test_a_notebook_has_a_viewer_for_each_output(open_file):
     outputs = review()._repr_html_() + spoken("😀 <b>ok</b> 좋다")._repr_html_()
-    page = open_file(f'<meta charset="utf-8">{outputs}')
+    page = open_file(f'<meta charset="utf-8"><body style="color: #eee; background: #111">{outputs}')
     first, second = page.locator(".hv-viewer").all()
     expect(second.locator(".hv-word")).to_have_text(["😀", "<b>ok</b>", "좋다"])
     assert shades(first) == [0, 0, 0, 1, 0, 0, -0.5]
+    expect(first).to_have_css("color-scheme", "dark")
     press(first, "Attention")
     expect(first.locator(".hv-word")).to_have_count(9)
 

@@ -29,14 +29,26 @@ class Mount {
   // The server hears of the view only with an event, so the tab keeps it over a reload.
   keepView() {
     const kept = { view: this.viewer.view, knownViews: this.knownViews };
-    sessionStorage.setItem(`han-viz-view-${this.key}`, JSON.stringify(kept));
+    try {
+      sessionStorage.setItem(`han-viz-view-${this.key}`, JSON.stringify(kept));
+    } catch {
+      // The browser allows this page no storage.
+    }
+  }
+
+  keptView() {
+    try {
+      return JSON.parse(sessionStorage.getItem(`han-viz-view-${this.key}`));
+    } catch {
+      return null;
+    }
   }
 
   // The view to change to, if any: the server's, unless it only repeats one that it was told.
   viewAfter(given) {
     let kept = null;
     if (!this.viewer.drawing) {
-      kept = JSON.parse(sessionStorage.getItem(`han-viz-view-${this.key}`));
+      kept = this.keptView();
       this.knownViews = kept?.knownViews ?? [];
     }
     const place = this.knownViews.indexOf(JSON.stringify(given));

@@ -1,5 +1,6 @@
 // What a visitor takes away from the page: files, a link, and the text that the model read.
 import { button, h } from "./dom.js";
+import { withTerms } from "./tips.js";
 import { shownSide } from "./view.js";
 
 export function exportDrawer(viewer) {
@@ -11,7 +12,7 @@ export function exportDrawer(viewer) {
   });
   return h("div", { class: "hv-drawer hv-exports" },
     offers.map((offer) => h("div", { class: "hv-offer" },
-      h("bdi", {}, offer.title), h("div", {}, offer.forms.map((each) => format(offer, each))))),
+      h("bdi", {}, withTerms(offer.title, drawing.terms)), h("div", {}, offer.forms.map((each) => format(offer, each))))),
     host.hasLink && h("div", { class: "hv-offer" },
       h("span", {}, drawing.labels.link),
       copyBox(viewer, h("input", { readonly: true, "aria-label": drawing.labels.link, value: viewer.link }), drawing.labels.copyLink)),
