@@ -20,7 +20,7 @@ from han_viz.explain.shapley import plan
 from han_viz.models.base import Classifier, Encoded
 from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Phrase
-from han_viz.text.grammar import are_neighbours, bound_groups
+from han_viz.text.grammar import are_neighbours, bound_groups, is_korean_subject
 from han_viz.text.language import ENGLISH_FUNCTION_WORDS
 
 _WORDS_AT_ONCE, _WORDS_AT_ONCE_IN_PIECES = 1_000, 40  # between two reports of progress
@@ -142,8 +142,17 @@ def _joined(passage: Passage, clause: _Clause) -> _Clause:
 
 
 def _surprise(passage: Passage, left: Kept, right: Kept) -> float:
-    """How far a pair's log-odds lie from each part's and from their sum; 0 if that is not far."""
+    """How far a pair's log-odds lie from what its parts suggest; 0 if that is not far.
+
+    They are expected between 0, each part's, and the sum of the two. A Korean subject is an exception:
+    alone, 맛은 reads as "the taste, though…", and would get a colour against its own predicate.
+    """
     first, second, both = (passage.log_odds[kept] for kept in (left, right, left + right))
+    word = passage.words[left[-1]]
+    if is_korean_subject(passage.text.document.text[word.start : word.end]):
+        is_overruled = first * second < 0 < both * second and abs(both) >= abs(second) / 3
+        if is_overruled and abs(first) >= _LEAST_SURPRISE:
+            return abs(first)
     expected = (first, second, first + second, 0)
     surprise = max(min(expected) - both, both - max(expected))
     return surprise if surprise >= max(_LEAST_SURPRISE, _LEAST_SURPRISE_SHARE * abs(both)) else 0

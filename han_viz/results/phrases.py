@@ -2,8 +2,8 @@
 
 from han_viz.results.explanation import Explanation
 
-_NOISE = 0.1  # in log-odds: it takes 50% to 52.5%
-_NOISE_SHARE = 0.1  # of the strongest phrase
+_NOISE = 0.2  # in log-odds: it takes 50% to 55%
+_NOISE_SHARE = 0.15  # of the strongest phrase
 
 
 def noise_floor(explanation: Explanation) -> float:

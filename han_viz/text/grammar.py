@@ -35,7 +35,7 @@ _DEGREES = _set(
     """very too so really quite pretty rather extremely incredibly absolutely totally highly super
     somewhat slightly overly fairly way more most less
     너무 너무나 넘 정말 진짜 아주 매우 완전 엄청 되게 꽤 좀 조금 약간 살짝 많이 가장 제일
-    잘 전혀 덜"""
+    잘 전혀 덜 쏙 딱 금방 자꾸"""
 )
 _CONJUNCTIONS = _set("and or but if than when which who")
 # What may stand between a negator and the word that it negates.
@@ -55,6 +55,8 @@ _NEGATES_THE_WORD_BEFORE = re.compile(
 _LIGHT_VERB = re.compile(r"(?:안|못) ?[되돼됩된됨됐들듭드듬나납났남맞가갑]")  # 도움이 안 돼요
 _NEEDS_A_VERB = re.compile(r"(?:마음|맘)에")
 _NEEDS_THE_WORD_BEFORE = _set("수 수가 수는 수도 게 건 적이 적은")  # 믿을 수 없다
+_CONCEDING = re.compile(r"\w+(?:긴|기는) [하한했합해]\w*")  # 좋긴 한데
+_SUBJECT = re.compile(r"\w+[은는만이가]")
 _WITH_PARTICLE = re.compile(r"\w+[이가에도은는]")
 
 MOST_WORDS = 5
@@ -94,7 +96,12 @@ def are_neighbours(text: str, first: WholeWord, second: WholeWord) -> bool:
     return text[first.end : second.start].isspace()
 
 
-def is_negator(word: str) -> bool:
+def is_korean_subject(word: str) -> bool:
+    """Whether a word ends in a particle of the subject or the topic, as 맛은 does."""
+    return bool(_SUBJECT.fullmatch(word))
+
+
+def _is_negator(word: str) -> bool:
     """Whether an English word negates what follows it."""
     plain = word.lower().translate(_APOSTROPHES)
     return plain in _NEGATORS or plain.endswith("n't")
@@ -119,7 +126,7 @@ def bound_groups(text: str, words: Sequence[WholeWord]) -> list[range]:
             groups[-1] = range(groups[-1].start, index + 1)
         else:
             groups.append(range(index, index + 1))
-        is_negating = is_negator(word) or (is_negating and is_bound and word in _IN_SCOPE)
+        is_negating = _is_negator(word) or (is_negating and is_bound and word in _IN_SCOPE)
     return groups
 
 
@@ -133,6 +140,8 @@ def _binds_to_the_word_before(typed: Sequence[str], index: int) -> bool:
     if word.isascii():
         return word in _PARTICLES and before not in ENGLISH_FUNCTION_WORDS
     if _KOREAN_NEGATOR.fullmatch(before) or _NEEDS_A_VERB.fullmatch(before):
+        return True
+    if _CONCEDING.fullmatch(f"{before} {word}"):
         return True
     if _LIGHT_VERB.match(f"{word} {after}"):
         return bool(_WITH_PARTICLE.fullmatch(before))
