@@ -31,7 +31,7 @@ from han_viz.errors import UnreadableTextError
 from han_viz.explain.deletion import falls
 from han_viz.model import Model, explainer_of
 from han_viz.results.explanation import Phrase
-from han_viz.results.phrases import noise_floor
+from han_viz.results.phrases import NOISE, noise_floor
 
 _VISIBLE = 0.15  # of the strongest span
 _SIGNS = {"positive": 1, "negative": -1, "+": 1, "-": -1}
@@ -107,11 +107,9 @@ def _overlap(span: Phrase, opinion: Opinion) -> bool:
 
 
 def our_spans(model: Model, text: str) -> list[Phrase]:
-    """The phrases that get a shade."""
     explanation = model.explain(text, method="phrases")
     assert explanation.text == text
-    floor = noise_floor(explanation)
-    return [phrase for phrase in explanation.phrases or () if abs(phrase.evidence) >= floor]
+    return [*(explanation.phrases or ())]
 
 
 def shap_spans(model: Model) -> Callable[[str], list[Phrase]]:
@@ -147,9 +145,12 @@ def shap_spans(model: Model) -> Callable[[str], list[Phrase]]:
 
 
 def figures(
-    model: Model, texts: Sequence[Marked], spans_of: Callable[[str], list[Phrase]]
+    model: Model, texts: Sequence[Marked], spans_of: Callable[[str], list[Phrase]], noise: float = 0
 ) -> dict[str, float]:
-    """Sign, visible, marked and idle in %, the words of the strongest spans, and ms a text."""
+    """Sign, visible, marked and idle in %, the words of the strongest spans, and ms a text.
+
+    A span under `noise` gets no shade, and so is not visible.
+    """
     spans_of(texts[0].text)  # so that nothing is compiled or imported while it is timed
     scores: dict[str, list[float]] = {
         name: [] for name in ("sign", "visible", "marked", "idle", "words", "ms")
@@ -160,10 +161,11 @@ def figures(
         scores["ms"].append(1000 * (time.process_time() - started))
         verdict = _SIGNS.get(model.explain(text).label or "")
         strongest = max((abs(span.evidence) for span in spans), default=0)
+        least = max(noise, _VISIBLE * strongest)
         for opinion in (opinion for opinion in opinions if opinion.sign != verdict):
             own = [opinion.sign * span.evidence for span in spans if _overlap(span, opinion)]
             scores["sign"].append(100 * (sum(own) > 0))
-            scores["visible"].append(100 * (sum(own) > 0 and max(own) >= _VISIBLE * strongest))
+            scores["visible"].append(100 * (sum(own) > 0 and max(own) >= least))
         for sign in (1, -1):
             side = [span for span in spans if sign * span.evidence > 0]
             if not side:
@@ -204,7 +206,7 @@ def _models(pattern: str) -> list[Model]:
 def sides(options: argparse.Namespace) -> None:
     texts = mixed_texts(options.data)[:: options.every]
     for model in _models("{}-en-everyday"):
-        ours = figures(model, texts, partial(our_spans, model))
+        ours = figures(model, texts, partial(our_spans, model), NOISE)
         _show(f"{model.name}, {len(texts)} texts, phrases", ours)
         theirs = figures(model, texts, shap_spans(model))
         _show(f"{model.name}, {len(texts)} texts, SHAP", theirs)
@@ -217,7 +219,7 @@ def written(_options: argparse.Namespace) -> None:
         for model in _models(f"{{}}-{language}-everyday"):
             if "mixed" in kinds:
                 mixed = [*map(parsed, kinds["mixed"])]
-                found = figures(model, mixed, partial(our_spans, model))
+                found = figures(model, mixed, partial(our_spans, model), NOISE)
                 del found["idle"]  # its words are English
                 _show(f"{model.name}, mixed", found)
             _show(f"{model.name}, negated", negations(model, [*map(parsed, kinds["negated"])]))

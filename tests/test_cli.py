@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import han_viz
-from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup, reviews, write_rows
+from tests.samples import AWKWARD, ENGLISH, KOREAN, reviews, write_rows
 
 
 def test_models(cli):
@@ -60,9 +60,12 @@ def test_a_figure_takes_its_size_from_the_flags(cli, bundled, tmp_path):
     assert (tmp_path / "command.svg").read_bytes() == (tmp_path / "library.svg").read_bytes()
 
 
-def test_explain_writes_html(cli, tmp_path):
-    assert cli("explain", AWKWARD, "--model", "sase-en", "-o", "out.html").out == ""
-    assert Markup((tmp_path / "out.html").read_text(encoding="utf-8")).heatmap_text == AWKWARD
+def test_explain_writes_html(cli, bundled, tmp_path):
+    assert (
+        cli("explain", AWKWARD, "--model", "sase-en", "--device", "cpu", "-o", "out.html").out == ""
+    )
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert page == han_viz.to_html(bundled("sase-en").explain(AWKWARD)) + "\n"
 
 
 def test_evaluate_maps_labels_and_counts_an_empty_text_as_a_mistake(cli, tmp_path):

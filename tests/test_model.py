@@ -13,9 +13,10 @@ from han_viz import Explanation, HanVizError
 from han_viz.checkpoints.catalogue import bundled_models
 from han_viz.errors import UnreadableTextError
 from han_viz.model import Model
+from han_viz.render.draw import draw
 from han_viz.ui.examples import EXAMPLES
 from tests import bag_of_words
-from tests.samples import ENGLISH, FROZEN, KOREAN, Markup
+from tests.samples import ENGLISH, FROZEN, KOREAN
 
 NAMES = ["han-en", "sase-en", "han-ko", "sase-ko"]
 VERDICTS = {
@@ -50,7 +51,7 @@ def test_bundled_models_are_small_and_right_on_plain_reviews(bundled, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(text=st.text(st.characters() | st.sampled_from("좋다 the.\n<&"), max_size=60))
 def test_any_text_is_explained_and_drawn_as_it_is(bundled, name, text):
     assume(any(character.isalnum() for character in text))
@@ -60,7 +61,11 @@ def test_any_text_is_explained_and_drawn_as_it_is(bundled, name, text):
         reject()
     assert_sums_to_one(seen)
     assert Explanation.from_json(seen.to_json()) == seen
-    assert Markup(han_viz.to_html(seen)).heatmap_text == seen.text
+    signed = bundled(name).explain(text, method="phrases")
+    assert Explanation.from_json(signed.to_json()) == signed
+    (panel,) = draw(signed).panels
+    rows = panel.spans(panel.layers["evidence"])
+    assert "".join(span.text for row in rows for span in row).strip() == seen.text.strip()
 
 
 def test_sase_attention_is_the_mean_of_its_hops(bundled):

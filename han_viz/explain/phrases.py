@@ -20,6 +20,7 @@ from han_viz.explain.shapley import plan
 from han_viz.models.base import Classifier, Encoded
 from han_viz.progress import OnProgress, unreported
 from han_viz.results.explanation import Phrase
+from han_viz.results.phrases import NOISE
 from han_viz.text.grammar import are_neighbours, bound_groups, is_korean_subject
 from han_viz.text.language import ENGLISH_FUNCTION_WORDS
 
@@ -27,6 +28,7 @@ _WORDS_AT_ONCE, _WORDS_AT_ONCE_IN_PIECES = 1_000, 40  # between two reports of p
 _MOST_PHRASES = 10  # of a clause; a longer one is shared out in parts
 _MOST_JOINED = 4  # words, for a phrase that the model joins
 _LEAST_SURPRISE, _LEAST_SURPRISE_SHARE = 0.6, 0.5  # in log-odds, and as a share of the pair's
+_TONING = 0.6  # a subject that takes more than this from its predicate stays a phrase of its own
 
 _Clause = list[Kept]  # its phrases
 
@@ -142,17 +144,8 @@ def _joined(passage: Passage, clause: _Clause) -> _Clause:
 
 
 def _surprise(passage: Passage, left: Kept, right: Kept) -> float:
-    """How far a pair's log-odds lie from what its parts suggest; 0 if that is not far.
-
-    They are expected between 0, each part's, and the sum of the two. A Korean subject is an exception:
-    alone, 맛은 reads as "the taste, though…", and would get a colour against its own predicate.
-    """
+    """How far a pair's log-odds lie outside 0, each part's and their sum; 0 if that is not far."""
     first, second, both = (passage.log_odds[kept] for kept in (left, right, left + right))
-    word = passage.words[left[-1]]
-    if is_korean_subject(passage.text.document.text[word.start : word.end]):
-        is_overruled = first * second < 0 < both * second and abs(both) >= abs(second) / 3
-        if is_overruled and abs(first) >= _LEAST_SURPRISE:
-            return abs(first)
     expected = (first, second, first + second, 0)
     surprise = max(min(expected) - both, both - max(expected))
     return surprise if surprise >= max(_LEAST_SURPRISE, _LEAST_SURPRISE_SHARE * abs(both)) else 0
@@ -188,9 +181,29 @@ def _weighed(passage: Passage, clauses: Sequence[_Clause]) -> list[Phrase]:
     shares = _shapley_values(passage, [*map(_words_of, clauses)])
     for clause, share in zip(clauses, shares, strict=True):
         values = _adding_up_to(share, _shapley_values(passage, clause))
-        for kept, value in zip(clause, values.tolist(), strict=True):
+        for kept, value in _with_subjects(passage, clause, values.tolist()):
             phrases.append(Phrase(words[kept[0]].start, words[kept[-1]].end, value))
     return phrases
+
+
+def _with_subjects(
+    passage: Passage, clause: _Clause, values: Sequence[float]
+) -> list[tuple[Kept, float]]:
+    """The phrases and their values, with a Korean subject joined to a predicate that it tones down.
+
+    In 맛은 훌륭해요, the particle makes the praise a little weaker. 맛은 is no complaint by itself.
+    """
+    found: list[tuple[Kept, float]] = []
+    for kept, value in zip(clause, values, strict=True):
+        if found and _may_join(passage, found[-1][0], kept):
+            before, its_value = found[-1]
+            word = passage.words[before[-1]]
+            tones_down = its_value * value < 0 and NOISE <= abs(its_value) <= _TONING * abs(value)
+            if tones_down and is_korean_subject(passage.text.document.text[word.start : word.end]):
+                found[-1] = (before + kept, its_value + value)
+                continue
+        found.append((kept, value))
+    return found
 
 
 def _adding_up_to(total: float, values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,6 +1,8 @@
 """The sentence above the picture: which phrases speak for the verdict, and which against."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import regex
@@ -8,6 +10,9 @@ import regex
 from han_viz.i18n import N_, _, label_title
 from han_viz.results.explanation import Explanation, Phrase
 from han_viz.results.phrases import noise_floor
+from han_viz.text.clauses import clauses
+from han_viz.text.language import ENGLISH_FUNCTION_WORDS
+from han_viz.text.words import Word
 
 PHRASES_ADD_UP = N_("A sentence's phrases add up to its log-odds when it is read alone.")
 """For the legend of a picture of phrases."""
@@ -17,6 +22,7 @@ _MOST_CHARACTERS = 40  # of a quotation
 _NOTABLE = 0.15  # as a share of the strongest phrase of the text
 _SECOND = 0.4  # a side's second phrase, as a share of its first
 _STRONG = 0.4  # in log-odds: it takes 50% to 60%
+_OUTSPOKEN = 1.5  # such a phrase is named even if the rest of its clause outweighs it
 _PUNCTUATION = regex.compile(r"\p{P}+")
 _MARK = "\x00"  # no cleaned text has it
 
@@ -106,19 +112,50 @@ def _strongest(side: list[Phrase]) -> list[Phrase]:
 
 
 def _notable_phrases(explanation: Explanation) -> list[Phrase]:
-    """The strongest first, and each wording once. There are none if nothing is strong."""
-    phrases = explanation.phrases if explanation.phrases is not None else _words(explanation)
+    """The phrases that may be quoted: the strongest first, and each wording once."""
+    if explanation.phrases is None:
+        phrases = _words(explanation)
+    else:
+        phrases = _opinions(explanation, explanation.phrases)
     ranked = sorted(phrases, key=lambda phrase: -abs(phrase.evidence))
-    if not ranked or not ranked[0].evidence:
-        return []
-    if explanation.phrases is not None and abs(ranked[0].evidence) < _STRONG:
-        return []
-    least = max(noise_floor(explanation), _NOTABLE * abs(ranked[0].evidence))
     by_wording: dict[str, Phrase] = {}
     for phrase in ranked:
-        if abs(phrase.evidence) >= least:
+        if abs(phrase.evidence) > _NOTABLE * abs(ranked[0].evidence):
             by_wording.setdefault(explanation.text[phrase.start : phrase.end].casefold(), phrase)
     return [*by_wording.values()]
+
+
+def _opinions(explanation: Explanation, phrases: Sequence[Phrase]) -> list[Phrase]:
+    """The strong phrases that speak for the verdict, or turn their own clause the other way.
+
+    One that only tones its clause down, as "chlorine" does in "good at removing chlorine", is no
+    other side of the text. Nor is a lone "the" or "would" a reason to quote.
+    """
+    verdict = {explanation.target: 1, explanation.against: -1}.get(explanation.label, 0)
+    least = max(_STRONG, noise_floor(explanation))
+    starts, found = _clause_starts(explanation), []
+    for _clause, members in groupby(phrases, lambda phrase: bisect_right(starts, phrase.start)):
+        clause = [*members]
+        total = sum(phrase.evidence for phrase in clause)
+        for phrase in clause:
+            size, side = abs(phrase.evidence), 1 if phrase.evidence > 0 else -1
+            if size < least or _is_idle(explanation.text[phrase.start : phrase.end]):
+                continue
+            if side == verdict or side * total >= _STRONG or size >= _OUTSPOKEN:
+                found.append(phrase)
+    return found
+
+
+def _is_idle(wording: str) -> bool:
+    return wording.lower() in ENGLISH_FUNCTION_WORDS and wording.lower() not in ("no", "not")
+
+
+def _clause_starts(explanation: Explanation) -> list[int]:
+    starts = []
+    for _row, tokens in groupby(explanation.tokens, lambda token: token.sentence):
+        words = [Word(token.start, token.end, ()) for token in tokens]
+        starts += [words[clause.start].start for clause in clauses(explanation.text, words)]
+    return starts
 
 
 def _words(explanation: Explanation) -> list[Phrase]:

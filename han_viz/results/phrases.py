@@ -2,7 +2,9 @@
 
 from han_viz.results.explanation import Explanation
 
-_NOISE = 0.2  # in log-odds: it takes 50% to 55%
+NOISE = 0.25
+"""In log-odds: it takes 50% to 56%. The words of a plain fact often get this much."""
+
 _NOISE_SHARE = 0.15  # of the strongest phrase
 
 
@@ -11,4 +13,4 @@ def noise_floor(explanation: Explanation) -> float:
     if not explanation.phrases:
         return 0.0
     strongest = max(abs(phrase.evidence) for phrase in explanation.phrases)
-    return max(_NOISE, _NOISE_SHARE * strongest)
+    return max(NOISE, _NOISE_SHARE * strongest)

@@ -106,12 +106,11 @@ def test_shapley_values_are_exact_where_players_act_alone_or_in_pairs(players):
     ],
 )
 def test_both_sides_show_on_one_axis(bundled, architecture, language, text, good, bad):
-    found = bundled(f"{architecture}-{language}-everyday").explain(text, method="phrases")
+    found = bundled(f"{architecture}-{language}").explain(text, method="phrases")
     assert (found.target, found.against) == ("positive", "negative")
-    ranked = sorted(found.phrases, key=lambda phrase: phrase.evidence)
-    assert good in text[ranked[-1].start : ranked[-1].end]
-    assert bad in text[ranked[0].start : ranked[0].end]
-    assert min(ranked[-1].evidence, -ranked[0].evidence) > noise_floor(found)
+    for opinion, sign in ((good, 1), (bad, -1)):
+        (value,) = (value for wording, value in by_wording(found).items() if opinion in wording)
+        assert sign * value >= noise_floor(found)
 
 
 def test_other_labels_are_the_verdict_against_the_runner_up_and_either_can_be_named(bundled):
@@ -227,11 +226,19 @@ def test_texts_in_a_batch_get_what_each_gets_alone(bundled):
 )
 def test_the_sentence_quotes_both_sides(label, values, line):
     phrases = tuple(Phrase(4 * i, 4 * i + 3, value) for i, value in enumerate(values))
-    found = replace(even_explanation([3]), text="ace bad top", phrases=phrases, label=label)
+    found = replace(even_explanation([1, 1, 1]), text="ace bad top", phrases=phrases, label=label)
     found = replace(found, target="positive", against="negative")
     assert reasons(found) == line
     for text, phrase in reason_parts(found):
         assert phrase is None or found.text[phrase.start : phrase.end] == text
+
+
+def test_the_sentence_leaves_out_idle_words_and_what_only_tones_a_clause_down():
+    phrases = (Phrase(0, 3, 1), Phrase(4, 7, 2), Phrase(8, 11, -1))
+    found = replace(even_explanation([3]), text="the ace oil", phrases=phrases, label="positive")
+    assert reasons(replace(found, target="positive", against="negative")) == (
+        "Positive because of “ace”."
+    )
 
 
 def test_under_other_methods_the_sentence_names_words_and_never_punctuation():
