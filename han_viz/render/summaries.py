@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from han_viz.i18n import N_, _
+from han_viz.render.layers import evidence_amount
 from han_viz.render.markup import fill
 from han_viz.render.terms import terms
 from han_viz.render.wording import (
@@ -55,7 +56,14 @@ def trust_summary(explanation: Explanation, curves: DeletionCurves) -> Markup:
     attention, effect = attention_and_effect(explanation)[1:]
     weights, tokens = shares(explanation), explanation.tokens
     idle, overlooked = (
-        [(token_label(explanation, i), weights[i], signed(tokens[i].evidence or 0)) for i in part]
+        [
+            (
+                token_label(explanation, i),
+                weights[i],
+                evidence_amount(explanation, tokens[i].evidence or 0),
+            )
+            for i in part
+        ]
         for part in mismatches(explanation)
     )
     return fill(
