@@ -29,6 +29,8 @@ DESCRIPTIONS = (
         "Trained on reviews, comments and plain facts, to call everyday text negative, "
         "neutral or positive."
     ),
+    N_("A small model to learn from, trained on film reviews as its paper describes."),
+    N_("The textbook SASE again, trained without the penalty that keeps its hops apart."),
 )
 """As the files hold them, listed here for the page's translations."""
 

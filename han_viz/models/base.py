@@ -1,7 +1,7 @@
 """The one interface under the product. docs/adding-a-model.md walks through it.
 
 A `Classifier` gets attention, occlusion, deletion curves and flips. Each further protocol that it
-implements adds a method, or speed. Nothing else may ask what kind of model it is.
+implements adds a method, or speed. Only training and tracing ask what kind of model it is.
 """
 
 from collections.abc import Callable, Sequence

@@ -12,14 +12,14 @@ export function penaltyStage(scene) {
 
 function penaltyPanel(scene, model) {
   const { labels } = scene;
-  const { setting, probabilities } = scene.outcomeOf(model);
-  const hopText = (shares, hop) => h("div", { class: "how-hop-text", lang: model.language },
+  const { setting, probabilities, off } = scene.outcomeOf(model);
+  const hopText = (shares, hop) => h("div", { class: classes("how-hop-text", off.includes(hop) && "how-off"), lang: model.language },
     h("b", {}, String(hop + 1)),
     h("p", {}, model.words.map(({ text }, word) => [
       h("span", { class: "hv-word hv-attention", style: `--shade:${Math.sqrt(shares[word]).toFixed(2)}`, "data-tip": `${text}: ${decimal(shares[word])}` }, text), " ",
     ])));
   const identity = setting.overlap.map((row, hop) => row.map((_, other) => Number(hop === other)));
-  return h("section", { class: classes("how-panel", model === scene.model && "how-chosen"), "data-model": model.name },
+  return h("section", { class: "how-panel", "data-model": model.name },
     h("h3", {}, model.title), h("p", { class: "hv-note" }, model.trainingNote),
     h("div", {}, h("h4", {}, labels.attentionMatrix), setting.attention.map(hopText)),
     h("div", { class: "how-matrices" },

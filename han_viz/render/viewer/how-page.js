@@ -16,7 +16,7 @@ export function mount(message, component) {
     const log = new EventLog();
     const view = new HowItWorks(parent, (event) => {
       log.send(event);
-      view.root.setAttribute("aria-busy", "true");
+      if (!event.isAtHand) view.root.setAttribute("aria-busy", "true");
     });
     parent.adoptedStyleSheets = sheets;
     mounts.set(parent, { log, view });

@@ -4,13 +4,13 @@ import { button, classes, h, morph } from "./dom.js";
 import { diagram } from "./how-diagram.js";
 import { working } from "./how-formulas.js";
 import { favouritesStage, penaltyStage } from "./how-hops.js";
-import { filled, fullColourAt, softmax, strip, sum } from "./how-parts.js";
+import { filled, fullColourAt, probability, softmax, strip, sum } from "./how-parts.js";
 import { attachTips } from "./tips.js";
 
 const STAGES = { penalty: penaltyStage, favourites: favouritesStage };
 
 export class HowItWorks {
-  state = { step: "overview", word: null, pointed: null, hop: 0, notch: null, off: {}, draft: null };
+  state = { step: "overview", word: null, pointed: null, hop: 0, notch: null, off: [], draft: null };
 
   constructor(parent, send) {
     this.send = send;
@@ -33,13 +33,14 @@ export class HowItWorks {
     if (host?.typed !== this.host?.typed) this.state.draft = null;
     // The visitor's own switch stands until the server changes its mind, or the model is gone.
     const isThere = lesson.models.some(({ name }) => name === this.state.model);
-    if (chosen !== this.given || !isThere) Object.assign(this.state, { model: chosen, word: null });
+    const model = chosen !== this.given || !isThere ? chosen : this.state.model;
     Object.assign(this, { lesson, host, given: chosen });
-    this.change({});
+    this.change({ model });
   }
 
   change(fields) {
     const stepBefore = this.state.step;
+    if (fields.model && fields.model !== this.state.model) Object.assign(this.state, { word: null, hop: 0, off: [] });
     Object.assign(this.state, fields);
     this.scene = this.present();
     this.root.lang = this.lesson.language;
@@ -54,10 +55,9 @@ export class HowItWorks {
     const model = lesson.models.find(({ name }) => name === state.model);
     const usualNotch = lesson.temperatures.indexOf(1);
     const [notch, usual] = [state.notch ?? usualNotch, model.settings[usualNotch]];
-    const outcomeOf = (each) => outcome(each, notch, state.off[each.name] ?? []);
+    const outcomeOf = (each) => outcome(each, notch, each === model ? state.off : []);
     const steps = lesson.steps[model.isSase ? "sase" : "han"];
     const stepIndex = Math.max(0, steps.findIndex(({ name }) => name === state.step));
-    const hop = state.hop < model.sizes.hops ? state.hop : 0;
     const chosenWord = state.word ?? usual.attention[0].indexOf(Math.max(...usual.attention[0]));
     const word = model.words[state.pointed] ? state.pointed : chosenWord;
     model.scales ??= {
@@ -68,15 +68,12 @@ export class HowItWorks {
     };
     const now = outcomeOf(model);
     return {
-      ...now, lesson, model, outcomeOf, steps, stepIndex, notch, hop, word, chosenWord,
+      ...now, lesson, model, outcomeOf, steps, stepIndex, notch, word, chosenWord, hop: state.hop,
       labels: lesson.labels, scales: model.scales, step: steps[stepIndex], group: model.words[word].group,
       temperature: lesson.temperatures[notch], usualProbabilities: softmax(usual.logits),
       isChanged: notch !== usualNotch || now.off.length > 0, draft: state.draft,
       change: (fields) => this.change(fields),
-      switchHop: (index) => {
-        const off = now.off.includes(index) ? now.off.filter((each) => each !== index) : [...now.off, index];
-        this.change({ off: { ...state.off, [model.name]: off } });
-      },
+      switchHop: (hop) => this.change({ off: state.off.includes(hop) ? state.off.filter((each) => each !== hop) : [...state.off, hop] }),
       send: (event) => this.send({ model: model.name, ...event }),
       go: (by) => this.go(by),
     };
@@ -87,8 +84,10 @@ export class HowItWorks {
     if (step) this.change({ step: step.name });
   }
 
-  // On a narrow screen the diagram scrolls sideways, behind its column of words.
+  // On a narrow screen the step's text is above the diagram, which scrolls behind its words.
   bringIntoSight() {
+    const isNarrow = getComputedStyle(this.root.querySelector(".how-card")).display === "contents";
+    if (isNarrow) this.root.querySelector(".how-telling").scrollIntoView({ block: "start" });
     const [scroller, column] = [".how-scroller", ".how-present"].map((name) => this.root.querySelector(name));
     scroller?.scrollTo({ left: column ? column.offsetLeft + column.offsetWidth - scroller.clientWidth : 0 });
   }
@@ -162,8 +161,9 @@ function modelChoice(scene, host) {
   const { lesson, labels, model } = scene;
   const inSight = lesson.models.filter(({ isTextbook }) => isTextbook || !host);
   const pick = (name) => {
-    if (lesson.models.some((each) => each.name === name)) scene.change({ model: name, word: null });
-    if (host && name) scene.send({ kind: "model", model: name });
+    const isAtHand = lesson.models.some((each) => each.name === name);
+    if (isAtHand) scene.change({ model: name });
+    if (host && name) scene.send({ kind: "model", model: name, isAtHand });
   };
   const others = host && h("select", { "aria-label": labels.otherModel, class: !model.isTextbook && "how-chosen", onchange: ({ target }) => pick(target.value) },
     h("option", { value: "" }, labels.otherModel), host.others.map((name) => h("option", { value: name }, name)));
@@ -182,6 +182,8 @@ function experiments(scene) {
     oninput: ({ target }) => scene.change({ notch: Number(target.value) }),
   });
   slider.value = scene.notch;
+  const most = Math.max(...scene.probabilities);
+  const winner = model.labels[scene.probabilities.indexOf(most)];
   const hopSwitch = (_, hop) => button(String(hop + 1), () => scene.switchHop(hop), {
     "aria-pressed": String(!scene.off.includes(hop)), "aria-label": filled(labels.hopSwitch, { number: hop + 1 }),
   });
@@ -189,18 +191,19 @@ function experiments(scene) {
     h("div", { class: classes("how-temperature", step.name === "attention" && "how-invited") },
       h("b", {}, `${labels.temperature} τ`), h("small", {}, labels.sharp), slider, h("small", {}, labels.even), h("output", {}, String(scene.temperature))),
     model.isSase && h("div", { class: classes("how-switches", step.name === "pooled" && "how-invited") }, h("b", {}, labels.hops), model.scores.map(hopSwitch)),
-    button(labels.reset, () => scene.change({ notch: null, off: {} }), { class: "how-reset", disabled: !scene.isChanged }));
+    button(labels.reset, () => scene.change({ notch: null, off: [] }), { class: "how-reset", disabled: !scene.isChanged }),
+    h("b", { class: `how-brief hv-${winner.colour}`, role: "status" }, `${winner.title} ${probability(most)}`));
 }
 
 function stepper(scene) {
   const { steps, stepIndex, labels } = scene;
   const isLast = stepIndex === steps.length - 1;
-  const dot = ({ name, short }, index) => button("", () => scene.change({ step: name }), {
-    "aria-label": short, "data-tip": short, "aria-current": index === stepIndex && "step", class: index <= stepIndex && "how-done", tabindex: -1,
+  const dot = ({ name, short }, index) => h("i", {
+    "data-tip": short, class: classes(index <= stepIndex && "how-done", index === stepIndex && "how-now"), onclick: () => scene.change({ step: name }),
   });
   return h("nav", { class: "how-stepper", "aria-label": filled(labels.progress, { number: stepIndex + 1, count: steps.length }) },
     button(labels.back, () => scene.go(-1), { "aria-disabled": String(!stepIndex) }),
-    h("div", { class: "how-dots-of-steps" }, steps.map(dot)),
+    h("div", { class: "how-progress", "aria-hidden": "true" }, steps.map(dot)),
     button(isLast ? labels.again : labels.next, () => scene.go(isLast ? -stepIndex : 1), { class: "how-primary" }));
 }
 
@@ -216,13 +219,12 @@ function card(scene, host) {
   const fields = { ...model.sizes, words: model.sizes.words.toLocaleString("en"), sample: model.sample };
   const jump = ({ name, short }) => button(`${short} →`, () => scene.change({ step: name }));
   return h("aside", { class: "how-card", "data-step": step.name },
-    h("div", { "aria-live": "polite" }, h("h2", {}, step.title), h("p", {}, filled(step.text, fields))),
-    working(scene),
-    step.name === "overview" && [
-      h("p", { class: "how-hint" }, labels.hint),
+    h("div", { class: "how-telling", "aria-live": "polite" },
+      h("h2", {}, step.title), h("p", {}, filled(step.text, fields)), step.name === "overview" && h("p", { class: "how-hint" }, labels.hint)),
+    h("div", { class: "how-details" }, working(scene), step.name === "overview" && [
       h("p", { class: "hv-note" }, h("b", {}, model.name), ` ${model.trainingNote}`),
       h("div", { class: "how-links" }, scene.steps.filter(({ name }) => name in STAGES).map(jump)),
       host && h("div", { class: "how-links" }, h("span", { class: "hv-note" }, labels.examples),
         host.examples.map(([title, text]) => button(title, () => scene.send({ kind: "text", text })))),
-    ]);
+    ]));
 }

@@ -1,6 +1,6 @@
 """The page. All that it shows is one component, render/viewer/how-page.js."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from han_viz.errors import HanVizError
 from han_viz.explain.trace import traceable
@@ -23,14 +23,16 @@ from han_viz.ui.views.how.lesson import (
 
 
 @dataclass
-class _Asked:
-    """The event of an export that the next run answers."""
+class _Visit:
+    """What the server keeps for this page, beside the visitor's place."""
 
-    export_id: int | None = None
+    export_id: int | None = None  # of an event that the next run answers
+    made_from: object = None  # all that the latest lesson depends on
+    lesson: Json = field(default_factory=dict)
 
 
 def how_page() -> None:
-    place, asked = session().place, session().part(_Asked)
+    place, visit = session().place, session().part(_Visit)
     text, refusal = place.lesson_text.strip() or EXAMPLES[place.page_language], ""
     try:
         message = _message(text, place.lesson_model)
@@ -39,11 +41,11 @@ def how_page() -> None:
         message = _message(EXAMPLES[place.page_language], place.lesson_model)
         message["typed"] = text
     message["refusal"] = refusal or message["refusal"]
-    if asked.export_id is not None:
+    if visit.export_id is not None:
         page = lesson_page(message["lesson"], message["chosen"])
-        message["file"] = {"id": asked.export_id, "name": "how-it-works.html", "html": page}
+        message["file"] = {"id": visit.export_id, "name": "how-it-works.html", "html": page}
     mount(f"{address()}/how-page.js", "how", message, _act)
-    asked.export_id = None
+    visit.export_id = None
 
 
 def _act(event: Event) -> None:
@@ -54,7 +56,7 @@ def _act(event: Event) -> None:
         case {"kind": "text", "text": str(text)}:
             place.lesson_text = text
         case {"kind": "export"}:
-            session().part(_Asked).export_id = event["id"]
+            session().part(_Visit).export_id = event["id"]
 
 
 def _message(text: str, wanted: str | None) -> Json:
@@ -78,8 +80,11 @@ def _message(text: str, wanted: str | None) -> Json:
             models[wanted], chosen = own, wanted
         except HanVizError as error:
             refusal = str(error)
+    visit, made_from = session().part(_Visit), (models, short, session().place.page_language)
+    if visit.made_from != made_from:
+        visit.lesson, visit.made_from = lesson_json(models, titles, short), made_from
     return {
-        "lesson": lesson_json(models, titles, short),
+        "lesson": visit.lesson,
         "chosen": chosen,
         "typed": short.text,
         "refusal": refusal,
