@@ -18,7 +18,7 @@ from han_viz.limits import MAX_COLUMNS, MAX_ROW_CHARACTERS
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(
-    rf"""\s* (?: (?:```|//) .* \n \s* )?                       # a Markdown fence, or a note
+    rf"""\s*+ (?: (?:```|//) .* \n \s*+ )?                     # a Markdown fence, or a note
     (?: [\[\s]* \{{ \s* {_STRING} \s* :                        # an object, perhaps in a list
       | \[ [\[\s]* (?:{_STRING}|null) \s* (?: , | \] \s* $ )   # a list of strings
       | \[ \s* \[ \s* [\d.]+ \s* , )                           # rows that start with a number

@@ -42,7 +42,7 @@ _NO_TABLES = {  # by how the file starts
     ),
     _PYTHON: re.compile(r"(?:\w+ = )?[\[(\s]*(?:\{\s*'[^'\n]*'\s*:|\[[\s(]*'[^\n]*'\s*,)"),
 }
-_SYNTAX = re.compile(r"\s*(?:```\w*|sep=.|[|: ]*---[-: ]*\|[-:| ]*)\s*")
+_SYNTAX = re.compile(r"\s*+(?:```\w*|sep=.|[|: ]*+---[-: ]*+\|[-:| ]*+)\s*")
 """Lines that are no rows: a Markdown table's fence and rule, and Excel's hint of the separator."""
 
 

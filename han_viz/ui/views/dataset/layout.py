@@ -51,7 +51,7 @@ def _ask(sheet: Sheet, question: Question) -> None:
     with st.container(border=True, key="layout-question"):
         if question == "sheet" and table.workbook:
             st.markdown(_("**Which sheet holds the texts?**"))
-            names = {name: name for name in table.workbook.likely_sheets}
+            names = {name: literal(composed(name)) for name in table.workbook.likely_sheets}
             _answers(names, lambda name: sheet.set_layout(sheet=name))
         elif question == "text":
             st.markdown(_("**Which column holds the texts?**"))
@@ -62,10 +62,12 @@ def _ask(sheet: Sheet, question: Question) -> None:
                         "encoding or the separator below."
                     )
                 )
-            places = content.likely or range(len(table.columns))
+            places = sorted(content.likely) or range(len(table.columns))
             _answers(_with_samples(table, places), sheet.set_text)
         elif others := [i for i in range(len(table.columns)) if i != content.corpus.text]:
             st.markdown(_("**Which column holds the labels?**"))
+            sample = table.sample()
+            others.sort(key=lambda place: len({*sample[place].cells}))  # labels repeat
             _answers(_with_samples(table, content.likely or others), sheet.set_label)
         else:
             st.markdown(
@@ -77,15 +79,18 @@ def _ask(sheet: Sheet, question: Question) -> None:
 
 
 def _with_samples(table: Table, places: Sequence[int]) -> dict[int, str]:
-    sample = table.sample()
-    return {i: f"{shorten(table.columns[i], 40)}: {first_cell(sample[i])}" for i in places}
+    """These columns' titles in Markdown: the name, and then the first cell."""
+    sample, titles = table.sample(), {}
+    for place in places:
+        name = literal(composed(shorten(table.columns[place], 40)))
+        titles[place] = f"**{name}** · {literal(composed(first_cell(sample[place])))}"
+    return titles
 
 
 def _answers(titles: dict[Any, str], choose: Callable[[Any], None]) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for number, (answer, title) in enumerate([*titles.items()][:_MOST_BUTTONS]):
-            label = literal(composed(title))
-            st.button(label, key=f"answer-{number}", on_click=choose, args=[answer])
+            st.button(title, key=f"answer-{number}", on_click=choose, args=[answer])
     if len(titles) > _MOST_BUTTONS:
         st.caption(_("The others are in the menus below."))
 
