@@ -18,7 +18,7 @@ from han_viz.data.table import Corpus, Table
 from han_viz.importing.examples import read_examples
 from han_viz.importing.word_lists import read_word_list
 from han_viz.model import StoredModel
-from han_viz.render.export import file_bytes, rendered
+from han_viz.render.export import file_bytes, result_source
 from han_viz.results.saved import read_explanation
 
 _FROZEN = Path(__file__).parent / "frozen"
@@ -79,7 +79,7 @@ def _explanation(chance: random.Random) -> None:
     damaged = _damaged_bytes(data, chance) if is_raw else _damaged_json(data, chance).encode()
     seen = read_explanation(io.BytesIO(damaged), "fuzzed")
     for form in ("html", "json", "csv", "svg", "latex"):
-        file_bytes(rendered(seen, form), form)
+        file_bytes(result_source(seen, form), form)
     han_viz.to_html(han_viz.compare(seen, han_viz.Explanation.from_json(data))).encode()
 
 

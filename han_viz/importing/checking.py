@@ -40,7 +40,6 @@ from han_viz.model import StoredModel
 from han_viz.progress import OnProgress, unreported
 from han_viz.text.cleaning import clean
 from han_viz.text.document import from_forms
-from han_viz.text.rules import tokenizer_for
 
 _AGREEMENT = 1e-4  # in any probability or attention weight, between two networks that both match
 _MOST_RIVALS = 100
@@ -198,7 +197,7 @@ class _Checker:
         alike = [trial for trial in trials if not _differences(first, trial)]
         best = min(alike, key=lambda trial: trial.error if first.choices.epsilon else 0)
         indices = sorted({index for trial in alike for index in trial.handlings})
-        chosen = max(indices, key=lambda index: self._merit(search.handlings, index))
+        chosen = self._likeliest(search.handlings, indices)
         texts = [
             ids
             for example in self.examples
@@ -213,16 +212,16 @@ class _Checker:
             check = Check("texts", len(self.raw), not_shown)
         return Setup(best.wiring, best.choices, best.extent, rules, unknown_id, check)
 
-    def _merit(self, handlings: Handlings, index: int) -> tuple[bool, int]:
-        """Among handlings that the examples cannot tell apart, one that can make the vocabulary."""
-        rules = handlings[index].rules
-        if not self.raw:
-            return True, 0
+    def _likeliest(self, handlings: Handlings, indices: Sequence[int]) -> int:
+        """Among handlings that all give the examples, the first that could make the vocabulary."""
         odd = [form for form in self.words.forms[:3_000] if re.fullmatch(r"[^<\[/]+", form)]
         odd = [form for form in odd if not (form.isalpha() and form == form.lower())][:30]
-        tokenizer = tokenizer_for(rules.model_copy(update={"sentences": "auto"}))
-        made = {word.forms[0] for word in tokenizer.words(" ".join(odd))}
-        return not rules.is_approximate(handlings.by_sentences), len(made.intersection(odd))
+
+        def merit(index: int) -> tuple[bool, int]:
+            is_exact = not handlings[index].rules.is_approximate(handlings.by_sentences)
+            return is_exact, handlings.count_whole(odd, index)
+
+        return max(indices, key=merit) if self.raw else indices[0]
 
     def _check_rivals(self, best: Trial, trials: Sequence[Trial], texts: Sequence[Ids]) -> None:
         by_sentences = bool(best.wiring.parts.sentences)

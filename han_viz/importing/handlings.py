@@ -1,7 +1,8 @@
 """The ways in which people's programs get from a string to ids, for the search to try."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from functools import cache
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from han_viz.errors import HanVizError
@@ -17,6 +18,7 @@ from han_viz.text.rules import (
     NAMED_TOKENIZERS,
     SENTENCE_RULES,
     TextRules,
+    sentence_pieces,
     tokenizer_for,
 )
 from han_viz.text.vocabulary import Vocabulary
@@ -65,20 +67,30 @@ class Handlings:
         self.by_sentences = by_sentences
         self.missing = ""  # why an analyser that the vocabulary points to cannot be tried
         self._vocabulary = Vocabulary(words.forms, None)
-        self._rules = [assumed_rules(words, given, language)]
+        assumed = assumed_rules(words, given, language)
+        self._word_rules, endings = [assumed], [assumed.sentences]
         if has_raw:
-            self._rules = self._all_rules(words, given, language)
-        self._unknown_ids = unknown_rows(words)
+            self._word_rules = self._all_word_rules(words, given, language, assumed)
+        if has_raw and by_sentences and "sentences" not in given.text:
+            endings = [*SENTENCE_RULES]
+        unknown_ids = unknown_rows(words)
         if given.unknown_row is not None:
-            self._unknown_ids = [unknown_row(words, given)]
-        self._looked_up: dict[tuple[str | Sentences, int], Ids] = {}
+            unknown_ids = [unknown_row(words, given)]
+        # Each handling is the index of its word rules, its sentence rule, and its unknown row.
+        self._all = [*product(range(len(self._word_rules)), endings, unknown_ids)]
+
+        # Thousands of handlings share each step's result.
+        self._look_up = cache(self._look_up_anew)
+        self._pieces = cache(sentence_pieces)
+        self._row = cache(self._row_anew)
 
     def __len__(self) -> int:
-        return len(self._rules) * len(self._unknown_ids)
+        return len(self._all)
 
     def __getitem__(self, index: int) -> Handling:
-        rules, unknown = divmod(index, len(self._unknown_ids))
-        return Handling(self._rules[rules], self._unknown_ids[unknown])
+        word_rules, ending, unknown_id = self._all[index]
+        rules = self._word_rules[word_rules].model_copy(update={"sentences": ending})
+        return Handling(rules, unknown_id)
 
     def variants(self, text: str | Sentences, indices: Iterable[int]) -> dict[Ids, list[int]]:
         """The different ids that these handlings make of a text, each with those that make it.
@@ -87,43 +99,48 @@ class Handlings:
         """
         alike: dict[tuple[Ids, int | None], list[int]] = {}
         for index in indices:
-            rules, unknown = divmod(index, len(self._unknown_ids))
-            if found := self._look_up(text, rules):
-                alike.setdefault((found, self._unknown_ids[unknown]), []).append(index)
+            word_rules, ending, unknown_id = self._all[index]
+            if found := self._look_up(text, word_rules, ending):
+                alike.setdefault((found, unknown_id), []).append(index)
         variants: dict[Ids, list[int]] = {}
         for found, unknown_id in sorted(alike, key=lambda key: _unlikeliness(key[0])):
             ids = _with_unknown(found, unknown_id)
             variants.setdefault(ids, []).extend(alike[found, unknown_id])
         return variants
 
+    def count_whole(self, forms: Sequence[str], index: int) -> int:
+        """How many of these words of the vocabulary a handling can make."""
+        made = self._row(" ".join(forms), self._all[index][0])
+        return len({self._vocabulary.find([form]) for form in forms}.intersection(made))
+
     def unknown_words(self, text: str, index: int) -> list[str]:
         """The words that a handling makes of a text, and the vocabulary lacks."""
         words = tokenizer_for(self[index].rules).words(clean(text))
         return [word.forms[0] for word in words if self._vocabulary.find(word.forms) == _UNKNOWN]
 
-    def _look_up(self, text: str | Sentences, rules: int) -> Ids:
-        key = text, rules if isinstance(text, str) else 0
-        if key not in self._looked_up:
-            self._looked_up[key] = tuple(
-                tuple(self._vocabulary.find(word.forms) for word in sentence)
-                for sentence in self._sentences(text, self._rules[rules])
-                if sentence
-            )
-        return self._looked_up[key]
-
-    def _sentences(self, text: str | Sentences, rules: TextRules) -> Sequence[Sequence[Word]]:
-        """A raw text must be clean already."""
+    def _look_up_anew(self, text: str | Sentences, word_rules: int, ending: str) -> Ids:
+        """The text's ids, with _UNKNOWN for unknown words. A raw text must be clean already."""
         if not isinstance(text, str):
-            sentences = from_forms(text).sentences
-            return sentences if self.by_sentences else [[w for s in sentences for w in s]]
-        tokenizer = tokenizer_for(rules)
-        words = tokenizer.words(text)
+            rows = [self._ids(sentence) for sentence in from_forms(text).sentences]
+        elif ending == "auto" and self.by_sentences:
+            document = tokenizer_for(self._word_rules[word_rules]).read(text)
+            rows = [self._ids(sentence) for sentence in document.sentences]
+        else:
+            rows = [self._row(text[a:b], word_rules) for a, b in self._pieces(text, ending)]
         if not self.by_sentences:
-            return [words]
-        return [words[span] for span in tokenizer.sentence_spans(text, words)]
+            rows = [tuple(chain.from_iterable(rows))]
+        return tuple(row for row in rows if row)
 
-    def _all_rules(self, words: Fitted, given: Given, language: Language) -> list[TextRules]:
-        proposed = self._rules[0]
+    def _row_anew(self, piece: str, word_rules: int) -> tuple[int, ...]:
+        return self._ids(tokenizer_for(self._word_rules[word_rules]).words(piece))
+
+    def _ids(self, words: Iterable[Word]) -> tuple[int, ...]:
+        return tuple(self._vocabulary.find(word.forms) for word in words)
+
+    def _all_word_rules(
+        self, words: Fitted, given: Given, language: Language, proposed: TextRules
+    ) -> list[TextRules]:
+        """The rules for everything but the ends of sentences."""
         first = proposed.model_dump(include={"tokenizer", "deleted", "blanked"})
         if "tokenizer" in given.text:
             steps = [*_after_cleaning(language, [proposed.tokenizer])]
@@ -133,14 +150,12 @@ class Handlings:
             steps = [*_english_patterns(), *_after_cleaning(language, ["whitespace", "nltk"])]
         if not self.missing:
             steps.insert(0, first)
-        endings = [*SENTENCE_RULES] if self.by_sentences else ["auto"]
         plain = TextRules(tokenizer="whitespace")
         every = [
-            plain.model_copy(update={**step, "case": case, "sentences": ending, **given.text})
-            for step, case, ending in product(steps, ("lower", "kept"), endings)
+            plain.model_copy(update={**step, "case": case, **given.text, "sentences": "auto"})
+            for step, case in product(steps, ("lower", "kept"))
         ]
-        every = [*dict.fromkeys(every)]
-        return sorted(every, key=lambda rules: rules.is_approximate(self.by_sentences))
+        return [*dict.fromkeys(every)]
 
     def _analysers(self, words: Fitted) -> list[str]:
         """The Korean analysers that may have made the vocabulary, and that start here."""

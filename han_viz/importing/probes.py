@@ -37,7 +37,10 @@ _MARKS = [
     ("sentences", "_ _ _. _ _! _ _ _ _? _."),
     ("punctuation", '_, _; _: (_) "_"'),
     ("punctuation", "_-_ _/_ & _ * _"),
-    ("punctuation", "_... _!! _?! _._"),
+    ("punctuation", "_... _!! _?!"),
+    ("punctuation", "_._ _!_ _?_ _ ."),
+    ("punctuation", "_), _ -- _ ?_"),
+    ("sentences", '_ _!(_) "_." _ _'),
     ("digits", "_ 10 _ 2nd $3.50 _"),
     ("lines", "_ _\n_ _.\n\n_ _"),
 ]

@@ -44,6 +44,7 @@ NAMED_TOKENIZERS: dict[str, Split] = {
     "words-punctuation": _matching(r"\w+|[^\w\s]"),
     "keras": _matching(r"""[^!"#$%&()*+,\-./:;<=>?@\[\\\]^_`{|}~\t\n ]+"""),
     "torchtext": stand_ins.torchtext_words,
+    "gensim": stand_ins.gensim_words,
     "clean-str": stand_ins.clean_str_words,
     "nltk": stand_ins.nltk_words,
     "english": stand_ins.treebank_words,
@@ -179,13 +180,27 @@ def tokenizer_for(rules: TextRules) -> Tokenizer:
     return kind(_Cutter(rules), starts)
 
 
+def sentence_pieces(text: str, rule: str) -> list[tuple[int, int]]:
+    """The start and end of each piece of the text that a program cuts into words by itself."""
+    if rule == "auto":  # those sentences are found afterwards, from the words
+        return [(0, len(text))]
+    if rule in ("nltk", "punkt"):
+        return stand_ins.punkt_spans(text, knows_abbreviations=rule == "nltk")
+    pieces, start = [], 0
+    for ending in re.finditer(_SENTENCE_ENDS[rule], text):
+        pieces.append((start, ending.start()))
+        start = ending.end()
+    return [*pieces, (start, len(text))]
+
+
 class _RuledTokenizer(Tokenizer):
     """A tokenizer whose sentences end exactly where the program's do, however long they are."""
 
     split: "_Cutter"
 
     def sentence_spans(self, text: str, words: Sequence[Word]) -> list[slice]:
-        return given_spans(words, [start for start, _end in self.split.pieces(text)])
+        pieces = sentence_pieces(text, self.split.rules.sentences)
+        return given_spans(words, [start for start, _end in pieces])
 
 
 @dataclass(frozen=True)
@@ -195,24 +210,11 @@ class _Cutter:
     rules: TextRules
 
     def __call__(self, text: str) -> Iterator[Word]:
-        for offset, piece_end in self.pieces(text):
+        for offset, piece_end in sentence_pieces(text, self.rules.sentences):
             for start, end, forms in self._words(text[offset:piece_end]):
                 forms = self._in_case(forms)
                 if not self._is_left_out(forms):
                     yield Word(offset + start, offset + end, forms)
-
-    def pieces(self, text: str) -> list[tuple[int, int]]:
-        """The start and end of each of the program's sentences."""
-        rule = self.rules.sentences
-        if rule == "auto":  # those are found afterwards, from the words
-            return [(0, len(text))]
-        if rule in ("nltk", "punkt"):
-            return stand_ins.punkt_spans(text, knows_abbreviations=rule == "nltk")
-        pieces, start = [], 0
-        for ending in re.finditer(_SENTENCE_ENDS[rule], text):
-            pieces.append((start, ending.start()))
-            start = ending.end()
-        return [*pieces, (start, len(text))]
 
     def _words(self, piece: str) -> Iterable[Word]:
         rules = self.rules

@@ -15,6 +15,7 @@ from han_viz.text.offsets import located_words
 from han_viz.text.words import Word, spellings, split_words
 
 _TORCHTEXT_WORD = re.compile(r"[.,()!?']|[^\s.,()!?';:]+")
+_LETTERS = re.compile(r"[^\W\d]+")
 _DOUBLE_QUOTE = re.compile('"')
 _CLITIC = "'s|'ve|n't|'re|'d|'ll"
 _CLEAN_STR_WORD = re.compile(rf"[,!()?]|(?:{_CLITIC}|[A-Za-z0-9'`])(?:(?!{_CLITIC})[A-Za-z0-9'`])*")
@@ -47,6 +48,13 @@ def after_deleting(
 def torchtext_words(text: str) -> Iterator[Word]:
     """As torchtext's basic_english."""
     return after_deleting(_DOUBLE_QUOTE, lambda rest: matched_words(_TORCHTEXT_WORD, rest), text)
+
+
+def gensim_words(text: str) -> Iterator[Word]:
+    """As gensim's simple_preprocess."""
+    for word in matched_words(_LETTERS, text):
+        if 2 <= word.end - word.start <= 15 and text[word.start] != "_":
+            yield word
 
 
 def clean_str_words(text: str) -> Iterator[Word]:

@@ -20,6 +20,7 @@ def read(text, **rules):
         ("words-punctuation", 'mr . li said : " i can \' t " ( 2 . 5 well - made ) ! ok'),
         ("keras", "mr li said i can't 2 5 well made ok"),
         ("torchtext", "mr . li said i can ' t ( 2 . 5 well-made ) ! ok"),
+        ("gensim", "mr li said can well made ok"),
         ("clean-str", "mr li said i ca n't ( 2 5 well made ) ! ok"),
         ("nltk", "mr. li said : `` i ca n't '' ( 2.5 well-made ) ! ok"),
     ],
