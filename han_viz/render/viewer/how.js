@@ -143,8 +143,8 @@ function page(scene, host) {
     h("div", { class: "how-notices", role: "status" }, notices.map((notice) => h("p", { class: "hv-notice" }, notice))),
     experiments(scene),
     stepper(scene),
-    h("div", { class: "how-stage" }, stage ? stage(scene) : h("figure", {}, diagram(scene), legend(scene))),
-    card(scene, host));
+    card(scene, host),
+    h("div", { class: "how-stage" }, stage ? stage(scene) : h("figure", {}, diagram(scene), legend(scene))));
 }
 
 function textBox(scene, host) {
