@@ -1,7 +1,10 @@
-"""Twenty visitors at once, in Chromium: python -m benchmarks.load [ANALYSES [UPLOADS]]
+"""Many visitors at once, in Chromium: python -m benchmarks.load [ANALYSES [UPLOADS [VISITORS]]]
 
 Run it from the checkout, on Linux. It starts a server of its own, and fails on any error, on any
 picture of another visitor's text, if memory grows or passes 2 GB, or if Ctrl-C leaves it running.
+
+Memory goes up and down with the work in hand and with garbage that awaits collection. A leak is
+what raises its floor, so each round is judged by its lowest reading.
 """
 
 import asyncio
@@ -13,6 +16,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import psutil
 from playwright.async_api import Browser, Page, async_playwright, expect
@@ -23,11 +27,10 @@ from han_viz.ui.examples import EXAMPLES
 from tests.browser.chromium import launch_options
 from tests.browser.server import serving
 
-VISITORS, UPLOADERS, PATIENCE = 20, 5, 300_000
+ROUNDS, PATIENCE = 5, 300_000
 TEXTS = [*EXAMPLES["Films"].values()]
 LONG = (" ".join(TEXTS[5:]) + "\n\n") * 220
-_FIRST_WORDS = """() => [...document.querySelectorAll("[class*='st-key-heatmap-'] *")]
-  .flatMap(host => host.shadowRoot?.querySelector(".hv-word")?.textContent ?? [])"""
+_FIRST_WORDS = "heatmaps => heatmaps.map(rows => rows.querySelector('.hv-word').textContent)"
 
 
 class Visitor:
@@ -43,10 +46,11 @@ class Visitor:
     async def analyse(self, text: str = "") -> float:
         mark = next(self.marks)
         text = text or TEXTS[(self.number + mark) % len(TEXTS)]
-        await self.page.get_by_role("textbox", name="Text").fill(f"{mark} {text}")
+        await self.page.locator(".editor textarea").fill(f"{mark} {text}")
         start = time.perf_counter()
         await self.page.get_by_role("button", name="Explain").click()
-        while (words := await self.page.evaluate(_FIRST_WORDS)) != [str(mark)] * 2:
+        heatmaps = self.page.locator(".hv-rows")
+        while (words := await heatmaps.evaluate_all(_FIRST_WORDS)) != [str(mark)] * 2:
             assert all(int(w) // 10_000 == self.number for w in words if w.isdigit()), words
             assert time.perf_counter() - start < PATIENCE / 1e3, "no answer"
             await asyncio.sleep(0.25)
@@ -66,7 +70,7 @@ class Visitor:
         await page.get_by_role("button", name="Remove").click()
         await page.get_by_role("button", name="Undo").wait_for()
         await page.get_by_role("link", name="Inspect").click()
-        await page.locator(".hm image").first.wait_for(state="attached")
+        await page.locator(".hv-word").first.wait_for(state="attached")
 
     async def visit(self, analyses: int, uploads: int) -> list[float]:
         for _ in range(uploads):
@@ -77,7 +81,7 @@ class Visitor:
 async def arrive(browser: Browser, url: str, number: int) -> Visitor:
     visitor = Visitor(await browser.new_page(viewport={"width": 900, "height": 500}), number)
     await visitor.page.goto(url)
-    await visitor.page.locator(".hm image").first.wait_for(state="attached")
+    await visitor.page.locator(".hv-word").first.wait_for(state="attached")
     return visitor
 
 
@@ -88,20 +92,33 @@ def megabytes(pid: int, field: str = "VmRSS") -> int:
     return sum(map(int, re.findall(rf"{field}:\s*(\d+)", statuses))) // 1024
 
 
-async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
+async def lowest_while(work: asyncio.Future[Any], pid: int) -> int:
+    """The server's least memory during the work, in MB."""
+    lowest = megabytes(pid)
+    while not work.done():
+        await asyncio.sleep(0.5)
+        lowest = min(lowest, megabytes(pid))
+    return lowest
+
+
+async def crowd(url: str, pid: int, analyses: int, uploads: int, people: int) -> None:
+    """A quarter of the visitors also upload models."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(**launch_options())
-        visitors = await asyncio.gather(*(arrive(browser, url, n + 1) for n in range(VISITORS)))
-        rounds = max(1, uploads // UPLOADERS // 2)
-        each = analyses // rounds // VISITORS, uploads // rounds // UPLOADERS
-        sizes = []
-        for done in range(1, rounds + 1):
-            visits = (v.visit(each[0], each[1] * (v.number <= UPLOADERS)) for v in visitors)
-            times = [wait for waits in await asyncio.gather(*visits) for wait in waits]
-            sizes.append(megabytes(pid))
+        visitors = await asyncio.gather(*(arrive(browser, url, n + 1) for n in range(people)))
+        uploaders = max(1, people // 4)
+        analyses_each, uploads_each = analyses // ROUNDS // people, uploads // ROUNDS // uploaders
+        floors = []
+        for done in range(1, ROUNDS + 1):
+            work = asyncio.gather(
+                *(each.visit(analyses_each, uploads_each) for each in visitors[:uploaders]),
+                *(each.visit(analyses_each, 0) for each in visitors[uploaders:]),
+            )
+            floors.append(await lowest_while(work, pid))
+            times = [wait for waits in await work for wait in waits]
             print(
-                f"{done * len(times):,} analyses, {done * each[1] * UPLOADERS} uploads: "
-                f"{sizes[-1]:,} MB, median wait {median(times):.1f} s",
+                f"{done * len(times):,} analyses, {done * uploads_each * uploaders} uploads: "
+                f"at least {floors[-1]:,} MB, median wait {median(times):.1f} s",
                 flush=True,
             )
         alone = median(await visitors[1].visit(5, 0))
@@ -114,12 +131,12 @@ async def crowd(url: str, pid: int, analyses: int, uploads: int) -> None:
             f"{megabytes(pid):,} MB; the peak was {megabytes(pid, 'VmHWM'):,} MB."
         )
         assert megabytes(pid, "VmHWM") < 2_000
-        assert sizes[-1] < 1.05 * sizes[len(sizes) // 2], "memory is not level"
+        assert floors[-1] < 1.05 * floors[ROUNDS // 2], "memory is not level"
 
 
-def main(analyses: int = 1_000, uploads: int = 50) -> None:
+def main(analyses: int = 1_000, uploads: int = 50, visitors: int = 20) -> None:
     with serving([COMMAND, "app", "--port"], Path.cwd()) as (url, server):
-        asyncio.run(crowd(url, server.pid, analyses, uploads))
+        asyncio.run(crowd(url, server.pid, analyses, uploads, visitors))
         start = time.perf_counter()
         server.send_signal(signal.SIGINT)
         server.wait(20)

@@ -18,8 +18,6 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.progress import OnProgress
-from han_viz.render.rows import Page, pages
-from han_viz.results.explanation import Explanation
 from han_viz.ui.components import chart as chart
 from han_viz.ui.components import picture as picture
 from han_viz.ui.session import session
@@ -89,27 +87,6 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, key: s
         icon=":material/download:",
         type="tertiary",
     )
-
-
-def choose_page(explanation: Explanation, key: str) -> Page:
-    found = pages(explanation)
-    if len(found) == 1:
-        return found[0]
-    page = found[st.pagination(len(found), key=_page_key(explanation, key, len(found))) - 1]
-    st.caption(
-        _(
-            "Sentences {first:,} to {last:,} of {count:,}. The verdict is on the whole text, and "
-            "every page has the same scale.",
-            first=page.sentences.start + 1,
-            last=page.sentences.stop,
-            count=len(explanation.sentences),
-        )
-    )
-    return page
-
-
-def _page_key(explanation: Explanation, key: str, count: int) -> str:
-    return f"page-{key}-{hash((explanation.text, count))}"
 
 
 @dataclass

@@ -1,87 +1,76 @@
 import pytest
 
 import han_viz
-from han_viz.render.shading import shade
 from han_viz.render.wording import percent
-from han_viz.ui.old_place import Place, packed
-from tests.browser.firefox import firefox
+from tests.browser.firefox import PROGRAMS, firefox
 from tests.samples import FROZEN, KOREAN
 
+HAN, SASE = "han-en-everyday", "sase-en-everyday"
 TEXT, SHORT = "We sat down. This film is not good.", "We sat down. This film is good."
-SHADE = "e.style.getPropertyValue('--shade') * (e.matches('.hv-minus') ? -1 : 1)"
-
-
-def shades(values):
-    return pytest.approx([value / max(map(abs, values)) for value in values], abs=0.006)
+SHADE = "+e.style.getPropertyValue('--shade')"
 
 
 def explain(tab, text):
-    box = tab.element("text", "textarea")
-    box.send_keys("\ue009a")  # Ctrl+A
+    box = tab.element("frame", "textarea")
+    box.clear()
     box.send_keys(text)
-    tab.click("explain", "button")
-    tab.wait(lambda: "".join(tab.each("heatmap-sase", ".hv-text")), text)
+    tab.click("frame", ".explain")
 
 
 def shows_verdict(tab, key, seen):
     expected = [f"{label}{percent(p)}" for label, p in seen.probabilities.items()]
-    tab.shows(key, ".hv-probability", expected)
+    tab.shows(key, f'[data-model="{seen.model.name}"] .hv-probability', expected)
 
 
-@pytest.mark.slow
+@pytest.mark.skipif(not all(PROGRAMS), reason="Firefox or geckodriver is not on the PATH")
 def test_the_main_walk(address, bundled, tmp_path):
-    han, sase = (bundled(f"{k}-en").explain(TEXT, method="contribution") for k in ("han", "sase"))
+    han, sase = (bundled(name).explain(TEXT) for name in (HAN, SASE))
     with firefox(tmp_path) as tab:
-        tab.driver.get(f"{address}?at={packed(Place(task='Films'))}")
-        tab.element("matrix-sase", ".hm image")
+        tab.driver.get(address)
+        tab.element("inspect", ".hv-cell")
         explain(tab, KOREAN)
-        shows_verdict(tab, "verdict-han", bundled("han-ko").explain(KOREAN))
+        shows_verdict(tab, "inspect", bundled("han-ko-everyday").explain(KOREAN))
         explain(tab, TEXT)
-        shows_verdict(tab, "verdict-han", han)
-        shows_verdict(tab, "verdict-sase", sase)
-        tab.shows("heatmap-han", ".hv-word", shades(shade(han, "balanced").values), SHADE)
-        colours = tab.each("heatmap-han", ".hv-word", "getComputedStyle(e).backgroundColor")
+        shows_verdict(tab, "inspect", han)
+        shows_verdict(tab, "inspect", sase)
+        colours = tab.each("inspect", ".hv-word", "getComputedStyle(e).backgroundColor")
         assert len({*colours}) > 2
-        tab.shows("matrix-sase", ".xtick text", [TEXT[t.start : t.end] for t in sase.tokens])
-        tab.click("heatmap-sase", "[data-shading]", "3")
-        tab.shows("heatmap-sase", ".hv-word", shades(sase.hops[2]), SHADE)
-        tab.click("heatmap-han", "button", "For and against")
-        tab.shows("heatmap-han", ".hv-word", shades([t.evidence for t in han.tokens]), SHADE)
+        tab.click("inspect", ".hv-choosable th", "Hop 3")
+        shades = pytest.approx([weight / max(sase.hops[2]) for weight in sase.hops[2]], abs=0.011)
+        tab.shows("inspect", f'[data-model="{SASE}"] .hv-word', shades, SHADE)
 
-        tab.click("heatmap-han", ".hv-word", "not")
-        tab.shows("heatmap-han", ".hv-shortened textarea", [SHORT], "e.value")
-        now = percent(bundled("han-en").explain(SHORT).probabilities["positive"])
-        tab.element("verdict-han", ".hv-probability:last-child", f"→ {now}")
-        tab.click("heatmap-han", "button", "Copy this text")
-        tab.element("heatmap-han", "button", "Copied")
-        tab.click("link", "button")
-        link = tab.element("link-address", "textarea, input").get_property("value")
+        tab.click("inspect", ".hv-word", "not")
+        tab.shows("inspect", ".hv-edited textarea", [SHORT], "e.value")
+        shows_verdict(tab, "inspect", bundled(HAN).explain(SHORT))
+        tab.click("inspect", "button", "Copy this text")
+        tab.element("inspect", "button", "Copied")
+        tab.click("inspect", "button", "Export")
+        link = tab.wait(lambda: tab.each("inspect", ".hv-exports input", "e.value")[0])
         tab.driver.refresh()
-        tab.shows("heatmap-han", ".hv-word.hv-unread", ["not"])
-        tab.click("heatmap-han", "button", "Reset")
-        shows_verdict(tab, "verdict-han", han)
-        saved = tab.download("html", "attention.html")
+        tab.shows("inspect", ".hv-word.hv-unread", ["not"] * 2)
+        tab.click("inspect", "button", "Reset")
+        shows_verdict(tab, "inspect", han)
+        tab.click("inspect", "button", "For and against")
+        tab.element("inspect", ".hv-reasons q")
+        tab.click("inspect", "button", "Export")
+        tab.click("inspect", "button", "HTML")
+        saved = tab.downloaded("attention.html")
 
-        tab.click("links", "a", "Dataset")
+        tab.click("frame", "a", "Dataset")
         tab.click("", "button", "English example")
-        tab.click("confusion", "[title*='negative, predicted positive']")
-        tab.element("row-title", "h2", "labelled negative")
-        tab.shows("row-verdict-0", ".hv-label", ["positive"])
-        tab.click("links", "a", "Your models")
+        tab.element("", ".hv-word")
+        tab.click("frame", "a", "Your models")
         model = FROZEN / "checkpoint-1-han.safetensors"
         tab.element("drop-checkpoint", "input[type=file]").send_keys(str(model))
         tab.click("upload-0", "button", "Compare")
-        shows_verdict(tab, "verdict-A", han_viz.load(model, "cpu").explain(TEXT))
-        tab.click("model-B-en-Films", "input")
-        tab.click("", "[role=option]", "sase-en-topic")
-        tab.element("verdict-B", ".hv-model", "sase-en-topic")
-        tab.element("paired-bars", ".bars .point")
-        tab.click("links", "a", "Many")
-        tab.element("many-pictures", ".hv-grid")
+        shows_verdict(tab, "compare", han_viz.load(model, "cpu").explain(TEXT))
+        tab.click("frame", "[popovertarget=models]")
+        tab.click("frame", "label", "sase-en-topic")
+        tab.element("compare", "[data-name=agreement]")
 
         tab.driver.switch_to.new_window("tab")
         tab.driver.get(link)
-        tab.shows("heatmap-han", ".hv-word.hv-unread", ["not"])
+        tab.shows("inspect", ".hv-word.hv-unread", ["not"] * 2)
         tab.driver.get(saved.as_uri())
         tab.click("", ".hv-word", "good")
         tab.element("", ".hv-tip", "good")

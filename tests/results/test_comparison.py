@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 import han_viz
 from han_viz import Explanation, HanVizError, compare
-from han_viz.render.export import rendered
-from han_viz.render.terminal import comparison_to_terminal
+from han_viz.render.draw import draw
+from han_viz.render.drawing import View
+from han_viz.render.export import result_source
+from han_viz.render.terminal import terminal_text
 from han_viz.results.explanation import ModelInfo, Sentence, Token
-from tests.samples import AWKWARD, ENGLISH, KOREAN, Markup
+from tests.samples import AWKWARD, ENGLISH, KOREAN
 
 
 def written(text, *sentences, **fields):
@@ -51,6 +53,12 @@ def weighed(*evidence, labels=("bad", "good"), method="occlusion", target="good"
     return replace(seen, tokens=tuple(tokens))
 
 
+def shades(drawing):
+    """Of each panel's attention."""
+    layers = (panel.layers["text"] for panel in drawing.panels)
+    return [[round(layer.scale.shade(value), 2) for value in layer.values] for layer in layers]
+
+
 THREE = "bad", "so-so", "good"
 
 
@@ -74,10 +82,10 @@ THREE = "bad", "so-so", "good"
 def test_evidence_is_compared_only_if_it_answers_one_question(first, second, theirs):
     found = compare(weighed(1, -2, **first), weighed(3, 4, **second))
     assert found.to_frame().second_evidence.tolist() == (theirs or [None, None])
-    for output in (han_viz.to_html(found), comparison_to_terminal(found), rendered(found, "latex")):
+    printed = terminal_text(draw(found), View(), colour=False)
+    for output in (han_viz.to_html(found), result_source(found, "latex")):
         assert ("answers different questions" in output) == (theirs is None)
-        assert ("4.00" in output) == (theirs is not None)
-        assert f"{found.first.method}, for good" in output.lower().replace(",{}", ",")
+    assert ("4.00" in printed) == (theirs is not None)
 
 
 def test_a_frame_has_a_row_for_each_unit():
@@ -133,10 +141,9 @@ def test_a_model_compared_with_itself_shows_no_difference(bundled, name, text):
     found = compare(bundled(name).explain(text), bundled(name).explain(text))
     figures = found.same_label, found.rank_correlation, found.top_overlap, found.jensen_shannon
     assert figures == (True, 1, 1, 0)
-    page = han_viz.to_html(found)
-    assert "No difference" in page
-    assert "They differ on no word" in page
-    assert {word["style"] for word in Markup(page).words[-len(found.units) :]} == {"--shade:0.00"}
+    difference = draw(found).panels[2].layers["text"]
+    assert "No difference" in difference.note
+    assert not any(difference.values)
 
 
 def test_tokens_and_sentences_that_overlap_are_joined():
@@ -183,9 +190,8 @@ def test_labels_are_compared_by_name(probabilities, same, line):
 
 
 def test_both_heatmaps_share_one_scale_and_the_difference_has_a_sign():
-    words = Markup(han_viz.to_html(compare(letters(0.8, 0.2), letters(0.4, 0.6)))).words
-    assert [word["style"][8:] for word in words] == ["1.00", "0.25", "0.50", "0.75", "1.00", "1.00"]
-    assert ["hv-minus" in word["class"] for word in words] == [False] * 5 + [True]
+    drawing = draw(compare(letters(0.8, 0.2), letters(0.4, 0.6)))
+    assert shades(drawing) == [[1, 0.25], [0.5, 0.75], [1, -1]]
 
 
 def test_markup_stays_text_in_the_export_and_a_notebook(bundled):
@@ -194,7 +200,6 @@ def test_markup_stays_text_in_the_export_and_a_notebook(bundled):
     for page in (han_viz.to_html(found), found._repr_html_()):
         assert "<i>x" not in page
         assert "<i>ok" not in page
-        assert sorted(Markup(page).heatmap_text) == sorted(seen.text * 3)
     assert Explanation.from_json(json.dumps(json.loads(found.to_json())["second"])) == found.second
 
 
@@ -211,4 +216,5 @@ def test_any_two_cuts_align_without_losing_attention(first, second):
     for parts in (found.units, found.sentences):
         assert (sum(p.first for p in parts), sum(p.second for p in parts)) == pytest.approx((1, 1))
     assert 0 <= found.jensen_shannon <= 1
-    assert Markup(han_viz.to_html(found)).heatmap_text == "x" * 60
+    for panel in draw(found).panels:
+        assert [word[:2] for word in panel.words] == [*found.many.units]

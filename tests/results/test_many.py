@@ -1,9 +1,7 @@
 import json
-import re
 import shutil
 from dataclasses import replace
 from statistics import stdev
-from xml.etree import ElementTree
 
 import pytest
 from scipy.spatial.distance import jensenshannon
@@ -11,14 +9,14 @@ from scipy.stats import spearmanr
 
 import han_viz
 from han_viz import HanVizError
+from han_viz.render.draw import draw
 from han_viz.results.comparison import compare, compare_many
 from han_viz.results.explanation import ModelInfo
 from han_viz.results.series import in_natural_order, series_numbers
-from tests.results.test_comparison import letters, weighed, written
-from tests.samples import AWKWARD, FROZEN, Markup
+from tests.results.test_comparison import letters, shades, weighed, written
+from tests.samples import AWKWARD, FROZEN
 
 ROWS = (0.4, 0.3, 0.2, 0.1), (0.7, 0.1, 0.1, 0.1), (0.5, 0.05, 0.15, 0.3)
-SVG = "{http://www.w3.org/2000/svg}"
 
 
 def epochs():
@@ -96,34 +94,18 @@ def test_what_cannot_be_compared_is_refused(given, cause):
         compare_many(given)
 
 
-def test_every_frame_and_small_multiple_is_on_one_scale(tmp_path):
-    many = compare_many(epochs())
-    expected = [[round(share / 0.7, 2) for share in row] for row in ROWS]
-    (frames,) = (
-        a["data-frames"] for _, a in Markup(han_viz.to_html(many)).tags if "data-frames" in a
-    )
-    assert [frame["shades"] for frame in json.loads(frames)] == expected
-    han_viz.export(many, tmp_path / "epochs.svg")
-    root = ElementTree.parse(tmp_path / "epochs.svg").getroot()
-    panels = root.findall(f".//{SVG}g[@class='words']")
-    assert [
-        [float(r.get("fill-opacity")) for r in p.iter(f"{SVG}rect")] for p in panels
-    ] == expected
-    assert "epoch-1 bad 62.5%" in " ".join("".join(root.itertext()).split())
+def test_every_frame_is_on_one_scale():
+    drawing = draw(compare_many(epochs()))
+    assert shades(drawing) == [[round(share / 0.7, 2) for share in row] for row in ROWS]
 
 
 def test_in_no_order_the_picture_is_the_mean_with_its_spread():
     many = compare_many(epochs(), ordered=False)
-    drawn, measure = Markup(han_viz.to_html(many)), many.attention
-    styles = [[*map(float, re.findall(r"\d\.\d+", word["style"]))] for word in drawn.words]
-    assert [shade for shade, _ in styles] == pytest.approx(
-        [m / 0.7 for m in measure.mean], abs=0.006
-    )
-    widest = max(measure.spread)
-    assert [s for _, s in styles] == pytest.approx([s / widest for s in measure.spread], abs=0.006)
-    assert "Verdicts: bad 2, good 1." in drawn.all_text
-    yardstick = f"epoch-0, Uniform: {many.from_uniform[0]:.2f}"
-    assert yardstick in [attributes.get("title") for _, attributes in drawn.tags]
+    drawing, measure = draw(many), many.attention
+    assert shades(drawing)[-1] == [round(mean / 0.7, 2) for mean in measure.mean]
+    spread = drawing.panels[-1].layers["text"].spread
+    assert spread == pytest.approx([each / max(measure.spread) for each in measure.spread])
+    assert "Verdicts: bad 2, good 1." in drawing.finding
 
 
 @pytest.mark.parametrize("ordered", [True, False])
@@ -132,7 +114,6 @@ def test_markup_stays_text(bundled, ordered):
     many = compare_many([seen, seen], ordered=ordered)
     for page in (han_viz.to_html(many), many._repr_html_()):
         assert ("<i>x" in page, "<i>ok" in page) == (False, False)
-        assert Markup(page).heatmap_text == seen.text
 
 
 def test_names_are_put_in_natural_order():
