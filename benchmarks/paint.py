@@ -31,7 +31,9 @@ _STOPWATCH = """(() => { (window.elapsed ??= []).push(new Promise(resolve =>
     look();
   }, { once: true, capture: true }))); })()"""
 
-_VIEWER = """[...document.querySelectorAll(".st-key-inspect *")].find(e => e.shadowRoot).shadowRoot"""
+_VIEWER = (
+    """[...document.querySelectorAll(".st-key-inspect *")].find(e => e.shadowRoot).shadowRoot"""
+)
 _FIRST = f"""{_VIEWER}.querySelector(".hv-word").textContent === "MARK\""""
 
 # Both heatmaps show the text that starts with MARK, with their bars, and the matrix is there.

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -12,7 +12,7 @@ from typing import TypeVar
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.results.explanation import Explanation, Phrase, Sentence, Token, shares
-from han_viz.text.cleaning import composed
+from han_viz.text.cleaning import clean, composed
 
 Span = tuple[int, int]
 _Part = TypeVar("_Part", Token, Sentence, Phrase)
@@ -113,8 +113,8 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
     """The explanation with offsets into the first's text, so that "영화 가" fits "영화가"."""
     if explanation.text == (text := first.text):
         return explanation
-    theirs, ours = _letters(explanation.text), _letters(text)
-    if "".join(theirs) != "".join(ours) or not any(ours):
+    move_span = _by_letters(explanation.text, text) or _by_shared_words(explanation.text, text)
+    if move_span is None:
         raise HanVizError(
             _(
                 "The explanations of {first} and {second} are of different texts. "
@@ -123,12 +123,10 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
                 second=explanation.model.name,
             )
         )
-    before = [0, *accumulate(map(len, theirs))]
-    ends = [*accumulate(map(len, ours))]
 
     def move(part: _Part) -> _Part:
-        start = bisect_right(ends, min(before[part.start], ends[-1] - 1))
-        return replace(part, start=start, end=max(start, bisect_left(ends, before[part.end])) + 1)
+        start, end = move_span(part.start, part.end)
+        return replace(part, start=start, end=end)
 
     return replace(
         explanation,
@@ -137,3 +135,35 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
         sentences=tuple(map(move, explanation.sentences)),
         phrases=explanation.phrases and tuple(map(move, explanation.phrases)),
     )
+
+
+def _by_letters(source: str, target: str) -> Callable[[int, int], Span] | None:
+    """A function that moves a span from one text to the other, if they have the same letters."""
+    theirs, ours = _letters(source), _letters(target)
+    if "".join(theirs) != "".join(ours) or not any(ours):
+        return None
+    before = [0, *accumulate(map(len, theirs))]
+    ends = list(accumulate(map(len, ours)))
+
+    def move_span(start: int, end: int) -> Span:
+        first = bisect_right(ends, min(before[start], ends[-1] - 1))
+        return first, max(first, bisect_left(ends, before[end])) + 1
+
+    return move_span
+
+
+def _by_shared_words(source: str, target: str) -> Callable[[int, int], Span] | None:
+    """The same for a text and its mended form, since a saved explanation may still hold tags.
+
+    A span of nothing but markup goes to the next character that both have.
+    """
+    if clean(source) != clean(target) or not (moved := matching_offsets(source, target)):
+        return None
+    shared = list(moved)
+
+    def move_span(start: int, end: int) -> Span:
+        first = min(bisect_left(shared, start), len(shared) - 1)
+        last = max(first, bisect_left(shared, end) - 1)
+        return moved[shared[first]], moved[shared[last]] + 1
+
+    return move_span

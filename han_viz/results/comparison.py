@@ -296,6 +296,3 @@ def _labels(explanation: Explanation) -> list[str]:
     if explanation.probabilities:
         return list(explanation.probabilities)
     return [explanation.label] if explanation.label else []
-
-
-unit_rows = Comparison.rows

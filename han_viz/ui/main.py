@@ -27,6 +27,7 @@ class _Page(NamedTuple):
 _PAGES = {
     "inspect": _Page(N_("Inspect"), "inspect", "inspect_page"),
     "compare": _Page(N_("Compare"), "compare", "compare_page"),
+    "how": _Page(N_("How it works"), "how.page", "how_page"),
     "dataset": _Page(N_("Dataset"), "dataset.page", "dataset_page"),
     "train": _Page(N_("Train"), "train.page", "train_page"),
     "models": _Page(N_("Your models"), "upload", "upload_page"),
@@ -71,9 +72,7 @@ def main() -> None:
 
 
 def _draw(page: _Page) -> None:
-    draw = getattr(import_module(f"han_viz.ui.views.{page.module}"), page.function)
-    st.session_state.page_language = session().place.page_language
-    draw(*[None] * draw.__code__.co_argcount)
+    getattr(import_module(f"han_viz.ui.views.{page.module}"), page.function)()
 
 
 @st.fragment(run_every=7 * 24 * 3600)

@@ -99,7 +99,3 @@ class Readings:
                 self._readings[model] = {key: kept[key] for key in wanted if key in kept}
             else:
                 del self._readings[model]
-
-
-def forget() -> None:
-    """Nothing is left to do."""

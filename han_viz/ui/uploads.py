@@ -9,9 +9,7 @@ from han_viz.i18n import _
 from han_viz.results.explanation import Explanation
 from han_viz.results.series import numbered
 from han_viz.ui.host import host
-from han_viz.ui.names import free_name as free_name
-from han_viz.ui.session import Upload as Upload
-from han_viz.ui.session import session
+from han_viz.ui.session import Upload, session
 
 MAX_UPLOADED_BYTES = 600_000_000
 """The memory that one visitor's models and explanations take together."""

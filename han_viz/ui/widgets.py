@@ -18,8 +18,6 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
 from han_viz.progress import OnProgress
-from han_viz.ui.components import chart as chart
-from han_viz.ui.components import picture as picture
 from han_viz.ui.session import session
 
 _SILENT_SECONDS = 0.8  # a shorter job shows no bar

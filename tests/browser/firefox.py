@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+PROGRAMS = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
+
 _FIND = """
 const within = (root, selector) => [
   ...root.querySelectorAll(selector),
@@ -53,8 +55,7 @@ class Tab:
     def click(self, key, selector, text=""):
         self.element(key, selector, text).click()
 
-    def download(self, key, pattern):
-        self.click(key, "button")
+    def downloaded(self, pattern):
         return self.wait(
             lambda: (
                 not [*self.downloads.glob("*.part")]
@@ -68,10 +69,7 @@ def firefox(downloads: Path) -> Iterator[Tab]:
     """With both programs named, Selenium fetches nothing."""
     from selenium import webdriver
 
-    browser = shutil.which("firefox-esr") or shutil.which("firefox")
-    driver = shutil.which("geckodriver")
-    if not (browser and driver):
-        raise RuntimeError("Put Firefox and geckodriver on the PATH: see docs/page.md.")
+    browser, driver = PROGRAMS
     options = webdriver.FirefoxOptions()
     options.binary_location = browser
     options.add_argument("-headless")

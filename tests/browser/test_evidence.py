@@ -86,7 +86,7 @@ def test_another_method_and_the_trust_check_hold_the_librarys_numbers(visit, bun
     page, text = visit(), " ".join([ENGLISH] * 4)
     explain(page, text)
     choose(page, "For and against by", "Occlusion")
-    press(page, "fact_check Can I trust this picture?")  # while the page is at work
+    page.get_by_text("Can I trust this picture?").click()  # while the page is at work
     choose(page, "Evidence for", "negative")
     expect(page.get_by_role("combobox", name="Weigh it against")).to_be_visible()
     both = [bundled(name).explain(text, method="occlusion", target="negative") for name in NAMES]

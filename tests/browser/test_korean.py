@@ -6,12 +6,13 @@ from playwright.sync_api import expect
 from han_viz.ui.examples import EXAMPLES
 from tests.browser.actions import go_to, open_drawer, part, press, settle, text_box
 
-NAMES = r"(han|sase)-\S+|han-viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
+NAMES = r"(han|sase)-\S+|han- ?viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
 TERMS = {
     *("HAN", "SASE", "BERT", "HTML", "JSON", "CSV", "TSV", "SVG", "PNG", "PDF", "LaTeX", "xlsx"),
     *("English", "Ctrl", "Enter", "Shift", "UTF", "PyTorch", "Excel"),
 }
-_STREAMLITS = "presentation-role-conflict", True
+# Both are Streamlit's. axe knows a skip link by its place before other links, and cannot see ours.
+_NOT_OURS = {"presentation-role-conflict": "stFileUploaderDropzone", "region": "stSkipToContent"}
 SHOWN = """root => {
   const words = node => {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
@@ -31,13 +32,12 @@ def english_in(text):
 
 
 def faults_of_ours(page):
-    """All that axe-core finds, but for the role that Streamlit gives to a drop zone."""
     found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     return [
         (fault["id"], node["html"][:120])
         for fault in found
         for node in fault["nodes"]
-        if (fault["id"], "stFileUploaderDropzone" in node["html"]) != _STREAMLITS
+        if fault["id"] not in _NOT_OURS or _NOT_OURS[fault["id"]] not in node["html"]
     ]
 
 

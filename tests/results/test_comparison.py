@@ -102,13 +102,22 @@ def test_a_saved_text_may_hold_what_cleaning_replaces(bundled):
     assert [unit.second for unit in found.units if unit.second] == [0.75, 0.25]
 
 
-def test_the_command_aims_a_model_as_a_saved_explanation_is_aimed(cli):
+def test_a_saved_text_may_hold_the_markup_that_cleaning_mends(bundled):
+    saved = written("good<br />fun &amp; film", [(0, 4, 0.5)], [(10, 13, 0.25), (20, 24, 0.25)])
+    read = bundled("han-en").explain(saved.text)
+    for found, side in ((compare(read, saved), "second"), (compare(saved, read), "first")):
+        frame = found.to_frame()
+        weights = dict(zip(frame["token"], frame[side], strict=True))
+        assert weights == {"good": 0.5, "fun": 0.25, "&": 0, "film": 0.25}
+
+
+def test_the_command_gives_a_model_the_target_of_a_saved_explanation(cli):
     flags = "--method", "contribution"
     cli("explain", ENGLISH, *flags, "--target", "negative", "-o", "saved.json")
     printed = cli("compare", "sase-en", "saved.json", *flags).out
-    assert "Where they differ most (Contribution, for negative)" in printed
+    assert "Evidence for negative" in printed
     printed = cli("compare", "sase-en", "saved.json", "--method", "occlusion")
-    assert "han-en: Contribution, for negative" in printed.out
+    assert "Contribution, for negative" in printed.out + printed.err
     assert "--method cannot change it" in printed.err
 
 

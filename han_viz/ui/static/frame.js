@@ -150,6 +150,7 @@ class Frame {
     });
     editor.addEventListener("beforetoggle", ({ target, newState }) => {
       if (newState === "open") requestAnimationFrame(() => placeMenu(target));
+      else if (target.matches(":focus-within")) target.previousElementSibling.focus();
     }, true);
   }
 }

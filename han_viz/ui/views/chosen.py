@@ -59,6 +59,8 @@ def read_with(page: str, names: Sequence[str], edits: Edits) -> list[ModelReadin
                 errors.append(error)
     if not has_words:
         st.info(_("Paste a text, drop a file or pick an example, then press Explain."))
+    if not readings and all(isinstance(error, UnreadableTextError) for error in errors):
+        errors = errors[:1]  # the others would say the same under another name
     for index, message in enumerate(dict.fromkeys(map(str, errors))):
         refusal(message, f"model-{index}")
     if errors and edits.struck:

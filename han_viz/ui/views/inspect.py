@@ -16,6 +16,7 @@ from han_viz.ui import viewer
 from han_viz.ui.model_menu import chosen_names
 from han_viz.ui.models import find
 from han_viz.ui.mounting import Event
+from han_viz.ui.navigation import switch_to
 from han_viz.ui.place import Edits
 from han_viz.ui.readings import ModelReading, Readings
 from han_viz.ui.session import session
@@ -58,6 +59,9 @@ def inspect_page() -> None:
         return
     with st.container(horizontal=True, key="further"):
         trust_button()
+        if st.button(_("See how the network computes this"), key="how", icon=":material/school:"):
+            place.lesson_text, place.lesson_model = live[0].whole.text, live[0].name
+            switch_to("how")
     trust_place = st.container(key="trust-panel")
     _flip_if_asked(live)
     if wordings:
