@@ -12,20 +12,23 @@ import sys
 import time
 import warnings
 import zlib
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 import han_viz
 from han_viz.data.mentions import Mentions
-from han_viz.data.subjects import find_subjects
+from han_viz.data.slices import Slice
+from han_viz.data.subject_counts import SubjectCounter
 from han_viz.data.table import Row
-from han_viz.progress import Progress, unreported
+from han_viz.progress import unreported
+from han_viz.results.subjects import Surge
 from han_viz.text.cleaning import clean
 
-SHOPS, MONTHS, ROWS, PLANTED, SHUFFLES = 5, 6, 2_000, 20, 100
+SHOPS, MONTHS, ROWS, TRIALS, SHUFFLES = 5, 6, 2_000, 20, 50
+COMPLAINTS = "늦|시간 ?넘", "식어|식었|식은", "불친절"  # late, cold, rude
 
 
 def sides(data: str, name: str = "han-en-everyday", half: str = "reported") -> None:
@@ -36,7 +39,7 @@ def sides(data: str, name: str = "han-en-everyday", half: str = "reported") -> N
     mentions = Mentions(han_viz.load(name), rows, "en")
     mentions.finish(unreported)
     places, starts = mentions._clauses[:, 0], mentions._clauses[:, 1]
-    nouns = mentions.subjects({})
+    nouns = [each for each in mentions.subjects({}) if not each.is_complaint]
     found = []
     for row, opinions, marked in zip(rows, frame["opinions"], frame["subjects"], strict=True):
         for start, end, label in marked:
@@ -59,25 +62,47 @@ def sides(data: str, name: str = "han-en-everyday", half: str = "reported") -> N
 
 
 def surge(data: str) -> None:
-    """Real reviews get a shop and a date at random, and real complaints of lateness are planted."""
-    reviews, chance = pd.read_json(data, lines=True), np.random.default_rng(0)
-    frame = reviews.sample(ROWS, random_state=0)[["text"]]
-    frame["shop"] = [f"shop {shop}" for shop in chance.integers(SHOPS, size=ROWS)]
-    frame["date"] = [f"2026-{month + 1:02}-15" for month in chance.integers(MONTHS, size=ROWS)]
-    others = reviews.drop(frame.index)
-    late = others[others["text"].str.contains("늦|시간 ?넘") & (others["label"] == "negative")]
-    cell = frame.index[(frame["shop"] == "shop 3") & (frame["date"] == "2026-04-15")]
-    frame.loc[cell[:PLANTED], "text"] = late["text"].sample(PLANTED, random_state=0).to_numpy()
-    print(f"Planted: {PLANTED} of the {len(cell)} texts of shop 3 in 2026-04")
-    counter = find_subjects(frame, None, (), None, "month", {}, Progress(False)).counter
-    for each in counter.surges:
-        print(f"{each.sentence()} p = {each.p_value:.1g}")
-    shops, *rest = counter.slices
-    flagged = 0
-    for _turn in range(SHUFFLES):
-        shuffled = replace(shops, codes=chance.permutation(shops.codes))
-        flagged += bool(replace(counter, slices=[shuffled, *rest]).surges)
-    print(f"With the shops shuffled, {flagged} of {SHUFFLES} tables have a flag")
+    """Real reviews get a shop and a month at random, and real complaints are planted in one cell.
+
+    The reviews are read once, and each trial takes its rows from them.
+    """
+    reviews = pd.read_json(data, lines=True)
+    usual = reviews.sample(ROWS, random_state=0)
+    others = reviews.drop(usual.index).query("label == 'negative'")
+    pools = {kind: others[others["text"].str.contains(kind)].head(60) for kind in COMPLAINTS}
+    texts = pd.concat([usual, *pools.values()])["text"]
+    rows = [Row(line, text, "", ()) for line, text in enumerate(texts)]
+    mentions = Mentions(han_viz.load("han-ko-everyday"), rows, "ko")
+    mentions.finish(unreported)
+    subjects, chance = mentions.subjects({}), np.random.default_rng(0)
+
+    def trial(pool: range, planted: int, shuffled: bool = False) -> list[Surge]:
+        shops, months = (
+            chance.integers(SHOPS, size=len(rows)),
+            chance.integers(MONTHS, size=len(rows)),
+        )
+        among = np.arange(len(rows)) < ROWS
+        among[np.flatnonzero(among & (shops == 0) & (months == 0))[:planted]] = False
+        added = chance.choice(pool, planted, replace=False)
+        among[added], shops[added], months[added] = True, 0, 0
+        slices = [
+            Slice("shop", "", [*"ABCDE"], chance.permutation(shops) if shuffled else shops),
+            Slice("month", "", [*"123456"], months, range(MONTHS)),
+        ]
+        return SubjectCounter(mentions, subjects, slices, among).surges
+
+    start = ROWS
+    for kind, found in pools.items():
+        pool, start = range(start, start + len(found)), start + len(found)
+        for planted in (10, 15, 20):
+            firsts = [each[0] for _turn in range(TRIALS) if (each := trial(pool, planted))]
+            right = [each for each in firsts if each.where == {"shop": ["A"], "month": ["1"]}]
+            names = Counter(f"{each.subject} {each.named_with}".strip() for each in right)
+            print(
+                f"{planted} texts with {kind}: first in {len(right)} of {TRIALS}, as {dict(names)}"
+            )
+        flagged = sum(bool(trial(pool, 20, shuffled=True)) for _turn in range(SHUFFLES))
+        print(f"With the shops shuffled: a flag in {flagged} of {SHUFFLES} tables")
 
 
 def cost(data: str, rows: str = str(ROWS)) -> None:

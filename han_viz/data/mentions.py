@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from han_viz.data.nouns import find_nouns, plurals
+from han_viz.data.nouns import find_nouns, is_content_word, plurals
 from han_viz.data.runner import Unread, chunk_end
 from han_viz.data.table import Row
 from han_viz.data.themes import Themes
@@ -28,8 +28,10 @@ from han_viz.text.words import Word
 
 _LEAST_TEXTS = 2  # that name a noun, for it to be a subject
 _NO_OPINION = 0.5  # a clause takes no side if its probabilities for both sides add up to less
+_COMPLAINT_WORDS, _COMPLAINT_SHARE = 200, 0.75  # of a word's uses, that are in clauses of blame
 _CLEAR = 0.85  # among quotes with such a margin, the best is not the angriest but the handiest
-_HANDY_LENGTH = 40  # characters
+_HANDY_LENGTHS = {"en": 40, "ko": 18}  # characters
+_VERB_OF_NOUN = re.compile("(?<=..)하다$")  # 불친절하다 counts as 불친절
 _CONJUNCTION = re.compile(r"^(?:and|but|yet|하지만|그러나|그런데|근데),? ")
 
 
@@ -37,6 +39,7 @@ class Subject(NamedTuple):
     name: str
     words: Sequence[str]  # those of a theme; none for a noun that was found
     clauses: Numbers  # that name it
+    is_complaint: bool = False  # a word such as "late", which is shown only where it surges
 
 
 class _Clause(NamedTuple):
@@ -139,7 +142,7 @@ class Mentions:
         return find_nouns(self._index, self.language)
 
     def subjects(self, themes: Themes) -> list[Subject]:
-        """The themes, then the nouns that are in none of them, the most often named first."""
+        """The themes; then the other nouns, the most often named first; then words of complaint."""
         phrases = {
             name: [phrase for word in words for phrase in self.spellings(word)]
             for name, words in themes.items()
@@ -156,7 +159,33 @@ class Mentions:
         ]
         texts = {noun.name: len(self.rows_of(noun.clauses)) for noun in nouns}
         nouns.sort(key=lambda noun: (-texts[noun.name], noun.name))
-        return found + [noun for noun in nouns if texts[noun.name] >= _LEAST_TEXTS]
+        complaints = [
+            Subject(
+                word, (), self._index.clauses_with([(word,), (f"{word}하다",)]), is_complaint=True
+            )
+            for word in self._complaint_words
+            if (word,) not in taken and word not in names
+        ]
+        return found + [noun for noun in nouns if texts[noun.name] >= _LEAST_TEXTS] + complaints
+
+    @cached_property
+    def _complaint_words(self) -> list[str]:
+        """The commonest words that are no nouns, and are mostly found in blame.
+
+        Many a complaint names no subject, or a common one, while its own word is rare elsewhere.
+        """
+        blames = np.asarray(self._margins) < 0
+        in_blame, in_all = self._index.uses(blames), self._index.uses(np.ones_like(blames))
+        forms = [*self._index.numbers]
+        nouns = {run[-1] for spellings in self._nouns.values() for run in spellings}
+        words = [
+            forms[number]
+            for number in np.argsort(-in_blame, kind="stable")
+            if in_blame[number] >= _COMPLAINT_SHARE * in_all[number]
+        ]
+        stems = dict.fromkeys(_VERB_OF_NOUN.sub("", word) for word in words)
+        found = [word for word in stems if is_content_word(word) and word not in nouns]
+        return found[:_COMPLAINT_WORDS]
 
     def spellings(self, word: str) -> list[tuple[str, ...]]:
         """The runs of forms that a word which the user typed stands for."""
@@ -206,7 +235,9 @@ class Mentions:
         found = self._on_side(found, side)
         lengths = self._clauses[found, 2] - self._clauses[found, 1]
         margins = np.abs(np.asarray(self._margins)[found])
-        clarity = margins.clip(max=_CLEAR) - np.abs(lengths - _HANDY_LENGTH) / 500
+        clarity = (
+            margins.clip(max=_CLEAR) - np.abs(lengths / _HANDY_LENGTHS[self.language] - 1) / 12
+        )
         seen: set[int | str] = set()
         for fields in self._clauses[found[np.argsort(-clarity, kind="stable")]]:
             clause = _Clause(*map(int, fields))

@@ -68,13 +68,14 @@ def find_nouns(index: WordIndex, language: Language) -> Nouns:
     is_verb_or_adjective = np.roll(_is_among(index, _BEFORE_OTHER_WORDS), 1)
     as_other = np.bincount(tokens[is_verb_or_adjective], minlength=len(forms))
     is_noun = (as_noun >= _LEAST_SHARE * uses) & (as_noun > as_other)
-    nouns = [forms[at] for at in np.flatnonzero(is_noun) if _can_be_subject(forms[at])]
+    nouns = [forms[at] for at in np.flatnonzero(is_noun) if is_content_word(forms[at])]
     if language == "ko":
         return _korean_nouns(index, nouns)
     return _english_nouns(index, nouns)
 
 
-def _can_be_subject(form: str) -> bool:
+def is_content_word(form: str) -> bool:
+    """Whether a form can tell what a text is about."""
     is_letter = len(form) == 1 and not "가" <= form <= "힣"
     is_jamo = "ㄱ" <= form[:1] <= "ㆎ"
     return form.isalpha() and not (is_letter or is_jamo or form in _NOT_SUBJECTS)
@@ -107,7 +108,7 @@ def _korean_nouns(index: WordIndex, nouns: list[str]) -> Nouns:
     for form in forms:
         compound = _HAS_OR_LACKS.fullmatch(form)
         noun = compound[1] if compound else _CONTRACTED.get(form, "")
-        if _can_be_subject(noun):
+        if is_content_word(noun):
             found.setdefault(noun, [(noun,)]).append((form,))
     return found
 
@@ -157,4 +158,4 @@ def _usual_word_before(index: WordIndex, forms: list[str], noun: str) -> str:
     numbers, counts = np.unique(index.tokens[places - 1], return_counts=True)
     before = forms[numbers[counts.argmax()]]
     is_usual = counts.max() >= max(_LEAST_COMPOUNDS, _COMPOUND_SHARE * len(places))
-    return before if is_usual and _can_be_subject(before) and not _is_verb(before) else ""
+    return before if is_usual and is_content_word(before) and not _is_verb(before) else ""

@@ -30,7 +30,7 @@ from han_viz.results.subjects import (
     group_title,
 )
 
-_WATCHED_SUBJECTS, _MOST_WATCHED_GROUPS = 40, 500  # for surges, beside the themes
+_WATCHED_SUBJECTS, _MOST_WATCHED_GROUPS = 100, 500  # for surges, beside the themes
 _SHOWN_GROUPS, _QUOTES = 12, 3
 _LISTED, _DETAILED = 12, 4  # subjects on the page to send on, beside the themes
 
@@ -82,13 +82,41 @@ class SubjectCounter:
     @cached_property
     def surges(self) -> list[Surge]:
         """Those in the groups and periods that pass the filter, the surest first."""
-        themes = sum(bool(subject.words) for subject in self.subjects)
+        named = [subject for subject in self.subjects if not subject.is_complaint]
+        named = named[: sum(bool(subject.words) for subject in named) + _WATCHED_SUBJECTS]
+        complaints = {subject.name: subject for subject in self.subjects if subject.is_complaint}
         blamed = {
             subject.name: self.mentions.rows_of(subject.clauses, "negative")
-            for subject in self.subjects[: themes + _WATCHED_SUBJECTS]
+            for subject in [*named, *complaints.values()]
         }
         columns = [(column, self._rows(column, self.time)) for column in self._watched]
-        return find_surges(blamed, columns, self.time, self.where)
+        surges, found = find_surges(blamed, columns, self.time, self.where), []
+        for surge in surges:
+            if surge.subject in complaints:
+                noun = self._named_with(complaints[surge.subject], surge.where, named)
+                if any((other.subject, other.where) == (noun, surge.where) for other in surges):
+                    continue  # that surge tells the same
+                surge = surge._replace(is_complaint=True, named_with=noun)
+            found.append(surge)
+        return found
+
+    def _named_with(self, complaint: Subject, where: Where, named: Sequence[Subject]) -> str:
+        """The subject that shares most clauses with a word there, if it shares a good part."""
+        clauses = self._clauses(complaint, self._rows_at(where))
+        shared = {each.name: len(np.intersect1d(each.clauses, clauses)) for each in named}
+        name = max(shared, key=shared.__getitem__, default="")
+        return name if name and 3 * shared[name] >= len(clauses) else ""
+
+    def _rows_at(self, where: Where) -> Mask:
+        """The rows that pass, and are also in these groups."""
+        rows = self.rows.copy()
+        for column in self.slices:
+            if column.key in where:
+                rows &= column.having(where[column.key])
+        return rows
+
+    def _clauses(self, subject: Subject, rows: Mask) -> Numbers:
+        return subject.clauses[rows[self.mentions.row_of(subject.clauses)]]
 
     @cached_property
     def group(self) -> Slice | None:
@@ -130,7 +158,8 @@ class SubjectCounter:
             place = surging.index(subject.name) if subject.name in surging else len(surging)
             return place, not subject.words, -texts[subject.name]
 
-        return sorted((each for each in self.subjects if each.words or texts[each.name]), key=order)
+        shown = [each for each in self.subjects if not each.is_complaint or each.name in surging]
+        return sorted((each for each in shown if each.words or texts[each.name]), key=order)
 
     def overview(self, most: int) -> Overview:
         """The first `most` subjects, by group."""
@@ -147,11 +176,7 @@ class SubjectCounter:
         if not at and side != "positive":
             at = next((each.where for each in self.surges if each.subject == subject.name), {})
             side = "negative" if at else side
-        rows = self.rows.copy()
-        for column in self.slices:
-            if column.key in at:
-                rows &= column.having(at[column.key])
-        counts = self.counts(subject)
+        counts, rows = self.counts(subject), self._rows_at(at)
         return SubjectDetail(
             counts, self._trend(subject, at), self._quotes(subject, side, rows), at
         )
@@ -196,7 +221,7 @@ class SubjectCounter:
         """Of one side; or two of the commoner side and one of the other, as far as there are."""
         sides = [side] if side else [*SIDES]
         sides.sort(key=lambda each: -len(self._found(subject, each, rows)))
-        clauses = subject.clauses[rows[self.mentions.row_of(subject.clauses)]]
+        clauses = self._clauses(subject, rows)
         found = [
             [(each, *said) for said in islice(self.mentions.quotes(clauses, each), _QUOTES)]
             for each in sides

@@ -86,7 +86,7 @@ class FoundSubjects:
         )
         combinations, cells = np.unique(codes, axis=0, return_inverse=True)
         rows = []
-        for subject in self.counter.subjects:
+        for subject in (each for each in self.counter.subjects if not each.is_complaint):
             for cell, *figures in self._count(subject, cells.ravel()):
                 places = zip(self.by, combinations[cell, 1:], strict=True)
                 rows.append([subject.name, *(c.groups[place] for c, place in places), *figures])

@@ -57,6 +57,11 @@ class WordIndex:
             found = found[self.tokens[found + step] == self.numbers[form]]  # an END stops it
         return found
 
+    def uses(self, in_clauses: NDArray[np.bool_]) -> Numbers:
+        """For each form, by its number, how often these clauses have it."""
+        lengths = np.diff(self._clause_ends, prepend=-1)
+        return np.bincount(self.tokens[in_clauses.repeat(lengths)], minlength=len(self.numbers))
+
     def clauses_with(self, phrases: Iterable[Sequence[str]]) -> Numbers:
         """The clauses, in order, that have any of these runs of forms."""
         places = np.concatenate([np.empty(0, np.intp), *map(self.places, phrases)])

@@ -4,17 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _, label_title
-from han_viz.render.charts import (
-    AMBER,
-    GREY,
-    PURPLE,
-    Figure,
-    figure,
-    literal,
-    margins,
-    value_axis,
-)
-from han_viz.render.wording import label_width, shorten
+from han_viz.render.charts import Figure, figure, literal, margins, value_axis
+from han_viz.render.colours import colour
+from han_viz.render.fonts import label_pixels
+from han_viz.render.wording import shorten
 from han_viz.results.report import Report
 from han_viz.results.tally import Tally
 
@@ -43,7 +36,7 @@ def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
         "text": [[f"{count:,}" for count in row] for row in counts],
         "texttemplate": "%{text}",
         "textfont": {"color": "#12151c"},
-        "colorscale": [[0, "#eef4fc"], [1, "#62a8ec"]],
+        "colorscale": [[0, "#f4f5f7"], [1, colour("plain")]],
         "zmin": 0,
         "zmax": 1,
         "xgap": 2,
@@ -57,7 +50,7 @@ def _confusion_plot(labels: Sequence[str], tally: Tally) -> Figure:
         "showgrid": False,
         "zeroline": False,
     }
-    widest = max(map(label_width, names))
+    widest = label_pixels(names)
     bottom = 56 + widest if len(labels) > 4 else 56  # many names are turned upright
     layout = {
         "height": 200 + 44 * len(labels),
@@ -82,7 +75,7 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
             "x": [found.confidence for found in each],
             "y": [found.accuracy for found in each],
             "customdata": [found.texts for found in each],
-            "line": {"color": colour, "width": 1},
+            "line": {"color": colour(ink), "width": 1},
             "marker": {"symbol": symbol, "size": [5 + 13 * (b.texts / most) ** 0.5 for b in each]},
             "cliponaxis": False,
             "hovertemplate": _(
@@ -93,11 +86,11 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
             )
             + "<extra></extra>",
         }
-        for (name, each), colour, symbol in zip(
-            bins.items(), (AMBER, PURPLE), ("circle", "diamond"), strict=False
+        for (name, each), ink, symbol in zip(
+            bins.items(), ("first-ink", "second-ink"), ("circle", "diamond"), strict=False
         )
     ]
-    perfect = {"color": GREY, "width": 1.5, "dash": "dash"}
+    perfect = {"color": colour("plain-ink"), "width": 1.5, "dash": "dash"}
     layout = {
         "height": 280,
         "margin": margins(left=58, right=20, top=36, bottom=48),
@@ -123,11 +116,11 @@ def label_counts(counts: Mapping[str, int]) -> Figure:
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",
-        "marker": {"color": AMBER},
+        "marker": {"color": colour("plain-ink")},
     }
     layout = {
         "height": 34 + 30 * len(counts),
-        "margin": margins(left=16 + max(map(label_width, names)), right=96, top=28, bottom=6),
+        "margin": margins(left=16 + label_pixels(names), right=96, top=28, bottom=6),
         "xaxis": {"visible": False, "fixedrange": True},
         "yaxis": {
             "tickvals": bars["y"],

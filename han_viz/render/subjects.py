@@ -24,6 +24,7 @@ from han_viz.results.subjects import (
 )
 
 _SHOWN_SURGES, _MOST_TICKS = 3, 6
+_DARKEST = 0.35  # of a cell's fill, so that a framed cell stands out among them
 
 
 class _Cell(NamedTuple):
@@ -56,7 +57,7 @@ def subject_table(overview: Overview, chosen: str = "", *, is_live: bool = True)
         ):
             tip = _tip(f"{subject.name}, {group_title(group)}", Share(count, total))
             yield _Cell(
-                group, each, 0.6 * each.low / darkest, tip, (subject.name, group) in flagged
+                group, each, _DARKEST * each.low / darkest, tip, (subject.name, group) in flagged
             )
 
     return fill(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from han_viz.i18n import _
+from han_viz.i18n import N_, _
 from han_viz.results.explanation import Explanation
 
 Side = Literal["negative", "positive"]
@@ -12,6 +12,19 @@ SIDES: tuple[Side, Side] = ("negative", "positive")
 
 Where = Mapping[str, Sequence[str]]
 """Some of a table's rows: for the key of each slice, the groups that they are in."""
+
+_BLAMED = N_(
+    "“{subject}” is blamed in {count:,} of {total:,} texts ({share:.0%}), against {other:.0%} "
+    "elsewhere."
+)
+_COMPLAINT = N_(
+    "{count:,} of {total:,} texts ({share:.0%}) complain with the word “{subject}”, against "
+    "{other:.0%} elsewhere."
+)
+_COMPLAINT_ABOUT = N_(
+    "{count:,} of {total:,} texts ({share:.0%}) complain with the word “{subject}”, most often of "
+    "“{noun}”, against {other:.0%} elsewhere."
+)
 
 
 class Share(NamedTuple):
@@ -29,6 +42,8 @@ class Surge(NamedTuple):
     here: Share
     elsewhere: Share  # in the other groups at the same time, or else in the other periods
     p_value: float
+    is_complaint: bool = False  # the subject is a word of complaint, such as "late"
+    named_with: str = ""  # the subject that such a word is most often said of
 
     @property
     def title(self) -> str:
@@ -36,10 +51,14 @@ class Surge(NamedTuple):
 
     @property
     def finding(self) -> str:
+        if not self.is_complaint:
+            message = _BLAMED
+        else:
+            message = _COMPLAINT_ABOUT if self.named_with else _COMPLAINT
         return _(
-            "“{subject}” is blamed in {count:,} of {total:,} texts ({share:.0%}), against "
-            "{other:.0%} elsewhere.",
+            message,
             subject=self.subject,
+            noun=self.named_with,
             count=self.here.texts,
             total=self.here.total,
             share=self.here.texts / self.here.total,

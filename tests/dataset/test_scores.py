@@ -28,7 +28,7 @@ FRAME = pd.DataFrame(
     {
         "review": [
             "A superb film.",
-            "An <i>awful</i> film.",
+            "An awful film <x>",
             None,
             "Awful, and dull.",
             "A film.",
@@ -154,7 +154,7 @@ def test_a_report_has_tables_pictures_and_files(bundled, tmp_path):
     assert (copy, copy.to_json()) == (report, report.to_json())
     han_viz.export(report, tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert "An &lt;i&gt;awful" in page
+    assert "awful film &lt;x&gt;" in page
     assert "50.0%" in page
     han_viz.export(report, tmp_path / "a.tex")
     assert r"positive & 2 & 100.0\% & 50.0\% & 66.7\%" in (tmp_path / "a.tex").read_text("utf-8")
@@ -219,7 +219,7 @@ def test_two_models_are_compared_over_a_table(bundled, cli, tmp_path):
         abs(p.first.probabilities["positive"] - p.second.probabilities["positive"]) for p in pairs
     ]
     assert [*found.to_frame().verdict_gap] == pytest.approx(sorted(gaps)[::-1], abs=1e-5)
-    assert "&lt;i&gt;awful" in found._repr_html_()
+    assert "awful film &lt;x&gt;" in found._repr_html_()
     FRAME.to_csv(tmp_path / "a.csv")
     printed = cli("evaluate", "a.csv", "--model", "han-en", "--against", "han-en", "--limit", 2)
     assert "same verdict on 100.0%. Their attention on 2: rank correlation 1.00" in printed.out

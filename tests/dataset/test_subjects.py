@@ -86,6 +86,19 @@ def test_a_planted_surge_comes_first_with_fishers_p_value():
     assert surge.p_value == pytest.approx(fisher_exact(table, alternative="greater").pvalue)
 
 
+def test_a_complaint_that_names_no_subject_of_its_own_is_found_by_its_word():
+    frame = deliveries(surge=0)
+    planted = frame.index[(frame.shop == "Market") & frame.date.str.startswith("2026-02")][:12]
+    frame.loc[planted, "review"] = "The pizza was awful."
+    counter = counter_of(frame)
+    assert [surge.sentence() for surge in counter.surges] == [
+        "Market, 2026-02: 12 of 30 texts (40%) complain with the word “awful”, most often of "
+        "“pizza”, against 0% elsewhere."
+    ]
+    assert [subject.name for subject in counter.ranked] == ["awful", "pizza", "delivery"]
+    assert "awful" not in han_viz.subjects(frame, counting()).subject.tolist()
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_with_the_shops_shuffled_nothing_is_flagged(seed):
     frame = deliveries()
