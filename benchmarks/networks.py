@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import cast
 from unittest.mock import patch
 
 import torch
@@ -15,9 +16,9 @@ from torch.nn.functional import one_hot
 
 from benchmarks.timing import Pair, medians, report
 from han_viz.data.table import open_corpus
-from han_viz.model import _TEXTS_AT_ONCE, encode, load_checkpoint
+from han_viz.model import encode, load_checkpoint
 from han_viz.models.base import TokenIds
-from han_viz.models.batches import batch_logits
+from han_viz.models.batches import Network, batch_logits
 from han_viz.models.lstm import BiLSTM, packed_states, packed_states_end_to_end
 from han_viz.progress import Progress
 from han_viz.training.loop import Trainer
@@ -25,6 +26,7 @@ from han_viz.training.recipe import Recipe
 from han_viz.training.setup import Example, Split, untrained
 
 _QUIET = Progress(shown=False)
+_PREDICTED = 2_000  # texts
 _TARGETS = {"han": {"training": 3.5, "prediction": 1.7}, "sase": {"training": 3.0, "prediction": 2}}
 
 
@@ -51,7 +53,7 @@ def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
         network = untrained(model.metadata, recipe).to(device)
         trainer = Trainer(network, examples, held, recipe, _QUIET)
         train = partial(trainer._train_epoch, 1, trainer._optimizers())
-        predict = partial(batch_logits, model.network, texts[:_TEXTS_AT_ONCE])
+        predict = partial(batch_logits, cast(Network, model.network), texts[:_PREDICTED])
         for title, job in (("training", train), ("prediction", predict)):
             least = _TARGETS[recipe.arch][title]
             times = medians(job, packed()(job), rounds=7)

@@ -4,11 +4,11 @@ The browser runs no network. It gets a trace for each notch of the temperature's
 hop's part in the classifier's hidden layer, so that a hop can be switched off without a server.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from han_viz.explain.trace import Trace, trace_of, traceable
 from han_viz.i18n import label_title
@@ -27,7 +27,8 @@ def numbers_of(model: Model, text: Encoded) -> Json:
     classifier = traceable(model.classifier, model.name)
     network, config = classifier.network, classifier.network.config
     traces = [trace_of(classifier, text, temperature) for temperature in TEMPERATURES]
-    first, level, (hidden, output) = traces[0], network.words, network.head
+    first, level = traces[0], network.words
+    hidden, output = (cast(nn.Linear, layer) for layer in network.head)
     keys = torch.tanh(level.projection(torch.from_numpy(first["states"]).to(output.weight)))
     is_sase = isinstance(network, Sase)
     if is_sase:
