@@ -1,1 +1,4 @@
-"""Results as HTML, Plotly figures and terminal text. Nothing here needs torch or Streamlit."""
+"""Results as pictures. `draw` makes a `Drawing`, and the other modules lay it out for a medium.
+
+Nothing here needs torch or Streamlit.
+"""

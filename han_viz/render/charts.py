@@ -13,11 +13,9 @@ from han_viz.results.measures import DeletionCurves
 Figure = dict[str, Any]
 """As Plotly's script takes it. The tests check it against the schema, to spare every click that."""
 
-AMBER = "#e08a0b"
 UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
 _FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
 CLEAR = "rgba(0,0,0,0)"
-PURPLE, BLUE, RED = "#8a63e0", "#3f88d8", "#dd5a4c"
 GRID = "rgba(125,133,144,0.25)"
 GREY = "#7d8590"
 

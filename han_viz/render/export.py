@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
@@ -229,19 +229,3 @@ def offers(drawing: Drawing) -> list[Offer]:
             Offer(chart.name, chart.title, _PICTURES, f"{whose}-{chart.name}", chart.sides)
         )
     return found
-
-
-# The commands and the page still call these.
-def earlier_view(view: Any) -> View:
-    if isinstance(view, int):
-        return View(side="attention", hop=view + 1)
-    return view if isinstance(view, View) else SHADINGS.get(view, View())
-
-
-def view_of(result: Result, shading: str | None, hop: int | None) -> Any:
-    chosen_view(result, shading, hop)
-    return shading if hop is None else hop - 1
-
-
-def rendered(result: Result, form: str, figure: str = "heatmap", view: Any = None) -> str:
-    return result_source(result, form, figure, earlier_view(view))

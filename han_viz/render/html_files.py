@@ -6,7 +6,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
-from typing import Any, NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
@@ -16,7 +15,6 @@ from han_viz.i18n import _, page_language
 from han_viz.render.browser import drawing_json, viewer_script, viewer_styles, viewer_version
 from han_viz.render.draw import draw
 from han_viz.render.drawing import Drawing, Grid, Result, Span, View
-from han_viz.render.headings import all_notices  # noqa: F401
 from han_viz.render.layers import Words, all_layers
 from han_viz.render.markup import fill, static, styles
 from han_viz.render.paper import Paper
@@ -145,22 +143,3 @@ def _element_name() -> str:
 def _script() -> Markup:
     start = f"defineElement({json.dumps(_element_name())}, {json.dumps(viewer_styles())});"
     return Markup(f'(() => {{\n"use strict";\n{viewer_script()}\n{start}\n}})();')
-
-
-# The commands and the page still call these.
-class Section(NamedTuple):
-    explanation: Explanation
-    view: Any = None
-    description: str = ""
-
-
-def to_page(sections: Sequence[Section]) -> str:
-    from han_viz.render.export import earlier_view
-
-    return drawing_page(draw([s.explanation for s in sections]), earlier_view(sections[0].view))
-
-
-def comparison_page(comparison: Result, _descriptions: object = (), view: Any = None) -> str:
-    from han_viz.render.export import earlier_view
-
-    return drawing_page(draw(comparison), earlier_view(view))

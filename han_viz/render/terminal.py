@@ -124,14 +124,3 @@ def _differing(grid: Grid) -> list[str]:
         first, second = (grid.scale.number(value or 0) for value in values)
         lines.append(f"{first:>6} {second:>6}  {word}")
     return [*map(printable, lines)]
-
-
-# The commands still call these.
-def to_terminal(result, *, colour=False, view=None, evidence=True):  # type: ignore[no-untyped-def]  # noqa
-    from han_viz.render.draw import draw
-    from han_viz.render.export import earlier_view
-
-    return terminal_text(draw(result), earlier_view(view if evidence else "text"), colour=colour)
-
-
-comparison_to_terminal = many_to_terminal = to_terminal
