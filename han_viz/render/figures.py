@@ -234,7 +234,7 @@ def _probabilities(chart: Bars) -> Figure:
     """A curve over a run's epochs. Other models get a bar each, with room for their names."""
     names, values = [bar.title for bar in chart.bars], [bar.value for bar in chart.bars]
     places, ink = [*range(len(names))], colour(f"{chart.bars[0].colour}-ink")
-    trace = {
+    trace: dict[str, Any] = {
         "hovertext": [literal(f"{bar.title}: {chart.number(bar.value)}") for bar in chart.bars],
         "hoverinfo": "text",
         "marker": {"color": ink},

@@ -47,21 +47,23 @@ def mount(
     """
     confirmed = f"{key}-confirmed"
 
-    def take_events() -> bool:
+    def new_events() -> list[Event]:
         log = (st.session_state.get(key) or {}).get("log") or ()
-        new = [each for each in log if each["id"] > st.session_state.get(confirmed, 0)]
-        for event in new:
+        return [each for each in log if each["id"] > st.session_state.get(confirmed, 0)]
+
+    def take_events() -> None:
+        for event in new_events():
             st.session_state[confirmed] = event["id"]
             if on_event:
                 on_event(event)
-        return bool(new)
 
     # Registering the same definition again is harmless, and it belongs to the running server.
     component = st.components.v2.component(Path(module).stem, js=_LOADER % module)
     whole = {**message, "key": key, "confirmedId": st.session_state.get(confirmed, 0)}
     data = zlib.compress(compact_json(whole), level=3)  # a drawing shrinks to a quarter
     component(key=key, data=data, on_log_change=take_events)
-    if take_events():  # a run that was cut short did not get to its callbacks
+    if new_events():  # a run that was cut short did not get to its callbacks
+        take_events()
         st.rerun()
 
 
