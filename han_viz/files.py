@@ -173,7 +173,3 @@ def read_text_file(stream: BinaryIO, name: str, encoding: str | None = None) -> 
             )
         )
     return decode_file(data, name, encoding)
-
-
-def decode(data: bytes, name: str) -> str:
-    return decode_file(data, name).text

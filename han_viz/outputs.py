@@ -125,25 +125,3 @@ def _inert(cell: object) -> object:
         return cell
     cell = cell.encode(errors="replace").decode()  # JSON may hold a lone surrogate
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-_SUFFIXES = {
-    suffix: form
-    for form, suffixes in {
-        "checkpoint": ".safetensors",
-        "csv": ".csv .tsv",
-        "xlsx": ".xlsx",
-        "json": ".json .jsonl .ndjson",
-        "html": ".html .htm",
-        "svg": ".svg",
-        "latex": ".tex .latex",
-        "png": ".png",
-        "pdf": ".pdf",
-        "other": ".xls .xlsm .ods .parquet .gz .zip .docx .hwp .py .ipynb .toml",
-    }.items()
-    for suffix in suffixes.split()
-}
-
-
-def named_format(path: PathLike) -> str | None:
-    return _SUFFIXES.get(Path(path).suffix.lower())
