@@ -76,7 +76,3 @@ def many_unknown(explanation: "Explanation") -> tuple[int, int] | None:
 def is_unsure(explanation: "Explanation") -> bool:
     ranked = sorted(explanation.probabilities.values(), reverse=True)
     return len(ranked) > 1 and ranked[0] - ranked[1] < _UNSURE
-
-
-def gradients_notice(_explanation: "Explanation") -> str:
-    return ""

@@ -31,22 +31,28 @@ _NEGATORS = _set(
     """not no never without hardly barely scarcely nothing nobody none neither nor cannot
     dont doesnt didnt isnt wasnt arent werent cant wont couldnt wouldnt havent hasnt aint"""
 )
-_DEGREES = _set(
-    """very too so really quite pretty rather extremely incredibly absolutely totally highly super
-    somewhat slightly overly fairly way more most less
-    너무 너무나 넘 정말 진짜 아주 매우 완전 엄청 되게 꽤 좀 조금 약간 살짝 많이 가장 제일
-    잘 전혀 덜 쏙 딱 금방 자꾸"""
+_INTENSIFIERS = _set(
+    """very so really quite pretty rather extremely incredibly absolutely totally highly super
+    somewhat slightly overly fairly way more most less"""
 )
+_DEGREES = _set("too less 잘 덜 쏙 전혀")  # they change what the next word means: too sweet
 _CONJUNCTIONS = _set("and or but if than when which who")
 # What may stand between a negator and the word that it negates.
-_IN_SCOPE = (ENGLISH_FUNCTION_WORDS - _CONJUNCTIONS) | _DEGREES | _set(
+_IN_SCOPE = (ENGLISH_FUNCTION_WORDS - _CONJUNCTIONS) | _INTENSIFIERS | _set(
     """any even ever always exactly particularly especially much many such being get got feel felt
     seem seems seemed look looks single one just"""
 )  # fmt: skip
 
 _LEADS = _set("above below beyond non lack lacks lacked lacking zero")  # to a word: below average
 _PARTICLES = _set("up out off down apart away again enough")  # after a word: fell apart
-_PAIRS = {("a", "bit"), ("a", "little"), ("a", "tad"), ("less", "than"), ("lack", "of"), ("far", "from")}
+_PAIRS = {
+    ("a", "bit"),
+    ("a", "little"),
+    ("a", "tad"),
+    ("less", "than"),
+    ("lack", "of"),
+    ("far", "from"),
+}
 
 _KOREAN_NEGATOR = re.compile(r"안|못")
 _NEGATES_THE_WORD_BEFORE = re.compile(
@@ -120,7 +126,10 @@ def bound_groups(text: str, words: Sequence[WholeWord]) -> list[range]:
             index > 0
             and are_neighbours(text, words[index - 1], words[index])
             and len(groups[-1]) < MOST_WORDS
-            and ((is_negating and word not in _CONJUNCTIONS) or _binds_to_the_word_before(typed, index))
+            and (
+                (is_negating and word not in _CONJUNCTIONS)
+                or _binds_to_the_word_before(typed, index)
+            )
         )
         if is_bound:
             groups[-1] = range(groups[-1].start, index + 1)

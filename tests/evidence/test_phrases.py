@@ -133,7 +133,7 @@ def test_other_labels_are_the_verdict_against_the_runner_up_and_either_can_be_na
         "a bit late|but|we|would|order again",
         "not|and|top-notch|3.5|:)|👍👍",
         "가격이|나쁘지 않다",
-        "너무 안 좋다",
+        "너무|안 좋다",
         "전혀 도움이 안 돼요|다시는|믿을 수 없다",
         "마음에 안 들어요|안경이|좋아요ㅎㅎ",
     ],
