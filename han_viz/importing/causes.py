@@ -25,6 +25,7 @@ class Failure(NamedTuple):
 
     failed: Example | None  # the first that was missed by a network which gave those before it
     topic: str  # what that example is about, if we know: one of TOPICS
+    by_sentences: bool
     is_mended: bool  # an example holds markup or mojibake, which we never read as it stands
     is_out_of_work: bool
     needs_no_vocabulary: bool  # texts of unknown words alone came out right
@@ -51,7 +52,7 @@ def explained(
 
 
 def _in_the_text(words: Fitted, language: Language, failure: Failure) -> str:
-    if sign := _other_kind_of_word(words):
+    if sign := other_kind_of_word(words):
         return sign
     if failure.topic == "common" or _lacks_the_commonest(words, language):
         return _stop_words()
@@ -73,11 +74,14 @@ def _in_the_text(words: Fitted, language: Language, failure: Failure) -> str:
             "Give its tokenizer if we have it, and any tags that it leaves out as stop words."
         )
     if failure.topic:
-        return _(
+        cause = _(
             "Your code treats {topic} in a way that we did not try. Give its tokenizer as a "
             "regular expression, and the characters that it deletes or blanks.",
             topic=_(TOPICS[failure.topic]),
         )
+        if failure.by_sentences and failure.topic in ("sentences", "punctuation", "digits"):
+            cause += " " + _("Or it keeps sentences without words, which we always skip.")
+        return cause
     return _(
         "Your code seems to cut that text into other words or sentences than we do, or to leave "
         "some out. The lines that we give show in what."
@@ -85,7 +89,7 @@ def _in_the_text(words: Fitted, language: Language, failure: Failure) -> str:
 
 
 def _in_the_model(words: Fitted, language: Language, failure: Failure) -> str:
-    if sign := _other_kind_of_word(words):
+    if sign := other_kind_of_word(words):
         return sign
     if failure.needs_no_vocabulary:
         return _(
@@ -121,7 +125,8 @@ def _in_the_model(words: Fitted, language: Language, failure: Failure) -> str:
     )
 
 
-def _other_kind_of_word(words: Fitted) -> str:
+def other_kind_of_word(words: Fitted) -> str:
+    """Why none of our tokenizers can make this vocabulary's words, or nothing if one may."""
     known = set(words.forms)
     if sum(bool(_PIECE.fullmatch(form)) for form in known) > len(known) / 20:
         return _("The vocabulary holds pieces of words, which none of our tokenizers makes.")

@@ -122,11 +122,13 @@ class _Checker:
 
     def setup(self, wirings: Sequence[Wiring]) -> Setup:
         searches: list[tuple[Search, list[Wiring]]] = []
+        is_hopeless = bool(self.raw and causes.other_kind_of_word(self.words))
+        rounds = slice(1) if is_hopeless else slice(None)
         try:
             for by_sentences, alike in self._by_architecture(wirings):
                 search = self._search(by_sentences, self.examples)
                 searches.append((search, alike))
-                if trials := self._confirmed(search) or search.run(alike):
+                if trials := self._confirmed(search) or search.run(alike, rounds):
                     return self._agreed(search, trials)
             is_out_of_work = False
         except OutOfWork:
@@ -168,6 +170,7 @@ class _Checker:
         failure = causes.Failure(
             failed=failed,
             topic=topic,
+            by_sentences=search.handlings.by_sentences,
             is_mended=bool(self.mended),
             is_out_of_work=is_out_of_work,
             needs_no_vocabulary=not failed and self._matches_unknown_words(search, wirings),
@@ -179,7 +182,7 @@ class _Checker:
     def _matches_unknown_words(self, failed: Search, wirings: Sequence[Wiring]) -> bool:
         """Whether some network gives the examples that no order of the vocabulary changes."""
         examples = [each for each in self.examples if each.text in only_unknown(self.language)]
-        if len(examples) < 2:
+        if len(examples) < 2 or causes.other_kind_of_word(self.words):
             return False
         self.runner.work /= 2  # so that the cause is found even if the search used up all
         try:

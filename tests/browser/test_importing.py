@@ -3,14 +3,16 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from safetensors.torch import load_file
 
 import han_viz
+from han_viz.checkpoints.catalogue import metadata_of
 from tests.browser.actions import download, drop, go_to, part, settle
-from tests.importing.anybody import FORMS, Anybody
 from tests.importing.saving import saved
+from tests.importing.scripts import Script, finding
 from tests.samples import FROZEN
 
-THEIRS = Anybody(levels=("word", "sent"), reads_padding=True, attends_padding=True, head=("tanh",))
+THEIRS = Script(finding("[a-z']+"), max_words=30)
 
 
 def drop_together(page, files):
@@ -20,35 +22,32 @@ def drop_together(page, files):
 
 
 def reference_bert():
-    """Our frozen one has the reference layout."""
-    model = han_viz.load(FROZEN / "checkpoint-2-bert.safetensors", "cpu")
-    pieces = "\n".join(model.metadata.vocabulary).encode()
-    return saved(model.network.state_dict()), pieces
+    """Our frozen one, whose format had the reference code's keys."""
+    path = FROZEN / "checkpoint-2-bert.safetensors"
+    return saved(load_file(path)), "\n".join(metadata_of(path).vocabulary).encode()
 
 
 def test_an_unknown_layout_is_imported_by_examples_and_a_bert_by_its_form(visit, tmp_path):
     page = visit()
     go_to(page, "Your models")
-    weights, words = saved(THEIRS.state_dict()), json.dumps(FORMS).encode()
+    weights, words = saved(THEIRS.model.state_dict()), json.dumps(THEIRS.ids).encode()
     drop_together(page, {"epoch10.pt": weights, "a.json": words, "epoch2.pt": weights})
     expect(part(page, "recognised")).to_contain_text("epoch2.pt, epoch10.pt")
     expect(part(page, "recognised")).to_contain_text("From a.json")
     lines = part(page, "pending").locator("pre").inner_text()
-    texts = [*map(json.loads, re.findall(r"(?m)^ +(\[\[.*\]\]),$", lines))]
-    printed = [{"sentences": text, "logits": THEIRS.answer(text)[0].tolist()} for text in texts]
-    page.get_by_role("textbox", name="What they print").fill(json.dumps(printed))
-    length, add = page.get_by_label("Words read of a sentence", exact=True), "Add 2 models"
+    page.get_by_role("textbox", name="What they print").fill(THEIRS.run(lines))
+    length, add = page.get_by_label("Words read of a text", exact=True), "Add 2 models"
     length.fill("-3")
     page.get_by_role("button", name=add).click()
     expect(page.get_by_role("alert")).to_contain_text("A length of -3 cannot be used")
-    length.fill("0")
+    length.fill("30")
     page.get_by_role("button", name=add).click()
     expect(part(page, "upload-1")).to_contain_text("epoch10")
+    expect(part(page, "upload-0")).to_contain_text("Checked.")
     settle(page)
     mine = han_viz.load(download(part(page, "upload-0"), "Converted file", tmp_path), "cpu")
-    text = [["we", "loved", "it"], ["good"]]
-    found = [*mine.explain_tokens(text).probabilities.values()]
-    assert found == pytest.approx(THEIRS.probabilities(text), abs=1e-5)
+    text = "Well, it arrived. Good box, bad lid."
+    assert [*mine.predict([text])[0].values()] == pytest.approx(THEIRS.probabilities(text), abs=1e-5)
 
     remove = part(page, "upload-0").get_by_role("button", name="Remove").bounding_box()
     for _ in range(2):  # the second click comes after the page has changed
@@ -75,5 +74,5 @@ def test_an_unknown_layout_is_imported_by_examples_and_a_bert_by_its_form(visit,
     assert mine.metadata.encoder.heads == 2
 
     page.get_by_role("button", name="See these 2 together").click()
-    expect(page).to_have_url(re.compile("/many"))
-    expect(page.get_by_test_id("stMultiSelect")).to_contain_text(re.compile("epoch2.*epoch10"))
+    expect(page).to_have_url(re.compile("/compare"))
+    expect(page.get_by_text("epoch10").first).to_be_visible()
