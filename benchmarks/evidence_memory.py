@@ -17,6 +17,7 @@ from han_viz.ui.examples import EXAMPLES
 PROSE = (f"{EXAMPLES['Films']['Mixed review']} " * 400)[:MAX_CHARACTERS]
 DENSE = "a," * (MAX_CHARACTERS // 2)  # a token for every character
 CASES = [
+    ("sase-en", "phrases", PROSE),
     ("han-en", "occlusion", PROSE),
     ("sase-en", "occlusion", DENSE[:4_000]),
     ("han-en", "gradients", DENSE),
@@ -29,7 +30,7 @@ def peak_megabytes() -> float:
 
 
 def stop_early(share: float) -> None:
-    """Every step of the integral is alike, and all of them would take an hour."""
+    """Stops the integral, whose steps are all alike and would take many minutes."""
     if share > 0.1:
         raise TimeoutError
 

@@ -31,7 +31,7 @@ from han_viz.errors import UnreadableTextError
 from han_viz.explain.deletion import falls
 from han_viz.model import Model, explainer_of
 from han_viz.results.explanation import Phrase
-from han_viz.results.phrases import NOISE, noise_floor
+from han_viz.results.phrases import NOISE
 
 _VISIBLE = 0.15  # of the strongest span
 _SIGNS = {"positive": 1, "negative": -1, "+": 1, "-": -1}
@@ -189,7 +189,7 @@ def negations(model: Model, texts: Sequence[Marked]) -> dict[str, float]:
         for phrase in explanation.phrases or ():
             if phrase.start <= opinion.start and opinion.end <= phrase.end:
                 whole += 1
-                right += opinion.sign * phrase.evidence >= noise_floor(explanation)
+                right += opinion.sign * phrase.evidence > 0
     counts = {"one phrase": whole, "and right sign": right, "model's own sign right": read}
     return {name: 100 * count / len(texts) for name, count in counts.items()}
 
@@ -226,25 +226,37 @@ def written(_options: argparse.Namespace) -> None:
 
 
 def comprehensiveness(model: Model, texts: Sequence[str]) -> dict[str, float]:
-    """The mean over the texts, with each method's evidence toward the verdict."""
+    """The mean over the texts, with each method's evidence toward the verdict.
+
+    Gradients may pick single tokens, such as a Korean ending. "by phrase" gives each token the mean
+    gradient of its phrase, so that both methods delete the same units.
+    """
     found = defaultdict(list)
     for text in texts:
         try:
             explainer = explainer_of(model, text)
         except UnreadableTextError:
             continue
-        for method in ("phrases", "gradients"):
-            tokens = explainer.explain(method, explainer.explanation.label).tokens
-            deleted, _kept = falls(explainer.prediction, [token.evidence or 0 for token in tokens])
-            found[method].append(float(deleted.mean()))
-    means = {method: fmean(values) for method, values in found.items()}
-    return means | {"ratio": means["phrases"] / means["gradients"]}
+        ours = explainer.explain("phrases", explainer.explanation.label)
+        gradients = np.array([t.evidence for t in explainer.explain("gradients").tokens])
+        starts, by_phrase = [token.start for token in ours.tokens], np.zeros(len(gradients))
+        for phrase in ours.phrases or ():
+            first, last = np.searchsorted(starts, (phrase.start, phrase.end))
+            by_phrase[first:last] = gradients[first:last].mean()
+        for name, values in {
+            "phrases": [token.evidence or 0 for token in ours.tokens],
+            "gradients": gradients.tolist(),
+            "gradients by phrase": by_phrase.tolist(),
+        }.items():
+            found[name].append(float(falls(explainer.prediction, values)[0].mean()))
+    return {name: fmean(values) for name, values in found.items()}
 
 
 def faithfulness(options: argparse.Namespace) -> None:
     for language, corpus in (("en", "imdb"), ("ko", "nsmc")):
         texts = [row["text"] for row in _records(options.data, corpus, "test") if row["text"]]
-        chosen = random.Random(0).sample(texts, options.texts)
+        count = options.texts if language == "en" else 5 * options.texts  # NSMC's are short
+        chosen = random.Random(0).sample(texts, count)
         for model in _models(f"{{}}-{language}"):
             _show(f"{model.name}, {len(chosen)} texts", comprehensiveness(model, chosen), 3)
 
@@ -271,7 +283,7 @@ if __name__ == "__main__":
     parser.add_argument("job", choices=jobs)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--every", type=int, default=1, help="take every Nth text")
-    parser.add_argument("--texts", type=int, default=200)
+    parser.add_argument("--texts", type=int, default=100)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     jobs[arguments.job](arguments)

@@ -147,7 +147,7 @@ def _opinions(explanation: Explanation, phrases: Sequence[Phrase]) -> list[Phras
 
 
 def _is_idle(wording: str) -> bool:
-    return wording.lower() in ENGLISH_FUNCTION_WORDS and wording.lower() not in ("no", "not")
+    return set(wording.lower().split()) <= ENGLISH_FUNCTION_WORDS - {"no", "not"}
 
 
 def _clause_starts(explanation: Explanation) -> list[int]:

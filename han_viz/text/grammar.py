@@ -36,9 +36,9 @@ _INTENSIFIERS = _set(
     somewhat slightly overly fairly way more most less"""
 )
 _DEGREES = _set("too less 잘 덜 쏙 전혀")  # they change what the next word means: too sweet
-_CONJUNCTIONS = _set("and or but if than when which who")
+CONJUNCTIONS = _set("and or but if than when which who")
 # What may stand between a negator and the word that it negates.
-_IN_SCOPE = (ENGLISH_FUNCTION_WORDS - _CONJUNCTIONS) | _INTENSIFIERS | _set(
+_IN_SCOPE = (ENGLISH_FUNCTION_WORDS - CONJUNCTIONS) | _INTENSIFIERS | _set(
     """any even ever always exactly particularly especially much many such being get got feel felt
     seem seems seemed look looks single one just"""
 )  # fmt: skip
@@ -127,7 +127,7 @@ def bound_groups(text: str, words: Sequence[WholeWord]) -> list[range]:
             and are_neighbours(text, words[index - 1], words[index])
             and len(groups[-1]) < MOST_WORDS
             and (
-                (is_negating and word not in _CONJUNCTIONS)
+                (is_negating and word not in CONJUNCTIONS)
                 or _binds_to_the_word_before(typed, index)
             )
         )

@@ -6,7 +6,8 @@ from statistics import fmean
 import pytest
 
 from han_viz import Explanation
-from han_viz.explain.passages import MOST_PASSAGE_WORDS
+from han_viz.explain.joining import gathered, with_pairs_joined
+from han_viz.explain.passages import MOST_PASSAGE_WORDS, passages
 from han_viz.explain.phrases import phrases_of_each
 from han_viz.explain.prediction import Target
 from han_viz.explain.shapley import plan
@@ -82,7 +83,9 @@ def test_a_short_clause_gets_the_shapley_values_of_the_models_own_answers(bundle
         for word in words
     }
     found = model.explain("the worst of endings.", method="phrases")
-    assert by_wording(found) == pytest.approx(expected, abs=1e-4)
+    assert " ".join(by_wording(found)).split() == words
+    for wording, value in by_wording(found).items():
+        assert value == pytest.approx(sum(map(expected.get, wording.split())), abs=1e-4)
 
 
 @pytest.mark.parametrize("players", [1, 4, 5, 12])
@@ -161,6 +164,28 @@ def test_clauses(marked):
     assert "|".join(text[part[0].start : part[-1].end] for part in parts) == marked
 
 
+@pytest.mark.parametrize(
+    ("text", "values", "joined"),
+    [
+        ("treated us like royalty", [0.3, 0.2, 0.3, 0.6], [((0, 1, 2, 3), 1.4)]),
+        ("was superb", [0.5, 2], [((0,), 0.5), ((1,), 2)]),
+        ("맛은 훌륭해요", [-0.7, 3.1], [((0, 1), 2.4)]),
+        ("음식만 맛있었다", [-2.4, 3.1], [((0,), -2.4), ((1,), 3.1)]),
+    ],
+)
+def test_neighbours_that_make_one_opinion_are_added_up(text, values, joined):
+    model = bag_of_words.model
+    (passage,) = passages(model.classifier.encode(model.tokenizer.read(text)), Target(1, 0))
+    found = gathered(passage, [(index,) for index in range(len(values))], values)
+    assert [(kept, round(value, 6)) for kept, value in found] == joined
+
+
+def test_a_pair_is_joined_if_it_is_read_as_neither_of_its_words():
+    (passage,) = passages(encode(bag_of_words.model, "fan stopped working"), Target(1, 0))
+    passage.log_odds = {(0,): 0.1, (1,): -0.4, (2,): 0.8, (0, 1): -0.5, (1, 2): -2.5}
+    assert with_pairs_joined(passage, [(0,), (1,), (2,)]) == [(0,), (1, 2)]
+
+
 def test_a_korean_phrase_is_never_less_than_a_typed_word(bundled):
     found = bundled("han-ko").explain("연기가 훌륭하고, 지루하지 않았다.", method="phrases")
     assert " ".join(by_wording(found)) == "연기가 훌륭하고 지루하지 않았다"
@@ -179,9 +204,9 @@ class Counting:
 
 def test_work_grows_in_step_with_a_text_that_has_no_punctuation():
     work = []
-    for passages in (1, 3):
+    for count in (1, 3):
         model = Model("plain", Counting(), bag_of_words.model.labels)
-        found = model.explain("good " * passages * MOST_PASSAGE_WORDS, method="phrases")
+        found = model.explain("good " * count * MOST_PASSAGE_WORDS, method="phrases")
         assert found.phrases[-1].end == found.tokens[-1].end
         work.append(model.classifier.ids)
     assert work[1] == 3 * work[0]

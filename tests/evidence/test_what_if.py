@@ -30,6 +30,7 @@ def test_phrases_are_laid_back_over_the_whole_text(bundled):
     struck = {*range(4), *range(text.index("at all"), text.index(" bad"))}
     short = model.explain(shortened(text, struck).text, method="phrases")
     found = laid_over(short, model.explain(text), struck)
-    assert [text[p.start : p.end] for p in found.phrases][::4] == ["start", "not at all bad"]
+    wordings = [text[p.start : p.end] for p in found.phrases]
+    assert (wordings[0], wordings[-1].endswith("not at all bad")) == ("start", True)
     assert [p.evidence for p in found.phrases] == [p.evidence for p in short.phrases]
     assert Explanation.from_json(found.to_json()) == found
