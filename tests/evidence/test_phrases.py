@@ -100,16 +100,21 @@ def test_shapley_values_are_exact_where_players_act_alone_or_in_pairs(players):
 
 @pytest.mark.parametrize("architecture", ["han", "sase"])
 @pytest.mark.parametrize(
-    ("language", "text", "good", "bad"),
+    ("task", "text", "good", "bad"),
     [
-        ("en", "The soup was delicious, but the waiter was rude.", "delicious", "rude"),
-        ("en", "The room was not clean. The view was wonderful.", "wonderful", "not clean"),
-        ("ko", "음식은 맛있지만 직원이 불친절해요.", "맛있지만", "불친절해요"),
+        ("en-everyday", "The soup was delicious, but the waiter was rude.", "delicious", "rude"),
+        (
+            "en-everyday",
+            "The room was not clean. The view was wonderful.",
+            "wonderful",
+            "not clean",
+        ),
+        ("ko-everyday", "음식은 맛있지만 직원이 불친절해요.", "맛있지만", "불친절해요"),
         ("ko", "포장은 안 좋아요. 맛은 훌륭해요.", "훌륭해요", "안 좋아요"),
     ],
 )
-def test_both_sides_show_on_one_axis(bundled, architecture, language, text, good, bad):
-    found = bundled(f"{architecture}-{language}").explain(text, method="phrases")
+def test_both_sides_show_on_one_axis(bundled, architecture, task, text, good, bad):
+    found = bundled(f"{architecture}-{task}").explain(text, method="phrases")
     assert (found.target, found.against) == ("positive", "negative")
     for opinion, sign in ((good, 1), (bad, -1)):
         (value,) = (value for wording, value in by_wording(found).items() if opinion in wording)
