@@ -152,6 +152,7 @@ class Frame {
       if (newState === "open") requestAnimationFrame(() => placeMenu(target));
       else if (target.matches(":focus-within")) target.previousElementSibling.focus();
     }, true);
+    addEventListener("scroll", () => editor.querySelectorAll(":popover-open").forEach(placeMenu), true);
   }
 }
 

@@ -12,7 +12,7 @@ function menu(id, title, content) {
 export function placeMenu(menu) {
   const opener = menu.previousElementSibling.getBoundingClientRect();
   const left = Math.max(8, Math.min(opener.left, innerWidth - menu.offsetWidth - 8));
-  const top = opener.bottom + 6;
+  const top = Math.max(8, opener.bottom + 6);
   menu.getRootNode().host.style.cssText = `--menu-left: ${left}px; --menu-top: ${top}px`;
 }
 
