@@ -22,6 +22,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--examples", metavar="FILE", help="a data file of your own texts, to offer as examples"
     )
+    parser.add_argument("--encoding", metavar="NAME", help="of the examples; default: guessed")
     add_device(parser)
 
 
@@ -34,8 +35,8 @@ def run(arguments: Namespace) -> None:
     if arguments.examples is not None:
         from han_viz.ui.examples import read_examples
 
-        read_examples(arguments.examples)
-    host.device, host.examples = arguments.device, arguments.examples
+        host.examples = read_examples(arguments.examples, arguments.encoding)
+    host.device = arguments.device
     launch(arguments.model, arguments.port, wait=True)
 
 

@@ -10,6 +10,7 @@ from han_viz.i18n import N_
 from han_viz.limits import MAX_EXAMPLES
 from han_viz.progress import Progress
 from han_viz.render.wording import shorten
+from han_viz.results.series import numbered
 from han_viz.text.cleaning import clean
 from han_viz.text.language import Language, detect_language
 
@@ -179,18 +180,23 @@ def task_of_model(name: str) -> Task:
     return tasks.get(name.rpartition("-")[2], "Films")
 
 
-def read_examples(path: PathLike) -> dict[str, str]:
-    """A host's own examples by title, from a data file with perhaps a column `title` or `name`."""
+def read_examples(path: PathLike, encoding: str | None = None) -> list[Example]:
+    """A host's own examples, from a data file with perhaps a column `title` or `name`."""
     from han_viz.data.table import open_corpus
 
-    with open_corpus(path, None, None, Progress(shown=True), labelled=False) as corpus:
+    progress = Progress(shown=True)
+    with open_corpus(path, None, None, progress, labelled=False, encoding=encoding) as corpus:
         places = (corpus.table.place(name) for name in ("title", "name", "제목", "이름"))
-        place = next((each for each in places if each is not None), None)
-        rows = [*islice((row for row in corpus if row.text.strip()), MAX_EXAMPLES + 1)]
+        title_column = next((each for each in places if each is not None), None)
+        rows = list(islice((row for row in corpus if row.text.strip()), MAX_EXAMPLES + 1))
+    for notice in corpus.notices():
+        progress.say(notice)
     if not 0 < len(rows) <= MAX_EXAMPLES:
         raise HanVizError(f"{path} must hold 1 to {MAX_EXAMPLES} examples. Add or remove some.")
-    examples: dict[str, str] = {}
-    for number, row in enumerate(rows, 1):
-        title = shorten(clean((place is not None and row.cells[place].strip()) or row.text), 28)
-        examples[f"{title} ({number})" if title in examples else title] = clean(row.text)
+    examples: list[Example] = []
+    for row in rows:
+        text = clean(row.text)
+        title = "" if title_column is None else clean(row.cells[title_column]).strip()
+        title = numbered(shorten(title or text, 28), [each.title for each in examples])
+        examples.append(Example(title, text, detect_language(text)))
     return examples

@@ -7,6 +7,7 @@ from han_viz.files import PathLike
 
 if TYPE_CHECKING:
     from han_viz.model import Model
+    from han_viz.ui.examples import Example
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Host:
     """The checkpoints among those models, by name, so that they can load again on the CPU."""
 
     device: str = "auto"
-    examples: str | None = None  # the path of a data file of them
+    examples: "list[Example]" = field(default_factory=list)  # offered in place of ours
     is_guest: bool = False  # the page runs in a user's own process, whose settings are theirs
 
 

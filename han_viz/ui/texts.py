@@ -1,7 +1,6 @@
 """How the text in the box is replaced, and what becomes of its edits then."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from han_viz.errors import HanVizError
 from han_viz.i18n import _
@@ -9,7 +8,7 @@ from han_viz.results.alignment import matching_offsets
 from han_viz.text.cleaning import clean
 from han_viz.text.document import TOKENIZERS
 from han_viz.text.language import Language, detect_language
-from han_viz.ui.examples import EXAMPLES, Example, examples_of, is_example, read_examples
+from han_viz.ui.examples import EXAMPLES, Example, examples_of, is_example
 from han_viz.ui.host import host
 from han_viz.ui.place import Edits, Wording
 from han_viz.ui.session import session
@@ -60,16 +59,10 @@ def _carried_starts(before: Wording, text: str) -> tuple[int, ...] | None:
     return tuple(sorted({0, *kept, *found}))
 
 
-@cache
-def _hosts_examples(path: str) -> list[Example]:
-    examples = read_examples(path).items()
-    return [Example(title, text, detect_language(text)) for title, text in examples]
-
-
 def offered_examples() -> list[Example]:
     """The host's examples, or else ours for the visitor's task, titled in the page's language."""
     if host.examples:
-        return _hosts_examples(host.examples)
+        return host.examples
     return [each._replace(title=_(each.title)) for each in examples_of(session().place.task)]
 
 

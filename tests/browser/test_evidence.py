@@ -90,7 +90,8 @@ def test_another_method_and_the_trust_check_hold_the_librarys_numbers(visit, bun
     choose(page, "Evidence for", "negative")
     expect(page.get_by_role("combobox", name="Weigh it against")).to_be_visible()
     both = [bundled(name).explain(text, method="occlusion", target="negative") for name in NAMES]
-    values = [[token.evidence for token in seen.tokens] for seen in both]
+    # Red counts as below zero, and here it is the target's colour.
+    values = [[-token.evidence for token in seen.tokens] for seen in both]
     expect(part(page, "curve-1").locator(".scatterlayer .trace")).to_have_count(3)
     settle(page)
     for name, seen, own in zip(NAMES, both, values, strict=True):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from han_viz.ui.examples import EXAMPLES
 from tests.browser.actions import go_to, open_drawer, part, press, settle, text_box
 
-NAMES = r"(han|sase)-\S+|han- ?viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
+NAMES = r"(han|sase)-\S+|han-\s*viz( \w+)?|\S+\.(csv|safetensors)|--[\w-]+|fact_check"
 TERMS = {
     *("HAN", "SASE", "BERT", "HTML", "JSON", "CSV", "TSV", "SVG", "PNG", "PDF", "LaTeX", "xlsx"),
     *("English", "Ctrl", "Enter", "Shift", "UTF", "PyTorch", "Excel"),

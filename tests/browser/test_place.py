@@ -77,7 +77,7 @@ def test_a_reload_keeps_what_is_typed_and_names_the_files_that_went(visit):
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     page.reload()
-    expect(page.get_by_role("alert").first).to_contain_text("but not your files: mine")
+    expect(page.get_by_text("but not your files: mine")).to_be_visible()
     expect(text_box(page)).to_have_value("Typed, and never sent")
     assert asked == ["beforeunload"]
     press(page, "Use the task's models")

@@ -10,7 +10,7 @@ def test_a_teachers_examples(app, tmp_path, monkeypatch):
     path = tmp_path / "examples.csv"
     rows = "Title;text\nOne;It is good.\nOne;It is not good.\n;Plain words here\n"
     path.write_text(rows, encoding="utf-8")
-    monkeypatch.setattr(host, "examples", str(path))
+    monkeypatch.setattr(host, "examples", read_examples(path))
     (group,) = messages(run(app))["frame"]["examples"]
     assert [title for _, title in group["items"]] == ["One", "One (2)", "Plain words here"]
     assert visitor(app).place.text == "It is good."
