@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from han_viz.errors import HanVizError
-from han_viz.results.faithfulness import Faithfulness, average_precision  # noqa: F401
+from han_viz.results.faithfulness import Faithfulness
 from han_viz.results.notebook import Displayed
 from han_viz.results.tally import LabelScore, Tally
 
