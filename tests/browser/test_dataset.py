@@ -13,7 +13,6 @@ from tests.browser.actions import (
     pick,
     plot,
     press,
-    settle,
     text_box,
 )
 
@@ -41,7 +40,6 @@ def test_the_example_leads_from_its_surge_to_the_texts_and_a_page_to_send_on(vis
     expect(surge).to_be_in_viewport()
     expect(part(page, "subject").locator("blockquote")).to_have_count(3)
     expect(part(page, "subject").locator("blockquote .hv-negative").first).to_be_visible()
-    settle(page)
     options = {"runOnly": ["wcag2a", "wcag2aa"]}
     found = Axe().run(page, context=".st-key-view-subjects", options=options)
     assert found.response["violations"] == []
@@ -56,7 +54,6 @@ def test_the_example_leads_from_its_surge_to_the_texts_and_a_page_to_send_on(vis
     page.get_by_role("textbox", name="Search").fill("late")
     page.keyboard.press("Enter")
     expect(part(page, "listing").get_by_role("button", name="late")).to_have_count(10)
-    settle(page)
     page.goto(download(page, "Page to send on", tmp_path).as_uri())
     expect(page.locator("main")).to_contain_text("Filters: Has “late”.")
     expect(page.locator(".hv-subject").first.locator("polyline")).to_have_count(2)
