@@ -139,7 +139,8 @@ def shap_spans(model: Model) -> Callable[[str], list[Phrase]]:
     def spans(text: str) -> list[Phrase]:
         values = explainer([text], silent=True).values[0].tolist()
         offsets = tokenizer(text)["offset_mapping"]
-        return [Phrase(*span, value) for span, value in zip(offsets, values, strict=True)]
+        pairs = zip(offsets, values, strict=True)
+        return [Phrase(start, end, value) for (start, end), value in pairs]
 
     return spans
 
