@@ -44,6 +44,8 @@ _ESCAPES = {character: rf"\{character}" for character in "$%_&#{}"} | {
     ",": ",{}",
     "−": r"\textminus{}",
     "→": r"\textrightarrow{}",
+    "₩": r"\textwon{}",
+    "★": r"$\star$",
 }
 _HANGUL = regex.compile(r"[가-힣ㄱ-ㅣ]")
 _IN_EVERY_FONT = regex.compile(r"[ -~¡-¬®-ÿŒœŠšŽžŁł‘’“”–—…€•]")
@@ -87,7 +89,7 @@ def _rows(panel: Panel, layer: Layer) -> list[str]:
     for number, (spans, value) in enumerate(zip(panel.spans(layer), layer.bars, strict=True), 1):
         start = r"\par\smallskip\noindent{}"
         if len(panel.rows) > 1:
-            length = 3 * abs(value) / (layer.longest or 1)
+            length = 2.8 * abs(value) / (layer.longest or 1)
             bar = rf"\hvbar{{hv{layer.scale.colour(value)}-ink}}{{{length:.2f}}}"
             start = rf"\hvrow{{{number}}}{{{bar}}}{{{escape(layer.scale.number(value))}}}"
         rows.append(f"{start}%\n" + "".join(_span(span, layer.scale) for span in spans).strip())
@@ -97,8 +99,8 @@ def _rows(panel: Panel, layer: Layer) -> list[str]:
 def _legend(layer: Layer) -> str:
     low, high = map(escape, layer.scale.ends)
     steps = range(-5 if layer.scale.minus else 0, 6)
-    ramp = "".join(_box(r"\quad", step / 5, layer.scale) for step in steps)
-    return rf"\par\medskip\noindent{{\hvsmall {escape(layer.title)}: {low}~{ramp}~{high}\par}}"
+    ramp = "".join(_box(r"\enspace", step / 5, layer.scale) for step in steps)
+    return rf"\par\medskip\noindent{{\hvsmall {escape(layer.title)}: \mbox{{{low} {ramp} {high}}}\par}}"
 
 
 def _box(content: str, shade: float, scale: Scale) -> str:

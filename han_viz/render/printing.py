@@ -9,8 +9,8 @@ from han_viz.render import fonts
 
 MAX_PNG_PIXELS = 60_000_000
 _DOTS_AN_INCH = (288, 192, 96)  # a PNG gets the finest that stays within the limit
-_TEXT = re.compile(">[^<]+")
-_HANGUL = re.compile("[가-힣ㄱ-ㅣ]+")
+_TEXT = re.compile("(<text [^>]*>)([^<]+)")
+_HANGUL = re.compile("([가-힣ㄱ-ㅣ]+)")
 _SIZE = re.compile(r'<svg [^>]*?\bwidth="([\d.]+)(pt)?" height="([\d.]+)')
 # The figure goes in as data, so nothing in a text is read as Typst.
 _DOCUMENT = b"""#set page(width: auto, height: auto, margin: 0pt)
@@ -43,5 +43,22 @@ def printed(svg: str, form: Literal["png", "pdf"]) -> bytes:
 def _in_own_fonts(svg: str) -> str:
     """Typst takes the first family that it has, and fills that one's gaps from any other font."""
     latin = re.sub(r'font-family="[^"]*"', 'font-family="Liberation Sans"', svg, count=1)
-    hangul = r'<tspan font-family="Han Viz Hangul">\g<0></tspan>'
-    return _TEXT.sub(lambda text: _HANGUL.sub(hangul, text[0]), latin)
+    return _TEXT.sub(lambda found: found[1] + _by_script(found[1], found[2]), latin)
+
+
+def _by_script(tag: str, text: str) -> str:
+    """A text with its Hangul in our Hangul font.
+
+    Typst would still set a line of both scripts in any one font that has both. A run that repeats
+    the line's `y` is set on its own, which only a line that starts at its left allows.
+    """
+    if not _HANGUL.search(text):
+        return text
+    y = re.search(r' y="[^"]*"', tag)
+    apart = y[0] if y and "anchor" not in tag and "textLength" not in tag else ""
+    families = ("Liberation Sans", "Han Viz Hangul")
+    return "".join(
+        f'<tspan font-family="{families[place % 2]}"{apart}>{run}</tspan>'
+        for place, run in enumerate(_HANGUL.split(text))
+        if run
+    )

@@ -37,7 +37,10 @@ from tests.render.drawn import (
 )
 from tests.samples import Markup
 
-SENTENCES = "재밌지만 $5 50% a_b & #1 \\end{x} ~ ^ <b> 👍.\f", "길게 말해 보았다 " * 20 + "w" * 90
+SENTENCES = (
+    "재밌지만 $5 50% a_b & #1 \\end{x} ~ ^ <b> 👍 ₩9 ★.\f",
+    "길게 말해 보았다 " * 20 + "w" * 90,
+)
 AWKWARD = spoken(*SENTENCES, name="</text>\x01\\input{x}", hops=3)
 
 
@@ -262,11 +265,14 @@ def test_png_and_pdf_draw_hangul_with_the_packages_own_font(monkeypatch):
     monkeypatch.setattr(
         typst, "Fonts", lambda machine, **paths: asked.append(machine) or fonts(machine, **paths)
     )
-    svgs = [result_source(spoken(word), "svg") for word in ("한글", "뷁똠", "한글 ★")]
+    texts = ("한글", "뷁똠", "한글 ★")
+    svgs = [result_source(spoken(text, name="내 model"), "svg") for text in texts]
     first, second = (file_bytes(svg, "png") for svg in svgs[:2])
     assert first != second  # as two rows of empty boxes would be
     assert Image.open(io.BytesIO(first)).width == 3 * 720
-    assert b"HanVizHangul" in file_bytes(svgs[2], "pdf")
+    embedded = {*re.findall(rb"/BaseFont ?/\w+\+([A-Za-z]+)", file_bytes(svgs[2], "pdf"))}
+    assert b"HanVizHangul" in embedded
+    assert len(embedded - {b"HanVizHangul", b"LiberationSans"}) <= 1  # one for the star
     assert asked == [False, False, True]  # the machine's fonts, only for the star
 
 
