@@ -211,6 +211,9 @@ def _labels() -> Json:
         "allHops": _("Mean of the hops"),
         "text": _("Shaded text. The arrow keys move between words."),
         "marks": mark_titles(),
+        "framed": _(
+            "Framed words differ. Each picture has its own scale, so compare their numbers."
+        ),
         "previous": _("Previous sentences"),
         "next": _("Next sentences"),
         "paged": _("The verdict is on the whole text, and every page has the same scale."),

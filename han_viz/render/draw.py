@@ -84,8 +84,7 @@ def draw_wordings(before: Explanation, after: Explanation) -> Drawing:
             drawing.panels, (before, after), badges, changes, strict=True
         )
     ]
-    note = _("Framed words differ. Each picture has its own scale, so compare their numbers.")
-    finding = f"{verdict_shift(before.probabilities, after)} {note}".strip()
+    finding = verdict_shift(before.probabilities, after)
     return replace(drawing, panels=panels, finding=finding, charts=())
 
 

@@ -100,7 +100,8 @@ def _legend(layer: Layer) -> str:
     low, high = map(escape, layer.scale.ends)
     steps = range(-5 if layer.scale.minus else 0, 6)
     ramp = "".join(_box(r"\enspace", step / 5, layer.scale) for step in steps)
-    return rf"\par\medskip\noindent{{\hvsmall {escape(layer.title)}: \mbox{{{low} {ramp} {high}}}\par}}"
+    key = rf"{escape(layer.title)}: \mbox{{{low} {ramp} {high}}}"
+    return rf"\par\medskip\noindent{{\hvsmall {key}\par}}"
 
 
 def _box(content: str, shade: float, scale: Scale) -> str:

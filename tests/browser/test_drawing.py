@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from han_viz import compare, compare_many, to_html
-from han_viz.render.draw import draw
+from han_viz.render.draw import draw, draw_wordings
 from han_viz.render.drawing import View
 from han_viz.render.export import drawing_source
 from han_viz.render.html_files import drawing_page
@@ -142,6 +142,12 @@ def test_words_and_terms_explain_themselves_on_hover_focus_and_tap(open_file):
         expect(tip).to_be_hidden()
         show()
         expect(tip).to_contain_text("0 is fifty-fifty")
+
+
+def test_a_run_of_changed_words_has_one_frame(open_file):
+    drawing = draw_wordings(review(), spoken("The soup was cold and thin", "It came very late"))
+    page = open_file(drawing_page(drawing))
+    expect(page.locator(".hv-changed")).to_have_text(["not bad", "cold and thin"])
 
 
 def test_a_run_plays_and_its_matrix_chooses_a_model(open_file):

@@ -78,7 +78,8 @@ def test_every_figure_carries_its_notices_once():
 def test_a_report_has_figures_too(bundled, monkeypatch):
     monkeypatch.setattr(bundled("han-en"), "caution", "Its vocabulary was guessed.")
     rows = {"text": ["A wonderful film.", "An awful mess."], "label": ["negative", "negative"]}
-    report = han_viz.evaluate(pd.DataFrame(rows), bundled("han-en"))
+    with pytest.warns(UserWarning, match="guessed"):
+        report = han_viz.evaluate(pd.DataFrame(rows), bundled("han-en"))
     assert han_viz.figure(report).data[0].text[0] == ["1", "1"]
     assert han_viz.figure(report, "distribution").data[0].x == (1, 1)
     assert han_viz.figure(report, "calibration").data[0].name == "han-en"

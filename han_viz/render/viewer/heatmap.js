@@ -50,21 +50,29 @@ function sentenceBar({ drawing }, layer, row) {
   }, h("span", {}, number));
 }
 
-// Gaps and words by turns. A phrase is one element, around its words.
+// Gaps and words by turns. A phrase is one element, around its words, and so is a run of words that
+// differ from another wording.
 function rowText(viewer, panel, layer, [start, end, first, stop]) {
   const parts = [];
-  let cursor = start;
+  const changed = (panel.changedSet ??= new Set(panel.changed));
+  let [cursor, frame] = [start, null];
   for (let word = first; word < stop; ) {
     const next = Math.min(stop, (!viewer.isFixing && layer.phrases[word]) || word + 1);
-    parts.push(slice(panel, cursor, panel.starts[word]), shadedWords(panel, layer, word, next));
+    const [gap, shaded] = [slice(panel, cursor, panel.starts[word]), shadedWords(panel, layer, word, next)];
+    const isChanged = Array.from({ length: next - word }, (_, offset) => word + offset).some((each) => changed.has(each));
+    if (isChanged && frame) {
+      frame.append(gap, shaded);
+    } else {
+      frame = isChanged ? h("span", { class: "hv-changed" }, shaded) : null;
+      parts.push(gap, frame ?? shaded);
+    }
     [cursor, word] = [wordEnd(panel, next - 1), next];
   }
   return [...parts, slice(panel, cursor, end)];
 }
 
-function markClasses(panel, word) {
-  panel.changedSet ??= new Set(panel.changed);
-  return classes(panel.marks[word] && `hv-${panel.marks[word]}`, panel.changedSet.has(word) && "hv-changed");
+function markClass(panel, word) {
+  return panel.marks[word] && `hv-${panel.marks[word]}`;
 }
 
 function shadedWords(panel, layer, first, stop) {
@@ -74,11 +82,11 @@ function shadedWords(panel, layer, first, stop) {
   const content = [];
   for (let word = first; isPhrase && word < stop; word++) {
     if (word > first) content.push(slice(panel, wordEnd(panel, word - 1), panel.starts[word]));
-    content.push(h("span", { class: markClasses(panel, word) }, slice(panel, panel.starts[word], wordEnd(panel, word))));
+    content.push(h("span", { class: markClass(panel, word) }, slice(panel, panel.starts[word], wordEnd(panel, word))));
   }
   const spread = layer.spread[first] ? `;--spread:${layer.spread[first] / 100}` : "";
   return h("span", {
-    class: classes("hv-word", colourOf(layer.scale, shade), !isPhrase && markClasses(panel, first), spread && "hv-spread"),
+    class: classes("hv-word", colourOf(layer.scale, shade), !isPhrase && markClass(panel, first), spread && "hv-spread"),
     style: `--shade:${Math.abs(shade) / 100}${spread}`,
     "data-word": first,
     "data-at": `${start} ${end}`,
