@@ -13,7 +13,7 @@ from han_viz.render.terms import terms
 from han_viz.render.wording import percent
 
 FOLDER = Path(__file__).with_name("viewer")
-SHEETS = ("colours.css", "words.css", "viewer.css")
+_SHEETS = ("colours.css", "words.css", "viewer.css")
 CHARACTERS_A_PAGE = 8_000
 SENTENCES_A_PAGE = 150
 
@@ -182,15 +182,6 @@ def _bars(chart: Bars) -> Json:
     return _chart(chart) | {"bars": bars, "zero": round(chart.zero, 3)}
 
 
-def mark_titles() -> dict[str, str]:
-    """What each mark on a word means."""
-    return {
-        "unknown": _("unknown to the model"),
-        "corrected": _("read as another word"),
-        "unread": _("not read"),
-    }
-
-
 def _labels() -> Json:
     """The words on the viewer's own controls."""
     return {
@@ -210,7 +201,11 @@ def _labels() -> Json:
         "hop": _("Hop"),
         "allHops": _("Mean of the hops"),
         "text": _("Shaded text. The arrow keys move between words."),
-        "marks": mark_titles(),
+        "marks": {
+            "unknown": _("unknown to the model"),
+            "corrected": _("read as another word"),
+            "unread": _("not read"),
+        },
         "framed": _(
             "Framed words differ. Each picture has its own scale, so compare their numbers."
         ),
@@ -248,7 +243,7 @@ def _source(name: str) -> str:
 
 @cache
 def viewer_styles() -> str:
-    return "\n".join(map(_source, SHEETS))
+    return "\n".join(map(_source, _SHEETS))
 
 
 @cache
@@ -273,6 +268,5 @@ def viewer_script(entry: str = "embed.js") -> str:
 
 @cache
 def viewer_version() -> str:
-    """A digest of the viewer's code, so that a browser never mixes two releases of it."""
-    sources = (path.read_bytes() for path in sorted(FOLDER.iterdir()))
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:10]
+    """A digest of the viewer's code, so that a notebook never mixes two releases of it."""
+    return hashlib.sha256((viewer_script() + viewer_styles()).encode()).hexdigest()[:10]

@@ -13,10 +13,10 @@ from han_viz.results.measures import DeletionCurves
 Figure = dict[str, Any]
 """As Plotly's script takes it. The tests check it against the schema, to spare every click that."""
 
-UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
+_UNMEASURED = {"ticklabeloverflow": "allow"}  # measuring each label is slow, and they have room
 _FONTS = '"Source Sans", "Apple SD Gothic Neo", "Malgun Gothic", "Noto Sans CJK KR", sans-serif'
-CLEAR = "rgba(0,0,0,0)"
-GRID = "rgba(125,133,144,0.25)"
+_CLEAR = "rgba(0,0,0,0)"
+_GRID = "rgba(125,133,144,0.25)"
 GREY = "#7d8590"
 
 
@@ -32,10 +32,10 @@ def margins(left: int, right: int, top: int, bottom: int) -> dict[str, int]:
 
 def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> Figure:
     common = {
-        "paper_bgcolor": CLEAR,
-        "plot_bgcolor": CLEAR,
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
         "font": {"family": _FONTS, "size": 12, "color": GREY},
-        "modebar": {"bgcolor": CLEAR, "color": GREY, "activecolor": colour("plain-ink")},
+        "modebar": {"bgcolor": _CLEAR, "color": GREY, "activecolor": colour("plain-ink")},
         "hoverlabel": {
             "align": "left",
             "bgcolor": "#1d2330",
@@ -49,11 +49,11 @@ def figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any]) -> Figure:
 def value_axis(form: str, low: float, high: float) -> dict[str, Any]:
     return {
         "tickformat": form,
-        "gridcolor": GRID,
-        "zerolinecolor": GRID,
+        "gridcolor": _GRID,
+        "zerolinecolor": _GRID,
         "fixedrange": True,
         "ticklabelstandoff": 4,
-        **UNMEASURED,
+        **_UNMEASURED,
         "range": [low, high],
     }
 
