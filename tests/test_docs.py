@@ -28,7 +28,9 @@ def test_every_recipe_key_is_documented():
 def test_the_example_of_evidence_runs():
     names = {}
     exec(block("docs/evidence.md", "python"), names)
-    assert max(names["explanation"].tokens, key=lambda token: token.evidence).form == "not"
+    found = names["explanation"]
+    worst = min(found.phrases, key=lambda phrase: phrase.evidence)
+    assert "not fresh" in found.text[worst.start : worst.end]
 
 
 def test_every_link_between_the_pages_leads_somewhere():

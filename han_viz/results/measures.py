@@ -58,7 +58,7 @@ class DeletionCurves:
 
 
 def kendall_tau(first: Sequence[float], second: Sequence[float]) -> float | None:
-    """None where either gives every token the same value."""
+    """The rank correlation of two lists; None where either gives every token the same value."""
     from scipy.stats import kendalltau  # slow to import, and the page starts without it
 
     return float(kendalltau(first, second).statistic) if np.ptp(first) and np.ptp(second) else None
@@ -78,13 +78,19 @@ def attention_and_effect(explanation: Explanation) -> tuple[list[int], list[floa
 
 
 def mismatches(explanation: Explanation) -> tuple[list[int], list[int]]:
-    """Tokens with much attention and next to no effect, and those with the reverse."""
+    """Tokens with much attention and next to no effect, and those with the reverse.
+
+    A token that shares its phrase is never called idle: "hate" acts in "don't hate", even if the
+    two together come to little.
+    """
     read, attention, effect = attention_and_effect(explanation)
     even, largest = 1 / len(read), max(effect)
     idle = [
         read[i]
         for i in top_tokens(attention, _MOST_NAMED)
-        if attention[i] > 1.5 * even and effect[i] < 0.1 * largest
+        if attention[i] > 1.5 * even
+        and effect[i] < 0.1 * largest
+        and not _shares_a_phrase(explanation, read[i])
     ]
     overlooked = [
         read[i]
@@ -94,5 +100,15 @@ def mismatches(explanation: Explanation) -> tuple[list[int], list[int]]:
     return idle, overlooked
 
 
+def _shares_a_phrase(explanation: Explanation, index: int) -> bool:
+    token = explanation.tokens[index]
+    return any(
+        phrase.start <= token.start < phrase.end
+        and phrase.end - phrase.start > token.end - token.start
+        for phrase in explanation.phrases or ()
+    )
+
+
 def is_flat(weights: Sequence[float]) -> bool:
+    """Whether no weight stands out from the others."""
     return len(weights) > 2 and max(weights) < _FLAT * fmean(weights)

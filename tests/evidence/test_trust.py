@@ -6,7 +6,7 @@ from scipy.stats import kendalltau
 from han_viz.explain.deletion import falls
 from han_viz.model import explainer_of
 from han_viz.render.summaries import finding, trust_summary
-from han_viz.results.explanation import shares
+from han_viz.results.explanation import Phrase, shares
 from han_viz.results.measures import DeletionCurves, is_flat, mismatches
 from tests.samples import even_explanation
 
@@ -80,6 +80,7 @@ def test_mismatches_and_flat_attention_are_pointed_out():
     )
     seen = replace(even, tokens=tuple(tokens))
     assert mismatches(seen) == ([0], [2])
+    assert mismatches(replace(seen, phrases=(Phrase(0, 7, 2),))) == ([], [2])
     assert "nearly flat" not in trust_summary(seen, trust)
     assert "Attention is nearly flat" in trust_summary(even, trust)
 
