@@ -42,7 +42,7 @@ def test_the_example_leads_from_its_surge_to_the_texts_and_a_page_to_send_on(vis
     expect(part(page, "subject").locator("blockquote .hv-negative").first).to_be_visible()
     options = {"runOnly": ["wcag2a", "wcag2aa"]}
     found = Axe().run(page, context=".st-key-view-subjects", options=options)
-    assert found.response["violations"] == []
+    assert not found.violations_count, found.generate_report()
 
     surge.click()
     expect(part(page, "selection")).to_contain_text("Blames “delivery” · shop: Station")
