@@ -45,7 +45,9 @@ def test_the_example_leads_from_its_surge_to_the_texts_and_a_page_to_send_on(vis
     assert not found.violations_count, found.generate_report()
 
     surge.click()
-    expect(part(page, "selection")).to_contain_text("Blames “delivery” · shop: Station")
+    expect(part(page, "selection")).to_contain_text(
+        "Blames “delivery” · date: 2026-03 · shop: Station"
+    )
     expect(part(page, "listing")).to_be_in_viewport()
     expect(part(page, "listing").get_by_role("button", name="delivery")).to_have_count(10)
     press(part(page, "subjects"), "pizza")
