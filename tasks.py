@@ -50,8 +50,8 @@ def install_to_test() -> None:
     if is_outdated(VENV / ".test"):
         make_environment()
         call(PYTHON, "-m", "pip", "install", *PINS, "--no-compile", "torch", "uv")
-        uv_install = [PYTHON, "-m", "uv", "pip", "install", "--system-certs", "--python", PYTHON]
-        call(*uv_install, *PINS, "--editable", ".[dev]")
+        uv_install = "-m", "uv", "pip", "install", "--system-certs"
+        call(PYTHON, *uv_install, "--python", PYTHON, *PINS, "--editable", ".[dev]")
         (VENV / ".test").touch()
         (VENV / ".run").touch()
 

@@ -27,7 +27,7 @@ def check(source: str, python: str, folder: Path) -> None:
     bare = {key: value for key, value in os.environ.items() if key != "JAVA_HOME"} | {"PATH": ""}
     command = [str(scripts / "han-viz"), "explain", "정말 재밌는 영화였다.", "--format", "json"]
     explanation = json.loads(subprocess.check_output(command, cwd=folder, env=bare))
-    assert (explanation["model"]["name"], explanation["label"]) == ("han-ko", "positive")
+    assert (explanation["model"]["name"], explanation["label"]) == ("han-ko-everyday", "positive")
     with (
         serving([command[0], "app", "--port"], folder) as (url, _),
         sync_playwright() as playwright,
@@ -35,7 +35,7 @@ def check(source: str, python: str, folder: Path) -> None:
         page = launch(playwright).new_page(color_scheme="dark")
         page.goto(url)
         expect(page.locator(".hv-label")).to_have_text(["positive"] * 2, timeout=120_000)
-        expect(page.locator(".hm image").first).to_be_attached(timeout=120_000)
+        expect(page.locator(".hv-cell").first).to_be_attached(timeout=120_000)
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(18, 21, 28)")
     print(f"{source}: Korean without Java, and the themed page with its models.", flush=True)
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import cast
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -20,7 +21,7 @@ from benchmarks import paint
 from benchmarks.networks import networks, shuffled_texts
 from benchmarks.timing import COMMAND, STREAMLIT, Pair, medians, report
 from han_viz.model import load_checkpoint
-from han_viz.models.batches import batch_logits
+from han_viz.models.batches import Network, batch_logits
 from tests.browser.chromium import launch
 from tests.browser.server import serving
 
@@ -41,7 +42,7 @@ def first_paint(browser: Browser, command: Sequence[str], painted: str) -> float
 
 def start_up() -> Pair:
     plain = [*STREAMLIT, str(Path(__file__).with_name("only_torch.py")), "--server.port"]
-    apps = ([COMMAND, "app", "--port"], ".hm image"), (plain, "text=Started with torch")
+    apps = ([COMMAND, "app", "--port"], ".hv-cell"), (plain, "text=Started with torch")
     with sync_playwright() as playwright:
         browser = launch(playwright)
         rounds = [[first_paint(browser, *app) for app in apps] for _ in range(3)]
@@ -54,7 +55,7 @@ def pairs(path: str) -> Iterator[Pair]:
     yield from networks(encoded)
     model = load_checkpoint("han-en", "cpu")
     whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
-    times = medians(whole, partial(batch_logits, model.network, encoded), rounds=3)
+    times = medians(whole, partial(batch_logits, cast(Network, model.network), encoded), rounds=3)
     yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.3)
 
     yield from paint.clicks()

@@ -44,7 +44,7 @@ def run(*words: object, **options: Any) -> str:
     done = subprocess.run(
         [str(word) for word in words], stdin=subprocess.DEVNULL, capture_output=True, **options
     )
-    output = done.stdout.decode(errors="replace")
+    output: str = done.stdout.decode(errors="replace")
     if done.returncode:
         sys.exit(f"{words} failed:\n{output}\n{done.stderr.decode(errors='replace')}")
     return output

@@ -203,7 +203,8 @@ class Mentions:
 
     def row_of(self, found: Numbers) -> Numbers:
         """The row of each of these clauses."""
-        return self._clauses[found, 0]
+        rows: Numbers = self._clauses[found, 0]
+        return rows
 
     def rows_of(self, found: Numbers, side: Side | None = None) -> Numbers:
         """The rows that have one of these clauses: any, or one that takes this side."""

@@ -5,8 +5,9 @@ Streamlit only makes an old session unreachable. It frees it at some later garba
 
 import threading
 import time
+from asyncio import Future
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 from streamlit.runtime import Runtime
@@ -57,12 +58,13 @@ def _start_watching() -> None:
 
 def _watch(runtime: Runtime) -> None:
     pause = max(0.1, lifetime_seconds() / _LOOKS)
+    server_loop = cast("Future[None]", runtime.stopped).get_loop()
     while True:
         time.sleep(pause)
         with _lock:
             # A little early, since Streamlit cannot close a session whose own time has passed.
             for session_id in _away(runtime, lifetime_seconds() - 2 * pause):
-                runtime.stopped.get_loop().call_soon_threadsafe(runtime.close_session, session_id)
+                server_loop.call_soon_threadsafe(runtime.close_session, session_id)
                 _delete(_visitors.pop(session_id).state)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 from pathlib import PurePath
 
 import numpy as np
@@ -120,8 +121,8 @@ def _differences(study: Study, findings: Findings, rows: Mask) -> list[Headline]
     if (differ := findings.disagreements) is None:
         found = [Headline(_("Disagreements"), "–", _("The two models have no label in common."))]
     else:
-        count = np.count_nonzero(differ & rows)
-        share = count / max(1, np.count_nonzero(rows))
+        count = int(np.count_nonzero(differ & rows))
+        share = count / max(1, int(np.count_nonzero(rows)))
         reading = _("Their verdicts differ on {share:.1%} of the texts.", share=share)
         found = [Headline(_("Disagreements"), f"{count:,}", reading)]
     first, second = (scored.predictions for scored in findings.models)
@@ -141,10 +142,11 @@ def _differences(study: Study, findings: Findings, rows: Mask) -> list[Headline]
             "agreement", choices, lambda: agreement(first.model, second.model, pairs, report)
         )
     unlike = sorted(both.differences, key=lambda each: -(each.similarity.jensen_shannon or 0))
+    lines = tuple(cast(int, each.row) for each in unlike[:_LEAST_ALIKE])
     st.button(
         _("List the least alike"),
         key="least-alike",
-        on_click=partial(study.select, Filter(lines=[each.row for each in unlike[:_LEAST_ALIKE]])),
+        on_click=partial(study.select, Filter(lines=lines)),
     )
     return [*found, attention_headline(both)]
 

@@ -209,6 +209,10 @@ def example_sheets() -> dict[str, Path]:
     return {_(title): _FOLDER / name for title, name in _EXAMPLES.items()}
 
 
+def _close_file() -> None:
+    open_sheets().pop("dataset", None)
+
+
 def choose_file() -> Sheet | None:
     """The name of the Dataset page's file, or a drop zone and examples while none is open."""
     if sheet := open_sheets().get("dataset"):
@@ -218,8 +222,7 @@ def choose_file() -> Sheet | None:
                 _("Close the file"),
                 key="close-file",
                 type="tertiary",
-                on_click=open_sheets().pop,
-                args=["dataset", None],
+                on_click=_close_file,
             )
         return sheet
     dropped, examples = st.columns([3, 1], vertical_alignment="bottom")

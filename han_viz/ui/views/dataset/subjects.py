@@ -143,7 +143,7 @@ def _choose_themes(findings: Findings, preferences: Preferences) -> None:
                 icon=":material/close:",
                 key=f"theme-{place}",
                 type="tertiary",
-                on_click=partial(themes.pop, name, None),
+                on_click=partial(_remove_theme, themes, name),
             )
         if themes:
             download(_("Keep the list"), partial(themes_json, themes), "themes.json", "keep-themes")
@@ -166,3 +166,7 @@ def _summary(sheet: Sheet, counter: SubjectCounter, filters: list[str]) -> str:
     ]
     notices += [column.notice for column in counter.slices]
     return summary_page(sheet.name, model.name, filters, notices, *counter.summary())
+
+
+def _remove_theme(themes: dict[str, list[str]], name: str) -> None:
+    themes.pop(name, None)
