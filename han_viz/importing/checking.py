@@ -130,6 +130,8 @@ class _Checker:
                 searches.append((search, alike))
                 if trials := self._confirmed(search) or search.run(alike, rounds):
                     return self._agreed(search, trials)
+                if search.most_matched > 2:  # the architecture is right
+                    break
             is_out_of_work = False
         except OutOfWork:
             is_out_of_work = True
