@@ -25,8 +25,6 @@ class Word(NamedTuple):
 
 _Fields = tuple[int, int, tuple[str, ...]]  # a Word's, which Python unpacks faster
 
-LINE_BREAK_TAG = r"<[bB][rR] ?/?>"
-
 _LETTER = r"[[\p{L}\p{N}]--\p{Hangul}--ʼ]"
 _LETTERS = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad]*+"
 _APOSTROPHE = "['\u2019\u2018\u02bc\u00b4`]"

@@ -30,6 +30,7 @@ def reference_bert():
 def test_an_unknown_layout_is_imported_by_examples_and_a_bert_by_its_form(visit, tmp_path):
     page = visit()
     go_to(page, "Your models")
+    expect(part(page, "drop-checkpoint")).to_be_visible(timeout=120_000)  # after loading torch
     weights, words = saved(THEIRS.model.state_dict()), json.dumps(THEIRS.ids).encode()
     drop_together(page, {"epoch10.pt": weights, "a.json": words, "epoch2.pt": weights})
     expect(part(page, "recognised")).to_contain_text("epoch2.pt, epoch10.pt")
@@ -47,7 +48,9 @@ def test_an_unknown_layout_is_imported_by_examples_and_a_bert_by_its_form(visit,
     settle(page)
     mine = han_viz.load(download(part(page, "upload-0"), "Converted file", tmp_path), "cpu")
     text = "Well, it arrived. Good box, bad lid."
-    assert [*mine.predict([text])[0].values()] == pytest.approx(THEIRS.probabilities(text), abs=1e-5)
+    assert [*mine.predict([text])[0].values()] == pytest.approx(
+        THEIRS.probabilities(text), abs=1e-5
+    )
 
     remove = part(page, "upload-0").get_by_role("button", name="Remove").bounding_box()
     for _ in range(2):  # the second click comes after the page has changed

@@ -26,7 +26,15 @@ def holds(new, old):
 
 @pytest.mark.parametrize(
     ("version", "architecture"),
-    [(1, "han"), (1, "sase"), (2, "padded"), (2, "leaving-out"), (2, "bert"), (3, "assembled")],
+    [
+        (1, "han"),
+        (1, "sase"),
+        (2, "padded"),
+        (2, "leaving-out"),
+        (2, "bert"),
+        (3, "assembled"),
+        (4, "rules"),
+    ],
 )
 def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, architecture):
     stored = (FROZEN / f"explanation-1-{architecture}.json").read_text(encoding="utf-8")
@@ -41,6 +49,11 @@ def test_each_format_opens_and_gives_the_numbers_that_it_always_gave(version, ar
     ]
     expected = [token.attention for token in then.tokens]
     assert [token.attention for token in now.tokens] == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_old_imports_tokenizer_becomes_its_rules(tmp_path):
+    metadata = metadata_of(altered(tmp_path / "old", tokenizer="treebank", stands_in=True))
+    assert (metadata.text_rules.tokenizer, metadata.text_rules.case) == ("english", "either")
 
 
 def test_an_old_file_is_written_in_the_present_format_with_the_same_numbers(tmp_path):

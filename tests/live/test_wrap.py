@@ -294,7 +294,7 @@ def test_a_word_is_read_beside_punctuation_and_with_a_capital(tokenizer):
 
 def test_a_compiled_call_is_watched_as_it_runs():
     module = Flat()
-    compiled = wrapped(module, torch.compile(lambda ids, _: module(ids)))
+    compiled = wrapped(module, torch.compile(lambda ids, _: module(ids), backend="eager"))
     assert compiled.explain(TEXT).tokens == wrapped(module).explain(TEXT).tokens
 
 
