@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import RLock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -180,12 +180,13 @@ def exact_rnn(inputs: Tensor, steps: int) -> Iterator[None]:
     if not inputs.is_cuda:
         yield
         return
+    rnn: Any = cudnn.rnn  # its setting has no type annotation
     with _CUDNN_SETTINGS:
-        enabled, precision = cudnn.enabled, cudnn.rnn.fp32_precision
+        enabled, precision = cudnn.enabled, rnn.fp32_precision
         try:
             cudnn.enabled = enabled and steps <= _MOST_CUDNN_STEPS
             if not torch.is_grad_enabled():
-                cudnn.rnn.fp32_precision = "ieee"
+                rnn.fp32_precision = "ieee"
             yield
         finally:
-            cudnn.enabled, cudnn.rnn.fp32_precision = enabled, precision
+            cudnn.enabled, rnn.fp32_precision = enabled, precision
