@@ -62,7 +62,7 @@ class Metadata(BaseModel):
     caution: str = ""  # goes with every explanation
     training: dict[str, JsonValue] = {}  # the data and the recipe
     guided: bool = False  # training told its attention where to look, or told its start's
-    learnt_from: str = Field("", repr=False)  # hashes of its training texts, as in fingerprints.py
+    learnt_from: str = Field(default="", repr=False)  # its training texts, as in fingerprints.py
     figures: dict[str, float] = {}  # measured on the saved weights
     unknown_id: Annotated[int, Field(ge=0)] | None = 0  # None: unknown words are left out
     vocabulary: list[str]

@@ -48,7 +48,7 @@ class _Round(NamedTuple):
     masks: tuple[str, ...] = _MASKS
 
 
-_ROUNDS = (
+_ROUNDS: Sequence[_Round] = (
     _Round(slice(6), slice(12), "all", "given"),
     _Round(slice(6), slice(12, 400), "usual", "given"),
     _Round(slice(2), slice(1), "usual", "searched", ("none",)),

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from han_viz.i18n import N_, _
 from han_viz.text import stand_ins
-from han_viz.text.analysers import JavaAnalyser
+from han_viz.text.analysers import JavaAnalyser, Tagged
 from han_viz.text.document import Tokenizer
 from han_viz.text.morphemes import morpheme_words
 from han_viz.text.sentences import either_starts, english_starts, given_spans, korean_starts
@@ -31,8 +31,11 @@ def _matching(pattern: str) -> Split:
 
 
 def _java(name: Literal["Okt", "Komoran", "Kkma", "Hannanum"], **options: bool) -> Split:
-    pos = partial(JavaAnalyser(name).pos, **options)
-    return partial(morpheme_words, lru_cache(maxsize=200)(pos))  # an import tries many rules
+    @lru_cache(maxsize=200)  # an import tries many rules on one text
+    def pos(text: str) -> Tagged:
+        return JavaAnalyser(name).pos(text, **options)
+
+    return partial(morpheme_words, pos)
 
 
 NAMED_TOKENIZERS: dict[str, Split] = {

@@ -217,7 +217,9 @@ class Assembled(nn.Module):
         self.parts = parts
         self.embedding = new_embedding(words, parts.embedding)
         self.words = Level(parts.embedding, parts.words)
-        self.sentences = parts.sentences and Level(parts.words.pooled_width, parts.sentences)
+        self.sentences: Level | None = None
+        if parts.sentences:
+            self.sentences = Level(parts.words.pooled_width, parts.sentences)
         top = parts.levels[-1]
         widths = top.pooled_width * ((top.hops or 1) if parts.joins_hops else 1), *parts.head
         self.head = nn.ModuleList(nn.Linear(*pair) for pair in pairwise([*widths, classes]))
