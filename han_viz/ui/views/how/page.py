@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from han_viz.checkpoints.catalogue import textbook_models
 from han_viz.errors import HanVizError
 from han_viz.explain.trace import traceable
 from han_viz.i18n import _
@@ -63,7 +62,7 @@ def _act(event: Event) -> None:
 def _message(text: str, wanted: str | None) -> Json:
     """The lesson with the textbook models of the text's language, and the wanted one too."""
     language = detect_language(text)
-    titles = {k: v for k, v in textbook_titles(language).items() if k in textbook_models()}
+    titles = textbook_titles(language)
     models = {name: _model(name) for name in titles}
     chosen = next(iter(titles))
     short, refusal = shortened(models[chosen], text), ""
