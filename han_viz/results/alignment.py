@@ -113,8 +113,8 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
     """The explanation with offsets into the first's text, so that "영화 가" fits "영화가"."""
     if explanation.text == (text := first.text):
         return explanation
-    move_span = _by_letters(explanation.text, text) or _by_shared_words(explanation.text, text)
-    if move_span is None:
+    found = _by_letters(explanation.text, text) or _by_shared_words(explanation.text, text)
+    if found is None:
         raise HanVizError(
             _(
                 "The explanations of {first} and {second} are of different texts. "
@@ -123,6 +123,7 @@ def _moved(explanation: Explanation, first: Explanation) -> Explanation:
                 second=explanation.model.name,
             )
         )
+    move_span: Callable[[int, int], Span] = found
 
     def move(part: _Part) -> _Part:
         start, end = move_span(part.start, part.end)

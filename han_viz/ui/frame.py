@@ -20,7 +20,7 @@ from han_viz.i18n import N_, _, page_language
 from han_viz.limits import MAX_TEXT_BYTES
 from han_viz.text.language import LANGUAGE_NAMES, Language
 from han_viz.ui.components import mount_module
-from han_viz.ui.examples import TASKS, Task
+from han_viz.ui.examples import TASKS
 from han_viz.ui.host import host
 from han_viz.ui.links import unpacked
 from han_viz.ui.model_menu import choose_model, choose_task, model_menu
@@ -111,7 +111,7 @@ def _act(event: Event) -> None:
         case {"kind": "file", "name": str(name), "data": str(data)}:
             frame.notice = _open_file(name, base64.b64decode(data))
         case {"kind": "task", "page": str(page), "task": str(task)} if task in TASKS:
-            choose_task(page, cast(Task, task))
+            choose_task(page, task)
         case {"kind": "model", "page": str(page), "name": str(name), "chosen": bool(chosen)}:
             choose_model(page, name, is_chosen=chosen)
         case {"kind": "editing", "on": bool(on)}:

@@ -40,7 +40,7 @@ class Wording(BaseModel):
     """A text as it was typed, and every step of its edits."""
 
     text: str = ""
-    history: list[Edits] = Field([Edits()], min_length=1)
+    history: list[Edits] = Field(default=[Edits()], min_length=1)
 
     @property
     def edits(self) -> Edits:

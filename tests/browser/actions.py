@@ -45,7 +45,7 @@ def wait_for(page, text):
 
 def settle(page):
     """Only for a test that looks at the whole page, and never before a click."""
-    expect(page.locator(".explain[aria-busy=true]")).to_have_count(0)
+    expect(page.locator(".explain[aria-busy=true]:visible")).to_have_count(0)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 

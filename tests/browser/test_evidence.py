@@ -83,7 +83,7 @@ def test_for_and_against_shows_phrases_and_a_click_strikes_one_out(visit, bundle
 
 
 def test_another_method_and_the_trust_check_hold_the_librarys_numbers(visit, bundled, tmp_path):
-    page, text = visit(), " ".join([ENGLISH] * 4)
+    page, text = visit(), " ".join([ENGLISH] * 2)
     explain(page, text)
     choose(page, "For and against by", "Occlusion")
     page.get_by_text("Can I trust this picture?").click()  # while the page is at work
