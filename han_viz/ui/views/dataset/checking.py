@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
 from pathlib import PurePath
+from typing import cast
 
 import numpy as np
 import streamlit as st
