@@ -58,7 +58,7 @@ def test_the_main_walk(address, bundled, tmp_path):
 
         tab.click("frame", "a", "Dataset")
         tab.click("", "button", "English example")
-        tab.element("", ".hv-word")
+        tab.element("subject", "blockquote")
         tab.click("frame", "a", "Your models")
         model = FROZEN / "checkpoint-1-han.safetensors"
         tab.element("drop-checkpoint", "input[type=file]").send_keys(str(model))

@@ -70,7 +70,7 @@ def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(v
     page.keyboard.press("Escape")
     go_to(page, "데이터셋")
     page.get_by_role("button", name="한국어 예시").click()
-    expect(page.locator(".hv-word").first).to_be_visible()
+    expect(part(page, "subject").locator("blockquote").first).to_be_visible()
     check()
 
 
