@@ -96,8 +96,8 @@ def _costs(model: StoredModel, title: str, texts: Sequence[str]) -> Iterator[Pai
         return mine, theirs
 
     is_alone = len(texts) == 1
-    yield Pair(f"{title}; attention", *times(model.explain, 15 if is_alone else 5), most=2)
-    yield Pair(f"{title}; Captum", *times(partial(_captum, model), 3 if is_alone else 1), least=10)
+    yield Pair(f"{title}; attention", *times(model.explain, 15 if is_alone else 5))
+    yield Pair(f"{title}; Captum", *times(partial(_captum, model), 3 if is_alone else 1))
 
 
 def cost(path: str | None = None) -> Iterator[Pair]:

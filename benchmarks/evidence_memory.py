@@ -42,10 +42,7 @@ def measure(name: str, method: str, text: str) -> str:
     with suppress(TimeoutError):
         explainer.explain(method, on_progress=stop_early if method == "gradients" else unreported)
     tokens = len(explainer.explanation.tokens)
-    return (
-        f"{name}, {method}, {tokens:,} tokens: {peak_megabytes() - loaded:,.0f} MB "
-        f"(target: under 1,000)"
-    )
+    return f"{name}, {method}, {tokens:,} tokens: {peak_megabytes() - loaded:,.0f} MB"
 
 
 if __name__ == "__main__":

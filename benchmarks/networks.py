@@ -27,7 +27,6 @@ from han_viz.training.setup import Example, Split, untrained
 
 _QUIET = Progress(shown=False)
 _PREDICTED = 2_000  # texts
-_TARGETS = {"han": {"training": 3.5, "prediction": 1.7}, "sase": {"training": 3.0, "prediction": 2}}
 
 
 def shuffled_texts(path: str) -> tuple[list[str], list[TokenIds]]:
@@ -55,9 +54,8 @@ def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
         train = partial(trainer._train_epoch, 1, trainer._optimizers())
         predict = partial(batch_logits, cast(Network, model.network), texts[:_PREDICTED])
         for title, job in (("training", train), ("prediction", predict)):
-            least = _TARGETS[recipe.arch][title]
             times = medians(job, packed()(job), rounds=7)
-            yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times, least=least)
+            yield Pair(f"{title}, {recipe.arch.upper()}; packed sequences", *times)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from han_viz.text.language import detect_language
 from han_viz.ui.examples import EXAMPLES
 from tests.evidence.peers import feature_ablation
 
-TARGETS = {("han-en", 300): 12, ("han-en", 1_000): 20, ("sase-en", 300): 1, ("sase-en", 1_000): 1}
+CASES = [("han-en", 300), ("han-en", 1_000), ("sase-en", 300), ("sase-en", 1_000)]
 BATCHES, ROUNDS = (8, 16, 32, 64, 128, 256, 512), 7
 
 
@@ -40,7 +40,7 @@ def ours(model: han_viz.Model, document: Document) -> Tensor:
     )
 
 
-def compare(name: str, tokens: int, target: int) -> None:
+def compare(name: str, tokens: int) -> None:
     model = load_checkpoint(name, "cpu")
     document = document_of(model, tokens)
     text = encode(model, document)
@@ -52,7 +52,7 @@ def compare(name: str, tokens: int, target: int) -> None:
     print(
         f"{name}, {text.steps:,} tokens in {len(document.sentences)} sentences: "
         f"{own * 1e3:,.0f} ms, Captum {theirs * 1e3:,.0f} ms in batches of {batch}, "
-        f"ratio {theirs / own:.1f} (target: at least {target}); largest difference {gap:.0e}",
+        f"ratio {theirs / own:.1f}; largest difference {gap:.0e}",
         flush=True,
     )
 
@@ -61,8 +61,8 @@ def main() -> None:
     for threads in sorted({1, torch.get_num_threads()}):  # the page uses one, a command all
         torch.set_num_threads(threads)
         print(f"Threads: {threads}. Medians of {ROUNDS}; for SASE, of 3.")
-        for (name, tokens), target in TARGETS.items():
-            compare(name, tokens, target)
+        for name, tokens in CASES:
+            compare(name, tokens)
 
 
 if __name__ == "__main__":

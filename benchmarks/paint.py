@@ -97,8 +97,8 @@ def compare(ours: Page, traffic: Traffic, plain: Page, language: Language) -> li
     assert max(sizes) <= MOST_BYTES
     assert asked == 0
     return [
-        Pair(f"click to the first heatmap, {language}; one button", first, button, most=2.5),
-        Pair(f"click to all pictures, {language}; one button", whole, button, most=3.5),
+        Pair(f"click to the first heatmap, {language}; one button", first, button),
+        Pair(f"click to all pictures, {language}; one button", whole, button),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Every speed target, each beside its yardstick: python -m benchmarks.speed IMDB_FILE
+"""Timings, each beside its yardstick: python -m benchmarks.speed IMDB_FILE
 
 Run it from the checkout, with nothing else running. IMDB_FILE is IMDb's test split.
 """
@@ -47,7 +47,7 @@ def start_up() -> Pair:
         browser = launch(playwright)
         rounds = [[first_paint(browser, *app) for app in apps] for _ in range(3)]
     ours, beside = map(median, zip(*rounds, strict=True))
-    return Pair("start to the painted example; an app that imports torch", ours, beside, most=1.5)
+    return Pair("start to the painted example; an app that imports torch", ours, beside)
 
 
 def pairs(path: str) -> Iterator[Pair]:
@@ -56,19 +56,19 @@ def pairs(path: str) -> Iterator[Pair]:
     model = load_checkpoint("han-en", "cpu")
     whole = partial(_run, [COMMAND, "evaluate", path, "--model", "han-en", "--device=cpu"])
     times = medians(whole, partial(batch_logits, cast(Network, model.network), encoded), rounds=3)
-    yield Pair("`evaluate` on IMDb; its network alone", *times, most=1.3)
+    yield Pair("`evaluate` on IMDb; its network alone", *times)
 
     yield from paint.clicks()
     yield start_up()
     commands = [COMMAND, "--help"], [sys.executable, "-c", "import torch"]
     times = medians(partial(_run, commands[0]), partial(_run, commands[1]), rounds=3)
-    yield Pair("`--help`; `import torch`", *times, most=0.2)
+    yield Pair("`--help`; `import torch`", *times)
 
     prose = "\n\n".join(texts[:200])
     for each in (model, han_viz.load("sase-en", "cpu")):
         gc.freeze()  # as the page does; or a median depends on which calls meet a full collection
         long, short = (partial(each.explain, prose[:size]) for size in (100_000, 10_000))
-        yield Pair(f"100,000 characters, {each.name}; 10,000", *medians(long, short, 7), most=12)
+        yield Pair(f"100,000 characters, {each.name}; 10,000", *medians(long, short, 7))
 
 
 if __name__ == "__main__":

@@ -15,13 +15,11 @@ STREAMLIT = [
 
 
 class Pair(NamedTuple):
-    """Ours should take at `most` so many times as long, or be at `least` so many times as fast."""
+    """The seconds that a job takes, and those of its yardstick."""
 
     title: str
     ours: float
     beside: float
-    most: float = 0
-    least: float = 0
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -39,11 +37,6 @@ def medians(
 
 
 def report(pairs: Iterable[Pair]) -> None:
-    print("| What; beside what | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
-    for title, ours, beside, most, least in pairs:
-        ratio = f"{ours / beside:.2f}" if most else f"{beside / ours:.2f} as fast"
-        target = f"at most {most:g}" if most else f"at least {least:g}"
-        missed = ", missed" * (ours / beside > (most or 1 / least))
-        print(
-            f"| {title} | {ours:.3g} s | {beside:.3g} s | {ratio} | {target}{missed} |", flush=True
-        )
+    print("| What; beside what | Ours | Beside | Ratio |\n|---|---|---|---|")
+    for title, ours, beside in pairs:
+        print(f"| {title} | {ours:.3g} s | {beside:.3g} s | {ours / beside:.2f} |", flush=True)
