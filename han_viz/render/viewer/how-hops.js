@@ -36,12 +36,13 @@ function matrix(title, rows, write) {
 }
 
 export function favouritesStage({ model, labels, lesson }) {
-  const most = Math.max(...model.favourites.flat().map(([, times]) => times));
+  const most = Math.max(...model.favourites.flatMap(([words]) => words).map(([, times]) => times));
   const item = ([word, times]) => h("li", { class: "hv-attention", style: `--length:${(times / most).toFixed(2)}` },
     h("span", { lang: model.language }, word), h("small", {}, `${decimal(times, 1)}×`));
   return h("div", {},
-    h("div", { class: "how-favourites" }, model.favourites.map((words, hop) => h("section", { class: "how-panel" },
+    h("div", { class: "how-favourites" }, model.favourites.map(([words, place], hop) => h("section", { class: "how-panel" },
       h("h3", {}, model.isSase ? filled(labels.hop, { number: hop + 1 }) : model.title),
+      place !== 0 && h("p", { class: "hv-notice" }, filled(place > 0 ? labels.fromStart : labels.fromEnd, { number: Math.abs(place) })),
       words.length ? h("ol", {}, words.map(item)) : h("p", { class: "hv-note" }, labels.noFavourites)))),
     h("p", { class: "hv-note how-legend" }, `${filled(labels.favouritesNote, { count: lesson.fewestUses })} ${model.trainingNote}`));
 }

@@ -17,6 +17,7 @@ from han_viz.text.language import Language
 
 FEWEST_USES = 2
 _MOST_WORDS = 8
+_USUAL = 0.75  # of the texts
 
 
 class Favourite(NamedTuple):
@@ -24,7 +25,14 @@ class Favourite(NamedTuple):
     times_even: float  # its mean attention, as a multiple of an even share
 
 
-_found: WeakKeyDictionary[Model, list[list[Favourite]]] = WeakKeyDictionary()
+class Liking(NamedTuple):
+    """What one hop favours."""
+
+    words: list[Favourite]  # best first
+    place: int  # of its top word in most texts: 1 is the first, -1 the last; 0 if it varies
+
+
+_found: WeakKeyDictionary[Model, list[Liking]] = WeakKeyDictionary()
 
 
 @cache
@@ -33,8 +41,8 @@ def sample(language: Language) -> list[str]:
     return Path(__file__).with_name(f"sample-{language}.txt").read_text("utf-8").splitlines()
 
 
-def favourites(model: Model) -> list[list[Favourite]]:
-    """For each hop, or for a HAN's word attention, the words that get the most, best first."""
+def favourites(model: Model) -> list[Liking]:
+    """For each hop, or for a HAN's word attention, what gets the most."""
     if model not in _found:
         _found[model] = _measured(model)
     return _found[model]
@@ -46,15 +54,18 @@ def _documents(tokenizer: Tokenizer, language: Language) -> list[Document]:
     return [tokenizer.read(text, "lines") for text in sample(language)]
 
 
-def _measured(model: Model) -> list[list[Favourite]]:
+def _measured(model: Model) -> list[Liking]:
     classifier = traceable(model.classifier, model.name)
     multiples: defaultdict[str, list[np.ndarray]] = defaultdict(list)  # by form, [hops] each
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    places: list[Counter[int]] = [Counter() for _ in range(classifier.network.config.hops)]
     for document in _documents(model.tokenizer, model.language):
         with suppress(HanVizError):  # a small vocabulary may know no word of a sentence
             text = encode(model, document)
             trace = trace_of(classifier, text)
             columns = np.atleast_2d(trace["attention"]).T * len(trace.tokens)
+            for counts, top in zip(places, columns.argmax(0).tolist(), strict=True):
+                counts.update([top + 1, top - len(columns)])
             for index, token, column in zip(text.owners, trace.tokens, columns, strict=True):
                 if form := text.forms[int(index)]:
                     multiples[form].append(column)
@@ -65,8 +76,10 @@ def _measured(model: Model) -> list[list[Favourite]]:
         if len(uses) >= FEWEST_USES
     }
     by_hop = []
-    for hop in range(classifier.network.config.hops):
+    for hop, counts in enumerate(places):
         words = [Favourite(word, round(float(mean[hop]), 2)) for word, mean in means.items()]
         words.sort(key=lambda favourite: -favourite.times_even)
-        by_hop.append([word for word in words[:_MOST_WORDS] if word.times_even > 1])
+        usual = [place for place, count in counts.items() if count > _USUAL * counts.total() / 2]
+        best = [word for word in words[:_MOST_WORDS] if word.times_even > 1]
+        by_hop.append(Liking(best, usual[0] if usual else 0))
     return by_hop

@@ -267,5 +267,7 @@ def labels() -> Json:
             "3× is three times the attention that an even share would give. It is the mean for "
             "words that occur at least {count} times, at the usual temperature."
         ),
+        "fromStart": _("It goes by position: mostly word {number}, whatever that is."),
+        "fromEnd": _("It goes by position: mostly word {number} from the end, whatever that is."),
         "noFavourites": _("No word stands out."),
     }
