@@ -21,12 +21,15 @@ from sklearn.svm import LinearSVC
 
 import han_viz
 from benchmarks.pictures import buried_opinion
-from han_viz.model import Model, encode
+from han_viz.model import Model
 from han_viz.results.tally import Tally
 from han_viz.text.document import Document
 from pretrained.everyday.corpora import CORPORA, FILMS, LABELS, TRIAL, Row, divided, records, row_of
 
 _WRITTEN = tomllib.loads(Path(__file__).with_name("everyday.toml").read_text("utf-8"))
+_FIRST_TRIES = tomllib.loads(Path(__file__).with_name("first_tries.toml").read_text("utf-8"))
+_SURE = 0.7
+_RUNS_OF_FACTS = 300
 _JUDGED = ("dynasent_en", "goemotions_en", "sst_en")  # whose neutral label people gave
 _FILM_ROWS = {"en": 2_000, "ko": 5_000}
 
@@ -37,6 +40,22 @@ def _test_rows(data: Path, corpus: str, most: int | None = None) -> list[Row]:
     rows = [row_of(record, corpus) for record in records(data, corpus, "test")]
     rows = [row for row in rows if row.label and any(map(str.isalnum, row.text))]
     return random.Random(0).sample(rows, most) if most else rows
+
+
+def _short_tests(data: Path, language: str) -> dict[str, list[Row]]:
+    """The first tries, whose `corpus` is their kind; runs of four facts; and the word list."""
+    tries = [
+        Row(text, label, kind)
+        for kind, table in _FIRST_TRIES[language].items()
+        for label, texts in table.items()
+        for text in texts
+    ]
+    facts = [*_WRITTEN[language]["neutral"], *_WRITTEN["buried"][language]["neutral"]]
+    facts = [f"{fact}." if fact[-1].isalnum() else fact for fact in facts]
+    chance = random.Random(0)
+    runs = [Row(" ".join(chance.sample(facts, 4)), "neutral", "") for _ in range(_RUNS_OF_FACTS)]
+    words = [row_of(record, "") for record in records(data, f"lexicon_{language}", "test")]
+    return {"tries": tries, "four facts": runs, "words": words}
 
 
 def _linear(data: Path, language: str, without: str = "") -> Pipeline:
@@ -52,7 +71,8 @@ def _linear(data: Path, language: str, without: str = "") -> Pipeline:
 
 @torch.no_grad()
 def _probabilities(model: Model, documents: Sequence[Document]) -> Scores:
-    found = model.classifier.logits([encode(model, each) for each in documents]).softmax(1).numpy()
+    encoded = [model.classifier.encode(document) for document in documents]
+    found = model.classifier.logits(encoded).softmax(1).numpy()
     named = dict(zip(model.labels, found.T, strict=True))
     return np.stack([named.get(label, np.zeros(len(found))) for label in LABELS], 1)
 
@@ -88,6 +108,22 @@ def _figures(
     return figures | {f"{films}, positive against negative": _two_way(tests[films], scores[films])}
 
 
+def _short_figures(tests: dict[str, list[Row]], scores: dict[str, Scores]) -> dict[str, float]:
+    tries, found = tests["tries"], scores["tries"]
+    is_right = found.argmax(1) == [LABELS.index(row.label) for row in tries]
+    kinds = np.array([row.corpus.replace("_", " ") for row in tries])
+    return {
+        **{
+            f"first tries: {kind}": 100 * is_right[kinds == kind].mean()
+            for kind in dict.fromkeys(kinds)
+        },
+        f"**{len(tries)} first tries**": 100 * is_right.mean(),
+        "first tries, wrong at 70% or more": 100 * np.mean(~is_right & (found.max(1) >= _SURE)),
+        "four facts, called neutral": _three_way(tests["four facts"], scores["four facts"]),
+        "word list, positive against negative": _two_way(tests["words"], scores["words"]),
+    }
+
+
 def _calibration_error(
     tests: dict[str, list[Row]], scores: dict[str, Scores], language: str
 ) -> float:
@@ -109,6 +145,8 @@ def print_table(data: Path, language: str, names: Sequence[str], *, trial: bool)
         name: linear.decision_function([r.text for r in rows]) for name, rows in tests.items()
     }
     columns = {"linear": {k: f"{v:.1f}" for k, v in _figures(tests, scores, language).items()}}
+    if not trial:
+        tests |= _short_tests(data, language)
     models = [han_viz.load(name, "cpu") for name in names]
     documents = {k: [models[0].tokenizer.read(r.text) for r in rows] for k, rows in tests.items()}
     for model in models:
@@ -120,6 +158,7 @@ def print_table(data: Path, language: str, names: Sequence[str], *, trial: bool)
             column["its film model, on those rows"] = f"{same_rows:.1f}"
             column["buried opinion"] = f"{100 * buried_opinion(model, _WRITTEN['buried']):.1f}"
             column["calibration error"] = f"{_calibration_error(tests, scores, language):.3f}"
+            column |= {k: f"{v:.1f}" for k, v in _short_figures(tests, scores).items()}
         columns[model.name] = column
     print(f"| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for title in column:

@@ -1,7 +1,7 @@
 """The rows of a word2vec file, text or binary, or of a GloVe file.
 
-gensim's reader takes no upload, tells none of the three apart, holds every vector in memory, and
-fails on blank lines, blank words and words with spaces.
+gensim's reader fails on words with spaces (GloVe 840B has them), blank words and blank lines. It
+drops a repeated word, which would shift every later row of an imported embedding.
 """
 
 from collections.abc import Iterator
@@ -55,7 +55,7 @@ def holds_vectors(stream: BinaryIO) -> bool:
 
 
 def vector_rows(stream: BinaryIO) -> Iterator[VectorRow]:
-    """Raises ValueError for a file of another kind. A row whose word is blank keeps its place."""
+    """The file's rows, blank words included. Raises ValueError for a file of another kind."""
     stream.seek(0)
     header = _header(next(_lines(stream), b""))
     body = stream.tell() if header else 0
@@ -64,8 +64,10 @@ def vector_rows(stream: BinaryIO) -> Iterator[VectorRow]:
     stream.seek(body)
     first = line.split()
     is_blank = line[:1].isspace() and all(map(_is_number, first))
-    promised, size = header or (0, len(first) - (not is_blank))
-    if header and not (len(first) + is_blank > size and all(map(_is_number, first[-size:]))):
+    cells = len(first) + 1 if is_blank else len(first)  # the word and its numbers
+    promised, size = header or (0, cells - 1)
+    is_text = cells > size and all(map(_is_number, first[-size:]))
+    if header and not is_text:
         yield from (_binary_row(stream, size) for _ in range(promised))
         return
     for line in _lines(stream):

@@ -35,9 +35,7 @@ class Dataset:
     training: list[int]  # indices into `rows`
     validation: list[int]
     unlabelled: list[str]
-    soft_targets: list[list[float]] | None = (
-        None  # of the first file, if it gives them
-    )
+    soft_targets: list[list[float]] | None = None  # of the first file, if it gives them
 
     @cached_property
     def rows(self) -> list[Row]:

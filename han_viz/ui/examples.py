@@ -27,11 +27,13 @@ _EVERYDAY = {
     ),
     N_("Hotel"): (
         "The hotel is ten minutes from the station. We had a twin room on the fourth floor. "
-        "The staff were wonderfully kind. Breakfast is served from seven."
+        "The staff could not have been kinder. Breakfast is served from seven."
     ),
     N_("App"): "Used to love this app. Since the update it crashes constantly and I can't log in.",
     N_("Mixed opinion"): "The seats are comfortable and the view is great, but the food is bland.",
-    N_("Plain fact"): "The library closes at six on Saturdays. The bus leaves at half past five.",
+    N_(
+        "Plain fact"
+    ): "The library closes at six on Saturdays. I'll return the books on my way home.",
     "배달": (
         "금요일 저녁에 치킨 두 마리를 시켰어요. 배달은 조금 늦었어요. "
         "그래도 튀김이 바삭하고 소스가 정말 맛있네요. 또 주문할게요."

@@ -4,7 +4,7 @@ import json
 import zlib
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -18,8 +18,8 @@ from han_viz.training.dataset import read_dataset
 from han_viz.training.recipe import Recipe
 from han_viz.training.tokens import tokenize
 from han_viz.training.workspace import Workspace
-from pretrained.everyday.corpora import FILMS, LABELS, TRIAL, Row, divided
-from pretrained.everyday.labelling import Taught, is_for_teacher, sources, taught
+from pretrained.everyday.corpora import FILMS, LABELS, TRIAL, Row, divided, write_records
+from pretrained.everyday.labelling import is_for_teacher, record_of, sources, taught
 from pretrained.everyday.teacher import Teacher, tune
 from pretrained.everyday.vectors import write_vectors
 
@@ -35,10 +35,10 @@ def main() -> None:
     language, out = arguments.language, arguments.out
     out.mkdir(parents=True, exist_ok=True)
     training, validation = divided(arguments.data, language)
-    _write(out / "validation.jsonl", (row._asdict() for row in validation))
+    write_records(out / "validation.jsonl", (row._asdict() for row in validation))
     left_out = TRIAL[language], "imdb"  # the long film reviews only slow a trial down
     held = (row._asdict() for row in validation if row.corpus not in left_out)
-    _write(out / "trial-validation.jsonl", held)
+    write_records(out / "trial-validation.jsonl", held)
 
     if not (out / "teacher/model.safetensors").exists():
         tune(language, training, out / "teacher")
@@ -49,8 +49,8 @@ def main() -> None:
     trial = [source for source in found if source.row.corpus not in left_out]
     for name, chosen in ("train", found), ("trial", trial):
         if not (out / f"{name}.jsonl").exists():
-            _write(
-                out / f"{name}.jsonl", map(_record, taught(chosen, logits.__getitem__, language))
+            write_records(
+                out / f"{name}.jsonl", map(record_of, taught(chosen, logits.__getitem__, language))
             )
 
     if not (out / "vectors.bin").exists():
@@ -89,23 +89,6 @@ def _report(teacher: Teacher, rows: Sequence[Row], out: Path) -> None:
     for corpus in dict.fromkeys(row.corpus for row in rows):
         right = [LABELS[logits[r.text].argmax()] == r.label for r in rows if r.corpus == corpus]
         print(f"The teacher on {corpus}: {sum(right) / len(right):.1%} of {len(right)}", flush=True)
-
-
-def _record(lesson: Taught) -> dict[str, object]:
-    named = dict(zip(LABELS, lesson.probabilities, strict=True))
-    return {
-        "text": lesson.row.text,
-        "label": lesson.row.label or max(named, key=named.__getitem__),
-        "corpus": lesson.row.corpus,
-        "weight": round(lesson.weight, 3),
-        **{f"probability_{label}": round(share, 4) for label, share in named.items()},
-    }
-
-
-def _write(path: Path, records: Iterable[dict[str, object]]) -> None:
-    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    path.with_suffix(".part").write_text("".join(lines), encoding="utf-8")
-    path.with_suffix(".part").replace(path)
 
 
 main()

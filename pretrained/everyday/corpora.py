@@ -5,11 +5,12 @@ import json
 import re
 import tomllib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 LABELS = ("negative", "neutral", "positive")
+SIGNS = dict(zip("-0+", LABELS, strict=True))  # as our own texts are marked
 CORPORA = {
     "en": "amazon_en apps_en cebab_en dynasent_en goemotions_en sst_en neutral_en imdb".split(),  # noqa: SIM905
     "ko": (  # noqa: SIM905
@@ -24,7 +25,7 @@ TRIAL = {"en": "apps_en", "ko": "apps_ko"}
 
 _TRUE_NEUTRAL = {"dynasent_en", "goemotions_en", "sst_en", "neutral_en", "neutral_ko"}
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.1, 900  # of each corpus
-_HERE = Path(__file__).parent
+_HERE = Path(__file__).resolve().parent
 
 
 class Row(NamedTuple):
@@ -36,6 +37,12 @@ class Row(NamedTuple):
 def records(data: Path, corpus: str, split: str) -> Iterator[dict[str, Any]]:
     with gzip.open(data / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
         yield from map(json.loads, lines)
+
+
+def write_records(path: Path, records: Iterable[dict[str, object]]) -> None:
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    path.with_suffix(".part").write_text("".join(lines), encoding="utf-8")
+    path.with_suffix(".part").replace(path)
 
 
 def row_of(record: dict[str, Any], corpus: str) -> Row:
@@ -80,20 +87,29 @@ def _lot(record: dict[str, Any]) -> float:
 
 def _ours(language: str, corpus: str) -> Iterator[dict[str, Any]]:
     """Model-written and model-labelled. Any that equals a text of the final test is dropped."""
-    final = tomllib.loads((_HERE.parents[1] / "benchmarks/everyday.toml").read_text("utf-8"))
-    tested = {
-        _bare(text)
-        for table in (final[language], final["buried"][language])
-        for texts in table.values()
-        for text in texts
-    }
+    tested = tested_texts(language, "everyday")
     for path in (p for name in OURS[corpus] for p in _HERE.glob(f"texts/{language}-{name}.tsv")):
         for number, line in enumerate(path.read_text("utf-8").splitlines()):
             sign, text = line.split("\t")
-            if _bare(text) not in tested:
+            if bare(text) not in tested:
                 group = f"{path.stem} {number // 30}"  # neighbours are often variants of one text
-                yield {"text": text, "label": LABELS["-0+".index(sign)], "group": group}
+                yield {"text": text, "label": SIGNS[sign], "group": group}
 
 
-def _bare(text: str) -> str:
+def tested_texts(language: str, name: str) -> set[str]:
+    """The bare texts of benchmarks/NAME.toml, which nothing may learn from."""
+    file = tomllib.loads((_HERE.parents[1] / f"benchmarks/{name}.toml").read_text("utf-8"))
+    return {*map(bare, _texts_in([file[language], file.get("buried", {}).get(language, [])]))}
+
+
+def _texts_in(part: Any) -> Iterator[str]:
+    if isinstance(part, str):
+        yield part
+    else:
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _texts_in(inner)
+
+
+def bare(text: str) -> str:
+    """A text without its case, spaces and punctuation."""
     return re.sub(r"\W", "", text.lower())

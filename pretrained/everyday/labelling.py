@@ -97,12 +97,12 @@ def taught(
     found: Sequence[Source], logits_of: Callable[[str], Tensor], language: str
 ) -> Iterator[Taught]:
     """In Korean a linear classifier is about as good as the teacher, so both have a say."""
-    leans = _linear_leans(found) if language == "ko" else [None] * len(found)
-    weights = _balance([source.row for source in found])
-    for (row, _), lean in zip(found, leans, strict=True):
+    log_odds = linear_log_odds(found) if language == "ko" else [None] * len(found)
+    weights = balancing_weights([source.row for source in found])
+    for (row, _), linear in zip(found, log_odds, strict=True):
         guess = logits_of(row.text).softmax(0).tolist() if is_for_teacher(row) else None
-        if lean is not None and (guess or row.corpus == FILMS[language]):
-            odds = (lean + np.log(guess[2] / guess[0])) / 2 if guess else lean
+        if linear is not None and (guess or row.corpus == FILMS[language]):
+            odds = (linear + np.log(guess[2] / guess[0])) / 2 if guess else linear
             neutral, positive = guess[1] if guess else 0, float(1 / (1 + np.exp(-odds)))
             guess = [(1 - neutral) * (1 - positive), neutral, (1 - neutral) * positive]
         own = [float(label == row.label) for label in LABELS]
@@ -111,7 +111,7 @@ def taught(
         yield Taught(row, guess or own, weights.get((row.corpus, row.label), 1.0))
 
 
-def _balance(rows: Sequence[Row]) -> dict[tuple[str, str | None], float]:
+def balancing_weights(rows: Sequence[Row]) -> dict[tuple[str, str | None], float]:
     """Each label of a corpus weighs about the same, so that its genre does not tell the label."""
     counts = Counter((row.corpus, row.label) for row in rows if row.label)
     weights: dict[tuple[str, str | None], float] = {("words", None): 0.3}
@@ -122,7 +122,7 @@ def _balance(rows: Sequence[Row]) -> dict[tuple[str, str | None], float]:
     return weights
 
 
-def _linear_leans(found: Sequence[Source]) -> list[float | None]:
+def linear_log_odds(found: Sequence[Source]) -> list[float | None]:
     """The log-odds of positive against negative, from a classifier that did not see the text."""
     rows = [source.row for source in found]
     features = TfidfVectorizer(
@@ -130,12 +130,23 @@ def _linear_leans(found: Sequence[Source]) -> list[float | None]:
     ).fit_transform(row.text for row in rows)
     folds = np.array([zlib.crc32(source.parent.encode()) % _FOLDS for source in found])
     signs = np.array([{"negative": -1, "positive": 1}.get(row.label or "", 0) for row in rows])
-    balance = _balance(rows)
+    balance = balancing_weights(rows)
     weights = np.array([balance.get((row.corpus, row.label), 1) for row in rows])
-    leans = np.zeros(len(rows))
+    log_odds = np.zeros(len(rows))
     for fold in range(_FOLDS):
         known = (folds != fold) & (signs != 0)
         linear = LogisticRegression(C=6, solver="liblinear", dual=True, tol=0.1, random_state=0)
         linear.fit(features[known], signs[known], weights[known])
-        leans[folds == fold] = linear.decision_function(features[folds == fold])
-    return [*map(float, leans)]
+        log_odds[folds == fold] = linear.decision_function(features[folds == fold])
+    return [*map(float, log_odds)]
+
+
+def record_of(lesson: Taught) -> dict[str, object]:
+    named = dict(zip(LABELS, lesson.probabilities, strict=True))
+    return {
+        "text": lesson.row.text,
+        "label": lesson.row.label or max(named, key=named.__getitem__),
+        "corpus": lesson.row.corpus,
+        "weight": round(lesson.weight, 3),
+        **{f"probability_{label}": round(share, 4) for label, share in named.items()},
+    }

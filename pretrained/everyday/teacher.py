@@ -31,7 +31,7 @@ _ROWS = {  # drawn from each corpus, evenly over its labels
 _LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces
 # A processor that must emulate bfloat16 trains twenty times as slowly in it, and gains no time
 # from 8 bits.
-_HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
@@ -57,7 +57,7 @@ def tune(language: str, rows: Sequence[Row], folder: Path) -> None:
     for step, batch in enumerate(tqdm(batches, "Tuning the teacher", mininterval=60)):
         done = (step + 1) / len(batches)
         optimizer.param_groups[0]["lr"] = rate * min(done / 0.06, (1 - done) / 0.94)
-        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             logits = model(**_padded(tokenizer, pieces, batch)).logits
         targets = torch.tensor([LABELS.index(sample[index].label) for index in batch])
         torch.nn.functional.cross_entropy(logits.float(), targets).backward()
@@ -110,7 +110,7 @@ class Teacher:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
         self.embedding: Tensor = model.get_input_embeddings().weight.detach()
-        self.model = _in_eight_bits(model) if _HAS_BFLOAT16 else model
+        self.model = _in_eight_bits(model) if HAS_BFLOAT16 else model
 
     def logits(self, texts: Sequence[str]) -> Tensor:
         return self._read(texts, states=False)

@@ -234,7 +234,10 @@ def test_the_output_is_checked_first(data):
 @pytest.mark.parametrize("name", bundled_models())
 def test_each_bundled_model_was_made_by_its_recipe(name):
     stored = metadata_of(find_model(name)).training["recipe"]
-    assert Recipe(**stored) == read_recipe(name if name.count("-") > 1 else f"{name}-taught")
+    last_round = {"everyday": "-second", "topic": ""}.get(name.split("-")[-1], "-taught")
+    if name.endswith("en-everyday"):
+        last_round = "-top-up"
+    assert Recipe(**stored).model_dump() == read_recipe(name + last_round).model_dump()
 
 
 @pytest.mark.parametrize("value", ["", "[" * 5_000, "1" * 5_000], ids=["none", "deep", "long"])

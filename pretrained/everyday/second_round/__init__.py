@@ -1,0 +1,1 @@
+"""A second round for the everyday models: short texts, idioms and rare words."""
