@@ -53,25 +53,21 @@ def even_explanation(lengths, hops=0):
 
 
 class Markup(HTMLParser):
-    """What a browser would make of our HTML."""
+    """What a browser without scripts would make of our HTML."""
 
     def __init__(self, source):
         super().__init__()
-        self.tags, self.words, self.heatmap_text, self.all_text = [], [], "", ""
-        self._in_row = False
+        self.tags, self.figure_text = [], ""
+        self._in_figure = False
         self.feed(source)
 
     def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.append((tag, attributes))
-        classes = attributes.get("class", "").split()
-        self._in_row |= "hv-text" in classes
-        if "hv-word" in classes:
-            self.words.append(attributes)
+        self.tags.append((tag, dict(attributes)))
+        self._in_figure |= tag == "svg"
 
     def handle_endtag(self, tag):
-        self._in_row &= tag != "p"
+        self._in_figure &= tag != "svg"
 
     def handle_data(self, data):
-        self.all_text += data
-        self.heatmap_text += data if self._in_row else ""
+        if self._in_figure:
+            self.figure_text += data

@@ -31,7 +31,7 @@ def test_a_new_kind_gets_every_method_comparison_and_export(method, bundled, tmp
         evidence = {token.form: token.evidence for token in found.tokens}
         assert evidence["good"] < 0 < evidence["bad"]
     both = han_viz.compare(found, bundled("han-en").explain(TEXT, method=method))
-    assert TEXT[:17] in Markup(han_viz.to_html(both)).heatmap_text
+    assert "Thefilmisgood." in "".join(Markup(han_viz.to_html(both)).figure_text.split())
     for suffix in ("html", "json", "csv", "svg", "tex"):
         han_viz.export(found, tmp_path / f"out.{suffix}")
         assert "bad" in (tmp_path / f"out.{suffix}").read_text("utf-8")

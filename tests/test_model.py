@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -65,7 +66,8 @@ def test_any_text_is_explained_and_drawn_as_it_is(bundled, name, text):
     assert Explanation.from_json(signed.to_json()) == signed
     (panel,) = draw(signed).panels
     rows = panel.spans(panel.layers["evidence"])
-    assert "".join(span.text for row in rows for span in row).strip() == seen.text.strip()
+    drawn = ["".join(span.text for span in row).strip() for row in rows]
+    assert re.fullmatch(r"\s*".join(map(re.escape, drawn)), seen.text.strip())
 
 
 def test_sase_attention_is_the_mean_of_its_hops(bundled):

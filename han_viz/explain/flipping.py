@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
+from math import ceil
 
 import torch
 from torch import Tensor
@@ -34,7 +35,7 @@ def find_flip(
     words = whole_words(document.text, [*chain.from_iterable(document.sentences)])
     spans = [(word.start, word.end) for word in words]
     left = [i for i, word in enumerate(words) if prediction.text.is_read[[*word.tokens]].any()]
-    most = min(MAX_FLIPPED_WORDS, len(left) // 2)
+    most = min(MAX_FLIPPED_WORDS, ceil(len(left) / 2), len(left) - 1)
     stride = max(1, round(most * occlusion_cost(prediction) / _BUDGET))
     best: list[int] = []
     gone: list[int] = []

@@ -53,16 +53,18 @@ def in_neither_script(text: str) -> bool:
 def language_or_other(text: str) -> Language | Literal["other"]:
     """As `detect_language`, but "other" for a text that shows no sign of being Korean or English.
 
-    That is one mostly in a third script, or several Latin words with no English function word.
+    That is one mostly in a third script, or several different Latin words with no English function
+    word.
     """
     korean, latin, other = _words_by_script(text)
     if other > korean + latin:
         return "other"
     if korean and 2 * korean >= latin:
         return "ko"
-    if latin < _FEWEST_FOREIGN_WORDS or _CONTRACTION.search(text):
+    words = set(filter(None, _LATIN.findall(text.lower())))
+    if len(words) < _FEWEST_FOREIGN_WORDS or _CONTRACTION.search(text):
         return "en"
-    return "other" if _ONLY_ENGLISH.isdisjoint(_LATIN.findall(text.lower())) else "en"
+    return "other" if _ONLY_ENGLISH.isdisjoint(words) else "en"
 
 
 def commonest_language(texts: Iterable[str]) -> Language:

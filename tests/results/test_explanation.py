@@ -35,7 +35,7 @@ def test_another_program_need_write_only_offsets_and_attention(encoding):
     source = json.dumps(LEAST | {"from_the_future": 1, "model": None})
     seen = Explanation.from_json(source.encode(encoding) if encoding else f"\ufeff{source}")
     assert seen.tokens[0].form == "Great"
-    assert Markup(to_html(seen)).heatmap_text == "Great"
+    assert "Great" in Markup(to_html(seen)).figure_text
 
 
 def token(**change):

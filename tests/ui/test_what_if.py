@@ -3,9 +3,9 @@ import random
 import pytest
 
 from han_viz import Explanation
-from han_viz.explain.flipping import whole_words
 from han_viz.results.what_if import shortened
 from han_viz.text.cleaning import clean
+from han_viz.text.grammar import whole_words
 from han_viz.ui import texts
 from han_viz.ui.examples import EXAMPLES
 from han_viz.ui.place import Wording
@@ -85,7 +85,7 @@ def test_a_flip_holds_on_the_text_that_is_left_and_needs_each_of_its_words(edit,
     assert "greedy" in editor.flip()
     after, struck = editor.reading.explanation, editor.reading.struck
     assert model.explain(after.what_if.text).label == after.label != before.label
-    words = [{*range(*span)} for span, _ in whole_words(before)]
+    words = [set(range(word.start, word.end)) for word in whole_words(text, before.tokens)]
     assert set().union(*(word for word in words if word & struck)) == struck
     for back in (word for word in words if word & struck):
         assert model.explain(shortened(text, struck - back).text).label == before.label
