@@ -29,6 +29,9 @@ TESTS = [
     "tests/training/test_queue.py",
 ]
 
+# Python does without these two if it cannot find them. Under Wine 8 it finds them, and crashes.
+LACKING = [("platform.py", "import _wmi", "import _none"), ("shutil.py", '"CopyFile2"', '"None"')]
+
 # Every Rust extension calls this function, which Wine 8 lacks.
 PROCESS_PRNG = """
 #include <windows.h>
@@ -65,8 +68,9 @@ def install_python(folder: Path) -> None:
         return
     packages = f"python={PYTHON_VERSION}", "ucrt", "vc14_runtime"
     run("micromamba", "create", "-y", "-p", python, "--platform=win-64", "-cconda-forge", *packages)
-    platform = python / "Lib/platform.py"  # its import of _wmi crashes Wine
-    platform.write_text(platform.read_text("utf-8").replace("import _wmi", "import _none"), "utf-8")
+    for name, used, unknown in LACKING:
+        module = python / "Lib" / name
+        module.write_text(module.read_text("utf-8").replace(used, unknown), "utf-8")
     run("wine", "winecfg", "-v", "win10")
     (source := folder / "prng.c").write_text(PROCESS_PRNG, "utf-8")
     run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, source, "-ladvapi32")
