@@ -1,5 +1,6 @@
 """han-viz app"""
 
+import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from han_viz.cli.flags import add_device
@@ -37,6 +38,8 @@ def run(arguments: Namespace) -> None:
 
         host.examples = read_examples(arguments.examples, arguments.encoding)
     host.device = arguments.device
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # a script started us with &
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     launch(arguments.model, arguments.port, wait=True)
 
 

@@ -1,8 +1,8 @@
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
+from tests.browser.actions import press
 from tests.browser.server import serving
 from tests.samples import ROOT
 
@@ -21,11 +21,11 @@ han_viz.serve(second)
 """
 
 
-@pytest.mark.slow
 def test_a_script_serves_its_own_module_from_any_folder(visit, tmp_path):
     with serving([sys.executable, "-c", SCRIPT], tmp_path) as (url, process):
         page = visit(url)
-        expect(page.locator(".hv-model").first).to_contain_text("han-en (2)")
+        expect(page.locator(".hv-model").first).to_have_text("han-enFlat")
+        press(page, "han-en")
         expect(page.get_by_text("A live module.").first).to_be_visible()
         expect(page.get_by_text("first try")).to_have_count(0)
         assert process.poll() is None

@@ -27,7 +27,7 @@ from han_viz.ui.views.evidence import (
     chosen_request,
     evidence_choices,
 )
-from han_viz.ui.views.trust import trust_button, trust_panel
+from han_viz.ui.views.trust import trust_panel, trust_switch
 from han_viz.ui.what_if import apply_edit, flip, text_to_copy
 from han_viz.ui.widgets import progress_bar, refusal
 
@@ -57,8 +57,8 @@ def inspect_page() -> None:
     heatmaps = _show_heatmaps(readings, live)
     if not live:
         return
-    with st.container(horizontal=True, key="further"):
-        trust_button()
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="further"):
+        trust_switch()
         if st.button(_("See how the network computes this"), key="how", icon=":material/school:"):
             place.lesson_text, place.lesson_model = live[0].whole.text, live[0].name
             switch_to("how")

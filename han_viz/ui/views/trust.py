@@ -16,20 +16,15 @@ from han_viz.ui.session import session
 from han_viz.ui.widgets import literal, progress_bar
 
 
-def _show_trust(is_shown: bool) -> None:
-    session().place.shows_trust = is_shown
+def trust_switch() -> None:
+    """A toggle, whose state the browser sends again. A click on a button can be lost in a run."""
+    place = session().place
+    st.session_state.setdefault("trust", place.shows_trust)
+    place.shows_trust = st.toggle(_("Can I trust this picture?"), key="trust")
 
 
-def trust_button() -> None:
-    """A button, and not an expander, which a run that is under way would shut again."""
-    is_shown = session().place.shows_trust
-    st.button(
-        _("Can I trust this picture?"),
-        key="trust",
-        icon=":material/expand_less:" if is_shown else ":material/fact_check:",
-        on_click=_show_trust,
-        args=[not is_shown],
-    )
+def _switch_off() -> None:
+    st.session_state.trust = False
 
 
 def trust_panel(readings: Sequence[ModelReading], method: str) -> None:
@@ -47,7 +42,7 @@ def _one_model(reading: ModelReading, method: str, index: int) -> None:
     st.header(literal(reading.name), anchor=False)
     try:
         title = _("Deleting words")
-        with progress_bar(title, lambda: _show_trust(False), key=f"trust-{index}") as report:
+        with progress_bar(title, _switch_off, key=f"trust-{index}") as report:
             curves = explainer.curves(method, report)
     except HanVizError as error:
         st.info(literal(str(error)))
