@@ -54,7 +54,7 @@ def test_the_page_follows_a_korean_browser_leaves_no_english_and_is_accessible(v
     page.locator(".hv-segments button").last.click()
     page.locator(".hv-opener").first.click()
     page.locator("button.hv-name").first.click()
-    part(page, "trust").get_by_role("button").click()
+    part(page, "trust").locator("label").click()
     expect(part(page, "curve-1").locator(".scatterlayer")).to_be_visible()
     file = {"name": "그림", "mimeType": "text/plain", "buffer": b"\x89\0\0\1\0"}
     page.locator(".editor input[type=file]").set_input_files(file)

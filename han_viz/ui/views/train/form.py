@@ -122,7 +122,7 @@ def _choose_file(settings: Settings) -> Sheet | None:
 
 def _take_example(path: Path) -> None:
     open_sheet("train", path.name, path.read_bytes())
-    open_sheets()["train"].set_columns(text=0, label=1)
+    open_sheets()["train"].set_label(1)
 
 
 def _check(
