@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PYTHON_VERSION = "3.12"
 TESTS = [
     "tests/checkpoints",
+    "tests/importing/test_families.py",
     "tests/tables",
     "tests/test_outputs.py",
     "tests/test_shell.py",
@@ -88,7 +89,7 @@ def install_packages(folder: Path, checkout: Path) -> None:
         *(sys.executable, "-m", "uv", "pip", "install", "--system-certs"),
         *("--python-platform=x86_64-pc-windows-msvc", f"--python-version={PYTHON_VERSION}"),
         *("--target=.venv/Lib/site-packages", "--constraint=constraints.txt"),
-        *("--requirement=requirements.txt", "pytest", "hypothesis"),
+        *("--requirement=requirements.txt", "pytest", "hypothesis", "transformers"),
         cwd=checkout,
     )
 
@@ -126,6 +127,15 @@ def check_the_commands(checkout: Path) -> None:
     print("The commands trained on Korean text, explained it, and wrote a PNG.", flush=True)
 
 
+def passes(path: str, checkout: Path) -> bool:
+    """Runs these tests in a process of their own, since Wine itself can crash in a long run."""
+    command = ["wine", ".venv/Scripts/python.exe", "-m", "pytest", "-q", "--tb=short", path]
+    done = subprocess.run(command, cwd=checkout, stdin=subprocess.DEVNULL, capture_output=True)
+    output = done.stdout.decode(errors="replace")
+    print(f"{path}: {output if done.returncode else output.splitlines()[-1]}", flush=True)
+    return done.returncode == 0
+
+
 def main(folder_name: str, *tests: str) -> None:
     folder = Path(folder_name).resolve()
     folder.mkdir(parents=True, exist_ok=True)
@@ -135,9 +145,9 @@ def main(folder_name: str, *tests: str) -> None:
     if not tests:
         check_the_page(folder, checkout)
         check_the_commands(checkout)
-    for path in tests or TESTS:  # apart, since Wine itself can crash in a long run
-        output = run("wine", ".venv/Scripts/python.exe", "-m", "pytest", "-q", path, cwd=checkout)
-        print(f"{path}: {output.splitlines()[-1]}", flush=True)
+    failed = [path for path in tests or TESTS if not passes(path, checkout)]
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
