@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -105,7 +106,7 @@ def test_train_then_explain(cli, tmp_path):
         (["explain", "fine", "--width", "300"], "is for a figure"),
         (["explain", "--file", "missing.txt"], "Cannot read missing.txt"),
         (["explain", "fine", "-o", "out.docx"], "gives no format"),
-        (["explain", "fine", "-o", "missing/out.html"], "Cannot write missing/out.html"),
+        (["explain", "fine", "-o", "missing/out.html"], f"Cannot write missing{os.sep}out.html"),
         (["explain", "fine", "--model", "han-fr"], "no model 'han-fr'"),
         (["evaluate", "missing.csv", "--model", "han-en"], "Cannot read missing.csv"),
         (["train", "data.csv", "-o", "out", "--recipe", "best"], "no recipe 'best'"),

@@ -144,15 +144,17 @@ def test_a_little_cp949_among_english_reads_right(tmp_path):
 
 
 def test_cells_stay_as_typed(tmp_path):
-    assert read(tmp_path, workbook([CELLS[0], ["null", 1], ["a_x000D_\nb", 0]])) == [
+    assert read(tmp_path, workbook([CELLS[0], ["null", 1], ["a_x000D_\nb", 0]]), "text") == [
         ("null", "1"),
         ("a\r\nb", "0"),
     ]
-    assert read(tmp_path, '{"Text": 1.50, "label": true}\n{"text ": "null", "label": null}') == [
+    assert read(
+        tmp_path, '{"Text": 1.50, "label": true}\n{"text ": "null", "label": null}', "text"
+    ) == [
         ("1.50", "true"),
         ("null", None),
     ]
-    assert read(tmp_path, '{"text": "NaN", "label": NaN}') == [("NaN", None)]
+    assert read(tmp_path, '{"text": "NaN", "label": NaN}', "text") == [("NaN", None)]
 
 
 @pytest.mark.parametrize("name", ["texts.txt", "texts.txt.gz", "texts"])
