@@ -22,7 +22,7 @@ from torch import Tensor, nn
 
 from benchmarks.occlusion import document_of
 from benchmarks.timing import Pair, medians, report
-from han_viz.data.table import open_corpus
+from han_viz.data.corpus import open_corpus
 from han_viz.explain.deletion import comprehensiveness_and_sufficiency
 from han_viz.explain.prediction import Target
 from han_viz.model import StoredModel, encode, explainer_of, load_checkpoint
@@ -34,7 +34,7 @@ _TEXTS, _REAL_TEXTS = 500, 10
 
 
 def faithfulness(data: str, *methods: str) -> None:
-    """On the rows that han-viz evaluate --limit takes, with the sum's largest miss."""
+    """Prints comprehensiveness and the sums' misses, on the rows that evaluate --limit takes."""
     methods = methods or ("attention", "contribution", "gradients")
     print(f"| | {' | '.join(methods)} | sums within 1% |\n|{'---|' * (len(methods) + 2)}")
     for language, corpus in FILMS.items():
@@ -57,7 +57,10 @@ def faithfulness(data: str, *methods: str) -> None:
 
 
 def _captum(model: StoredModel, text: str) -> Tensor:
-    """On an embedding that is looked up once, since HAN calls its own for each group of rows."""
+    """Captum's integrated gradients.
+
+    The embedding is looked up once, since HAN calls its own for each group of rows.
+    """
     encoded, embedding = (
         encode(model, text),
         nn.Embedding.from_pretrained(model.network.embedding.weight),

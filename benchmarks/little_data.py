@@ -21,7 +21,7 @@ import torch
 
 import han_viz
 from han_viz.checkpoints.catalogue import bundled_models, metadata_of
-from han_viz.data.table import Row, open_corpus
+from han_viz.data.corpus import Row, open_corpus
 from han_viz.progress import Progress
 from han_viz.text import korean
 from han_viz.training import start

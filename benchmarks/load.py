@@ -86,7 +86,7 @@ async def arrive(browser: Browser, url: str, number: int) -> Visitor:
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> int:
-    """With its children, since the Korean analyser has a process of its own."""
+    """The memory of a process and its children, one of which is the Korean analyser."""
     pids = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
     statuses = "".join(Path(f"/proc/{each}/status").read_text() for each in pids)
     return sum(map(int, re.findall(rf"{field}:\s*(\d+)", statuses))) // 1024

@@ -14,7 +14,7 @@ import han_viz
 from benchmarks import pictures
 from han_viz import Model
 from han_viz.checkpoints.catalogue import bundled_models
-from han_viz.data.table import Row, open_corpus
+from han_viz.data.corpus import Row, open_corpus
 from han_viz.progress import Progress
 from han_viz.training.dataset import read_dataset
 from han_viz.training.recipe import read_recipe

@@ -15,7 +15,7 @@ import torch
 from torch.nn.functional import one_hot
 
 from benchmarks.timing import Pair, medians, report
-from han_viz.data.table import open_corpus
+from han_viz.data.corpus import open_corpus
 from han_viz.model import encode, load_checkpoint
 from han_viz.models.base import TokenIds
 from han_viz.models.batches import Network, batch_logits
@@ -23,7 +23,7 @@ from han_viz.models.lstm import BiLSTM, packed_states, packed_states_end_to_end
 from han_viz.progress import Progress
 from han_viz.training.loop import Trainer
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import Example, Split, untrained
+from han_viz.training.setup import Split, TrainingExample, untrained
 
 _QUIET = Progress(shown=False)
 _PREDICTED = 2_000  # texts
@@ -39,14 +39,14 @@ def shuffled_texts(path: str) -> tuple[list[str], list[TokenIds]]:
 
 @contextmanager
 def packed() -> Iterator[None]:
-    """As the reference code runs it: all the rows of a batch in one packed sequence."""
+    """Makes the LSTMs run as the reference code's do: a batch is one packed sequence."""
     with patch.multiple(BiLSTM, states=packed_states, states_end_to_end=packed_states_end_to_end):
         yield
 
 
 def networks(texts: Sequence[TokenIds], device: str = "cpu") -> Iterator[Pair]:
-    """Both sides get the same batches, of like length. Both end by reading a result on the CPU."""
-    examples = [*map(Example, texts[:128], one_hot(torch.arange(128) % 2).float())]
+    """The timings. Both sides get the same batches, and end by reading a result on the CPU."""
+    examples = [*map(TrainingExample, texts[:128], one_hot(torch.arange(128) % 2).float())]
     for model in (load_checkpoint("han-en", device), load_checkpoint("sase-en", device)):
         recipe, held = Recipe(arch=model.architecture), Split([], torch.empty(0), torch.empty(0))
         network = untrained(model.metadata, recipe).to(device)

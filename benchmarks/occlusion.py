@@ -34,7 +34,7 @@ def document_of(model: han_viz.Model, tokens: int) -> Document:
 
 
 def ours(model: han_viz.Model, document: Document) -> Tensor:
-    """From the ids, with the whole text's own run and the sentences' evidence too."""
+    """Our occlusion, with the whole text's own run and the sentences' evidence too."""
     return (
         Occlusion(Prediction(model.classifier, encode(model, document))).evidence(Target(1)).tokens
     )

@@ -8,8 +8,8 @@ from statistics import fmean
 import regex
 
 from han_viz import Explanation, Model
+from han_viz.data.corpus import Row
 from han_viz.data.faithfulness import is_marked, rationales
-from han_viz.data.table import Row
 from han_viz.explain.deletion import comprehensiveness_and_sufficiency, ranked
 from han_viz.model import explainer_of
 from han_viz.results.explanation import shares
@@ -47,7 +47,7 @@ def mean_hop_overlap(explanations: Sequence[Explanation]) -> float:
 
 
 def idle_shares(explanations: Sequence[Explanation]) -> tuple[float, float]:
-    """Of the attention and of the tokens: on punctuation, articles and particles."""
+    """The shares of attention, and of tokens, that go to punctuation, articles and particles."""
     attention, tokens = [], []
     for explanation in explanations:
         particles = _particles(explanation.text) if explanation.model.language == "ko" else set()

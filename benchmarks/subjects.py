@@ -19,10 +19,10 @@ import numpy as np
 import pandas as pd
 
 import han_viz
+from han_viz.data.corpus import Row
 from han_viz.data.mentions import Mentions
 from han_viz.data.slices import Slice
 from han_viz.data.subject_counts import SubjectCounter
-from han_viz.data.table import Row
 from han_viz.progress import unreported
 from han_viz.results.subjects import Surge
 from han_viz.text.cleaning import clean

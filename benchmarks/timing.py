@@ -31,7 +31,7 @@ def seconds(job: Callable[[], object]) -> float:
 def medians(
     ours: Callable[[], object], beside: Callable[[], object], rounds: int
 ) -> tuple[float, float]:
-    """In turns, so that both meet the same disturbances."""
+    """Each job's median time. They run in turns, so that both meet the same disturbances."""
     first, second = zip(*((seconds(ours), seconds(beside)) for _ in range(rounds)), strict=True)
     return median(first), median(second)
 

@@ -12,7 +12,7 @@ page_language: ContextVar[str] = ContextVar("page_language", default="en")
 
 
 def _(message: str, /, **values: object) -> str:
-    """In the page's language, with its {fields} filled in."""
+    """The message in the page's language, with its {fields} filled in."""
     if page_language.get() != "en":
         message = catalogue(page_language.get()).get(message) or message
     return message.format(**values) if values else message
@@ -48,5 +48,5 @@ _LABELS = N_("negative"), N_("neutral"), N_("positive")
 
 
 def label_title(label: str) -> str:
-    """For a picture. Only the bundled sentiment labels are translated."""
+    """A label as a picture shows it. Only the bundled sentiment labels are translated."""
     return _(label) if label in _LABELS else label

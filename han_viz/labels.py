@@ -89,7 +89,7 @@ def match_labels(
 
 
 def middle_ratings(labels: Collection[str]) -> set[str]:
-    """Those of a file's labels that are the middle of a star scale."""
+    """The labels of a file that are the middle of a star scale."""
     return {label for label, meaning in _rated(labels).items() if meaning is None}
 
 

@@ -154,7 +154,7 @@ class Model:
         target: str | None = None,
         against: str | None = None,
     ) -> Explanation:
-        """As `explain`, for a text that is already cut.
+        """Explain a text that is already cut into tokens, as `explain` does a string.
 
         Args:
             sentences: A list of sentences, each a list of forms. A form is looked up as it is,

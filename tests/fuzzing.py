@@ -13,8 +13,9 @@ from openpyxl import Workbook
 
 import han_viz
 from han_viz.checkpoints.weights import read_checkpoint
-from han_viz.data.layout import Layout
-from han_viz.data.table import Corpus, Table
+from han_viz.data.corpus import Corpus
+from han_viz.data.layout import TableLayout
+from han_viz.data.table import Table
 from han_viz.importing.examples import read_examples
 from han_viz.importing.word_lists import read_word_list
 from han_viz.model import StoredModel
@@ -116,7 +117,9 @@ def _table(chance: random.Random) -> None:
     data = (
         _workbook() if chance.random() < 0.05 else chance.choice([data] * 9 + [gzip.compress(data)])
     )
-    table = Table(_damaged_bytes(data, chance), chance.choice(["a.csv", "a.txt", "a"]), Layout())
+    table = Table(
+        _damaged_bytes(data, chance), chance.choice(["a.csv", "a.txt", "a"]), TableLayout()
+    )
     column = (table.likely_texts() or [0])[0]
     list(Corpus(table, column, next(iter(table.likely_labels(column)), None)).respelt())
 

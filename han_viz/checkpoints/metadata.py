@@ -127,7 +127,10 @@ def is_safetensors(start: bytes) -> bool:
 
 
 def _stored_metadata(stream: BinaryIO, name: str) -> str | None:
-    """None for another program's weights. The library reads a header only from a file on disk."""
+    """Our metadata in a safetensors header, or None for another program's weights.
+
+    The library reads a header only from a file on disk.
+    """
     stream.seek(0)
     start = stream.read(9)
     if not is_safetensors(start):

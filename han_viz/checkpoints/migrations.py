@@ -92,7 +92,7 @@ def upgraded_tensors(tensors: Mapping[str, _Tensor]) -> dict[str, _Tensor]:
 
 
 def _text_rules(tokenizer: object) -> dict[str, Any]:
-    """Up to 3, another program's tokenizer was only a name, beside the names of our own."""
+    """The text rules for a tokenizer's name, which is all that formats up to 3 stored."""
     if tokenizer not in _OTHER_TOKENIZERS_BEFORE_4:
         return {}
     rules = {"tokenizer": "english" if tokenizer == "treebank" else tokenizer}

@@ -54,7 +54,10 @@ def _say_interrupted(words: Sequence[str]) -> None:
 
 
 def _interrupt(words: Sequence[str], _signal: int, frame: FrameType | None) -> None:
-    """While torch starts, an exception can abort the process. Nothing has been written by then."""
+    """Handles Ctrl-C.
+
+    While torch starts, an exception can abort the process. Nothing has been written by then.
+    """
     while frame:
         if (frame.f_globals.get("__name__"), frame.f_code.co_name) == ("torch", "<module>"):
             _say_interrupted(words)

@@ -50,6 +50,6 @@ def _checkpoints(name: str) -> list[str]:
 
 
 def _in_order(names: Sequence[str]) -> list[str]:
-    """As given, unless they are as a shell lists a run's files: epoch 10 before epoch 2."""
+    """The names as given, but in natural order if a shell has put epoch 10 before epoch 2."""
     is_listing = series_numbers(names) and [*names] == sorted(names)
     return in_natural_order(names) if is_listing else [*names]

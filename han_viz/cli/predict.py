@@ -28,8 +28,8 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from han_viz.data import sheets  # these need pandas and torch
+    from han_viz.data.corpus import open_corpus
     from han_viz.data.runner import Run
-    from han_viz.data.table import open_corpus
 
     keep_memory_level()
     out, progress, notices = arguments.output, Progress(shown=True), []

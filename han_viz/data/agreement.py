@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from han_viz.data.corpus import open_corpus
 from han_viz.data.runner import PredictedRow, Probabilities, Run, Sample, check_models
 from han_viz.data.scoring import RowName, row_names
-from han_viz.data.table import open_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.labels import match_labels

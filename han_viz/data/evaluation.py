@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from han_viz.data.corpus import Row, open_corpus
 from han_viz.data.faithfulness import FaithfulnessTest, chosen_rankings, skipped_notices
 from han_viz.data.runner import Run, check_models, predict_rows
 from han_viz.data.scoring import AnswerKey, row_names, score
-from han_viz.data.table import Row, open_corpus
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.labels import match_labels

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
+from han_viz.data.corpus import Row
 from han_viz.data.scoring import RowName
-from han_viz.data.table import Row, Table
+from han_viz.data.table import Table
 from han_viz.errors import HanVizError
 from han_viz.explain.deletion import falls, random_values, ranked
 from han_viz.explain.explainer import Explainer

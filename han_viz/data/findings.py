@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+from han_viz.data.corpus import Row
 from han_viz.data.mentions import Mentions, Subject
 from han_viz.data.predictions import UNREAD, Predictions
 from han_viz.data.scoring import AnswerKey, score
 from han_viz.data.slices import Mask, Slice
-from han_viz.data.table import Row
 from han_viz.data.word_index import Numbers
 from han_viz.i18n import _, label_title
 from han_viz.labels import caseless, match_labels

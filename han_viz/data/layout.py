@@ -51,7 +51,7 @@ _SOURCE = re.compile(
 )
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """How a file is read. None leaves a part to be guessed."""
 
     encoding: str | None = None
@@ -88,14 +88,14 @@ def is_text_name(name: str) -> bool:
     return bool(_TEXT_NAME.fullmatch(name))
 
 
-def _count_names(cells: Sequence[str], wanted: Layout) -> int:
+def _count_names(cells: Sequence[str], wanted: TableLayout) -> int:
     """How many of the text and the label these cells name. The user's own names count double."""
     names = {fold(cell[:300]) for cell in cells}
     asked = sum(fold(name) in names for name in (wanted.text_column, wanted.label_column) if name)
     return any(map(is_text_name, names)) + bool(names & _LABEL_HINTS) + 2 * asked
 
 
-def guess_separator(lines: Sequence[str], wanted: Layout, is_txt: bool) -> SeparatorGuess:
+def guess_separator(lines: Sequence[str], wanted: TableLayout, is_txt: bool) -> SeparatorGuess:
     """The separator that cuts out a header, or else that cuts the most rows evenly."""
     merits, rival = {ONE_COLUMN: 0.0}, None
     is_all_quoted = any(re.fullmatch(r'"[^"]*"(?: "[^"]*")+\s*', line) for line in lines[:1])
@@ -133,7 +133,7 @@ def _cuts_prose(separator: str, rows: Grid, is_prose: bool) -> bool:
     return is_prose or 2 * sum(row[1].startswith(" ") for row in rows) >= len(rows)
 
 
-def guess_header(head: Grid, wanted: Layout) -> HeaderGuess:
+def guess_header(head: Grid, wanted: TableLayout) -> HeaderGuess:
     """The header's row. A row that may be either a header or a text is taken as a text."""
     rows = {n: cells for n, cells in enumerate(head, 1) if "".join(cells).strip()}
     if not rows:
@@ -158,7 +158,7 @@ def guess_header(head: Grid, wanted: Layout) -> HeaderGuess:
 
     lower = [number for number in names if number > first and is_better(number)]
     best = max(lower, key=names.__getitem__, default=first)
-    is_asked = names[best] > _count_names(rows[best], Layout())
+    is_asked = names[best] > _count_names(rows[best], TableLayout())
     if is_asked or signs(best) > 0:
         is_named = names[best] > 0 or any(fold(cell) in _OTHER_NAMES for cell in rows[best])
         return HeaderGuess(best, is_sure=is_named or signs(best) > 1)
@@ -181,8 +181,8 @@ def _sign_of_header(column: Sequence[str]) -> int:
     return int(bool(below) and (heads_numbers or heads_sentences))
 
 
-def _header_of_one_column(cells: Mapping[int, str], wanted: Layout) -> HeaderGuess:
-    """Only a name is a header here: at the top, or set apart below a title or notes."""
+def _header_of_one_column(cells: Mapping[int, str], wanted: TableLayout) -> HeaderGuess:
+    """The header of a single column: a name at the top, or set apart below a title or notes."""
     first = min(cells)
     for number, cell in [*cells.items()][:5]:
         above = cells.get(number - 1)
@@ -233,7 +233,7 @@ def guess_text(columns: Sequence[Column], lexicon: Lexicon) -> list[int]:
     return likely + [i for i in unread if _holds_phrases(columns[i])]
 
 
-def sheet_merit(head: Grid, wanted: Layout, lexicon: Lexicon) -> float:
+def sheet_merit(head: Grid, wanted: TableLayout, lexicon: Lexicon) -> float:
     """A sheet's merit is that of its best column, and grows with its rows and its header."""
     top = guess_header(head, wanted).row
     header, rows = head[top - 1] if top else [], [*filter(any, head[top:])]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from han_viz.data.corpus import Row
 from han_viz.data.nouns import find_nouns, is_content_word, plurals
 from han_viz.data.runner import Unread, chunk_end
-from han_viz.data.table import Row
 from han_viz.data.themes import Themes
 from han_viz.data.word_index import Numbers, WordIndex, dictionary_form
 from han_viz.errors import HanVizError
@@ -134,7 +134,7 @@ class Mentions:
 
     @cached_property
     def _clauses(self) -> Numbers:
-        """[clauses, the fields of _Clause]"""
+        """Every clause as a row of numbers: [clauses, the fields of _Clause]."""
         return np.array(self._fields, np.intp).reshape(-1, len(_Clause._fields))
 
     @cached_property
@@ -232,7 +232,7 @@ class Mentions:
         ]
 
     def quotes(self, found: Numbers, side: Side) -> Iterator[tuple[int, str]]:
-        """Those of these clauses that take this side, each with its row: the clearest first."""
+        """The clauses that take this side, each with its row, the clearest first."""
         found = self._on_side(found, side)
         lengths = self._clauses[found, 2] - self._clauses[found, 1]
         margins = np.abs(np.asarray(self._margins)[found])

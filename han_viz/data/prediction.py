@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from han_viz.data.corpus import open_corpus
 from han_viz.data.runner import Run, check_models
 from han_viz.data.sheets import prediction_header
-from han_viz.data.table import open_corpus
 from han_viz.files import PathLike
 from han_viz.model import Model
 from han_viz.progress import Progress

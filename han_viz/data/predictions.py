@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from han_viz.data.corpus import Row
 from han_viz.data.runner import PredictedRow, Probabilities, Unread, chunk_end, predict_rows
-from han_viz.data.table import Row
 from han_viz.model import Model
 from han_viz.progress import OnProgress
 

@@ -43,7 +43,7 @@ def _everyday_words() -> tuple[frozenset[str], frozenset[str]]:
 
 
 def prose(cells: Sequence[str], lexicon: Lexicon) -> float:
-    """From 0 to 1: how far these cells are varied, and are sentences of known words.
+    """A score from 0 to 1 for how far these cells are varied sentences of known words.
 
     Length counts only up to a short sentence, so that long replies do not beat short reviews.
     """

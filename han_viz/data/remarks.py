@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Sequence
 
-from han_viz.data.layout import ONE_COLUMN, Column, Layout
+from han_viz.data.layout import ONE_COLUMN, Column, TableLayout
 from han_viz.i18n import N_, _, ngettext
 from han_viz.render.wording import shorten
 from han_viz.results.table_notices import some_rows
@@ -69,7 +69,7 @@ def separator_title(separator: str) -> str:
     return _(SEPARATOR_TITLES[separator]) if separator in SEPARATOR_TITLES else repr(separator)
 
 
-def layout_line(layout: Layout, count: int) -> str:
+def layout_line(layout: TableLayout, count: int) -> str:
     """How a table was read. What its format does not have, or is not yet known, is not said."""
     parts = []
     if layout.encoding:

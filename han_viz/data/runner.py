@@ -8,7 +8,7 @@ from itertools import tee
 from typing import Generic, TypeVar
 
 from han_viz.checkpoints.catalogue import default_model
-from han_viz.data.table import Corpus, Row
+from han_viz.data.corpus import Corpus, Row
 from han_viz.errors import HanVizError, UnreadableTextError
 from han_viz.i18n import _
 from han_viz.model import Model, encode, load, predict_each

@@ -8,8 +8,8 @@ from functools import cache
 import pandas as pd
 
 from han_viz.checkpoints.fingerprints import fingerprint, unpack_fingerprints
+from han_viz.data.corpus import Row
 from han_viz.data.runner import PredictedRow, Sample
-from han_viz.data.table import Row
 from han_viz.data.telling_words import MOST_TEXTS, telling_words
 from han_viz.i18n import _
 from han_viz.labels import fold, match_labels

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import BinaryIO
 
-from han_viz.data.table import Row, Table
+from han_viz.data.corpus import Row
+from han_viz.data.table import Table
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.i18n import _

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from han_viz.data.table import Corpus, Row
+from han_viz.data.corpus import Corpus, Row
 from han_viz.data.word_index import Numbers
 from han_viz.i18n import _
 from han_viz.labels import fold, match_labels, tidy

@@ -14,7 +14,7 @@ _LEAST_EVIDENCE = 0.5  # in log-odds: it takes 50% to 62%
 
 
 class StrongestPhrases:
-    """They are worked out for the rows that are asked for, which can be stopped and goes on.
+    """Each row's strongest phrase on either side, worked out when asked for. It can be stopped.
 
     For a model of sentiment the sides are positive and negative; else the verdict and runner-up.
     """

@@ -81,7 +81,7 @@ class SubjectCounter:
 
     @cached_property
     def surges(self) -> list[Surge]:
-        """Those in the groups and periods that pass the filter, the surest first."""
+        """The surges in the groups and periods that pass the filter, the surest first."""
         named = [subject for subject in self.subjects if not subject.is_complaint]
         named = named[: sum(bool(subject.words) for subject in named) + _WATCHED_SUBJECTS]
         complaints = {subject.name: subject for subject in self.subjects if subject.is_complaint}
@@ -126,7 +126,7 @@ class SubjectCounter:
 
     @cached_property
     def _shown_groups(self) -> list[int]:
-        """Of many groups: the latest periods, or those with a surge and then the largest."""
+        """The groups to show: the latest periods, or those with a surge and then the largest."""
         if (group := self.group) is None:
             return []
         sizes = group.count(self.rows)
@@ -218,7 +218,7 @@ class SubjectCounter:
         return Trend(time.key, time.groups[: len(time.positions)], time.positions, lines)
 
     def _quotes(self, subject: Subject, side: Side | None, rows: Mask) -> list[Quote]:
-        """Of one side; or two of the commoner side and one of the other, as far as there are."""
+        """Quotes of one side; or two of the commoner side and one of the other, if it has any."""
         sides = [side] if side else [*SIDES]
         sides.sort(key=lambda each: -len(self._found(subject, each, rows)))
         clauses = self._clauses(subject, rows)

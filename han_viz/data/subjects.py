@@ -7,11 +7,11 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from han_viz.data.corpus import Corpus, Row, open_corpus
 from han_viz.data.mentions import Mentions, Subject, side_labels
 from han_viz.data.runner import Run, check_models, run_notices
 from han_viz.data.slices import Period, Slice, date_slice, table_slices, value_slice
 from han_viz.data.subject_counts import SubjectCounter
-from han_viz.data.table import Corpus, Row, open_corpus
 from han_viz.data.themes import Themes, checked_themes
 from han_viz.data.word_index import Numbers
 from han_viz.errors import HanVizError

@@ -12,7 +12,7 @@ from lxml import etree
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from han_viz.data.layout import HEAD_ROWS, Layout, likeliest, sheet_merit
+from han_viz.data.layout import HEAD_ROWS, TableLayout, likeliest, sheet_merit
 from han_viz.data.prose import Lexicon
 from han_viz.data.remarks import Remarks
 from han_viz.errors import HanVizError
@@ -61,7 +61,7 @@ class Relation(NamedTuple):
     part: str
 
 
-def read_workbook(stream: BinaryIO, name: str, wanted: Layout) -> Workbook:
+def read_workbook(stream: BinaryIO, name: str, wanted: TableLayout) -> Workbook:
     """The workbook, with the sheet that is wanted, or else the likeliest."""
     try:
         data = stream.read(MAX_UNPACKED_BYTES + 1)
@@ -105,7 +105,7 @@ def _span(part: IO[bytes]) -> int:
     return rows * columns
 
 
-def _likely_sheets(book: CalamineWorkbook, titles: list[str], wanted: Layout) -> list[str]:
+def _likely_sheets(book: CalamineWorkbook, titles: list[str], wanted: TableLayout) -> list[str]:
     if len(titles) == 1:
         return titles
     heads = {title: _values(book, title, HEAD_ROWS) for title in titles}

@@ -14,7 +14,7 @@ from han_viz.progress import OnProgress, unreported
 
 
 class Occlusion:
-    """Once the deletions are run, the evidence for any label is at hand."""
+    """A text's logits with each token deleted, which give the evidence for any label."""
 
     @torch.inference_mode()
     def __init__(self, prediction: Prediction, on_progress: OnProgress = unreported) -> None:

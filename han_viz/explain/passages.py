@@ -87,7 +87,7 @@ def damped_log_odds(logits: Tensor, target: Target) -> Tensor:
 
 
 def passages(text: Encoded, target: Target) -> Iterator[Passage]:
-    """In order. What the model did not read of the whole text is in none of them."""
+    """A text's passages, in order. They leave out what the model did not read of the whole."""
     ids_of: list[list[int]] = [[] for _ in text.forms]
     for owner, each in zip(text.owners.tolist(), text.ids.tolist(), strict=True):
         ids_of[owner].append(each)

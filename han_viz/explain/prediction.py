@@ -67,7 +67,7 @@ class Prediction:
     def logits_without(
         self, deletions: Iterable[Tensor], count: int, on_progress: OnProgress = unreported
     ) -> Tensor:
-        """[count, labels]. With no word left, every label is equally likely."""
+        """The logits [count, labels] after each deletion. With no word left, they are equal."""
         logits = self.logits.new_zeros(count, len(self.logits))
         remaining = enumerate(map(self.text.without, deletions))
         size = max(1, _TOKENS_AT_ONCE // self.text.steps // (16 if self.text.in_pieces else 1))

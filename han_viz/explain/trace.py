@@ -54,7 +54,7 @@ def trace_of(
     temperature: float = 1.0,
     without_hops: Iterable[int] = (),
 ) -> Trace:
-    """As `Model.trace`, for a text that is already encoded."""
+    """The trace of a text that is already encoded. `Model.trace` describes the arguments."""
     is_number = isinstance(temperature, Real) and isfinite(temperature)
     if not is_number or temperature < LEAST_TEMPERATURE:
         raise HanVizError(

@@ -46,7 +46,7 @@ class ImportedBert(NamedTuple):
 
 
 def read_bert(theirs: Weights, name: str) -> ImportedBert | None:
-    """None for a file with no such BERT. Raises `Unfit` if a tensor is amiss."""
+    """The BERT classifier in a file, if it has one. Raises `Unfit` if a tensor is amiss."""
     inside = [key for key in theirs if f"{BERT}." in key]
     if not inside:
         return None
@@ -104,7 +104,7 @@ def read_bert(theirs: Weights, name: str) -> ImportedBert | None:
 
 
 def _encoder_of(sizes: BertSizes, pieces: Sequence[str], heads: int | None) -> Encoder:
-    """With a WordPiece tokenizer, which lowers the case if the vocabulary has no capitals."""
+    """The encoder's settings. Its tokenizer lowers the case if the vocabulary has no capitals."""
     from tokenizers import BertWordPieceTokenizer
 
     rows = {piece: row for row, piece in enumerate(pieces)}

@@ -158,7 +158,7 @@ def _mended() -> str:
 
 
 def words_left_out(words: Sequence[str]) -> str:
-    """For examples that cannot tell stop words from unknown words."""
+    """The message for examples that cannot tell stop words from unknown words."""
     return _(
         "Your code leaves out {words}, although the vocabulary has a row for unknown words. If "
         "those are stop words, give the whole list. Otherwise give none as that row.",

@@ -28,7 +28,7 @@ from han_viz.importing.settings import (
     QUESTIONS,
     Check,
     Given,
-    Setup,
+    Pipeline,
     check_given,
     family_setup,
     language_for,
@@ -58,7 +58,7 @@ def checked_setup(
     given: Given,
     examples: Sequence[Example],
     on_progress: OnProgress = unreported,
-) -> Setup:
+) -> Pipeline:
     """The setup that gives the examples' numbers. Raises with the likeliest cause if none does."""
     check_given(given, words, found.architecture == "han")
     classes = len(examples[0].values)
@@ -73,7 +73,7 @@ def checked_setup(
 
 def _checked_bert(
     found: Recognised, words: Fitted, given: Given, examples: Sequence[Example]
-) -> Setup:
+) -> Pipeline:
     """A BERT has its own tokenizer and no choices, so there is only one setup to try."""
     setup = family_setup(found, words, given)
     model = StoredModel(found.file_name, *convert(found, words, given, setup))
@@ -120,7 +120,7 @@ class _Checker:
             oddities = set()
         return 2 if example.is_saturated else 1, len(oddities), length
 
-    def setup(self, wirings: Sequence[Wiring]) -> Setup:
+    def setup(self, wirings: Sequence[Wiring]) -> Pipeline:
         searches: list[tuple[Search, list[Wiring]]] = []
         is_hopeless = bool(self.raw and causes.other_kind_of_word(self.words))
         rounds = slice(1) if is_hopeless else slice(None)
@@ -194,7 +194,7 @@ class _Checker:
             return False
         return bool(trials)
 
-    def _agreed(self, search: Search, trials: Sequence[Trial]) -> Setup:
+    def _agreed(self, search: Search, trials: Sequence[Trial]) -> Pipeline:
         """The likeliest of the trials, if all that are as close would answer other texts alike."""
         farthest = max(1.0, search.nearly * min(trial.error for trial in trials))
         trials = [trial for trial in trials if trial.error <= farthest]
@@ -215,10 +215,10 @@ class _Checker:
         if self.raw:
             not_shown = self._not_shown(search.handlings, indices, best, texts)
             check = Check("texts", len(self.raw), not_shown)
-        return Setup(best.wiring, best.choices, best.extent, rules, unknown_id, check)
+        return Pipeline(best.wiring, best.choices, best.extent, rules, unknown_id, check)
 
     def _likeliest(self, handlings: Handlings, indices: Sequence[int]) -> int:
-        """Among handlings that all give the examples, the first that could make the vocabulary."""
+        """The first of the handlings that give the examples and could have made the vocabulary."""
         odd = [form for form in self.words.forms[:3_000] if re.fullmatch(r"[^<\[/]+", form)]
         odd = [form for form in odd if not (form.isalpha() and form == form.lower())][:30]
 

@@ -16,7 +16,7 @@ from han_viz.importing.examples import MAX_EXAMPLE_BYTES, read_examples
 from han_viz.importing.fitting import Fitted, fit_words
 from han_viz.importing.probes import lines_to_run
 from han_viz.importing.recognition import Recognised, recognise
-from han_viz.importing.settings import Given, Setup, assumed_setup, family_setup, language_for
+from han_viz.importing.settings import Given, Pipeline, assumed_setup, family_setup, language_for
 from han_viz.importing.word_lists import WordList, read_word_list
 from han_viz.results.saved import is_json
 from han_viz.text.language import LANGUAGE_NAMES
@@ -105,7 +105,7 @@ def _given(arguments: Namespace, say: Say) -> Given:
     )
 
 
-def _setup(found: Recognised, words: Fitted, given: Given, arguments: Namespace) -> Setup:
+def _setup(found: Recognised, words: Fitted, given: Given, arguments: Namespace) -> Pipeline:
     how_to_check = (
         "Run the lines above where your model is, save what they print, and give it as "
         "--example FILE."
@@ -145,7 +145,7 @@ def _word_list(found: Recognised, arguments: Namespace) -> WordList:
     return found.words
 
 
-def _settled_flags(found: Recognised, setup: Setup) -> set[str]:
+def _settled_flags(found: Recognised, setup: Pipeline) -> set[str]:
     """The flags whose values the file or the examples show."""
     check, padding, settled = setup.check, setup.extent.padding, set[str]()
     if found.labels:

@@ -150,7 +150,7 @@ def _check_size(weights: Weights, name: str, most_bytes: int) -> None:
 
 
 def _unpickled(stream: BinaryIO, name: str, size: int, most_bytes: int) -> Contents:
-    """In another process, so that no file can stall this one or take its memory."""
+    """A pickle's contents, read in another process so that it cannot stall or swamp this one."""
     memory = MAX_READING_BYTES + 3 * size
     limits = map(str, (memory, MAX_READING_SECONDS, most_bytes))
     command = [sys.executable, "-I", "-S", str(_WORKER), *limits]

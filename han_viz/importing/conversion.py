@@ -15,7 +15,7 @@ from han_viz.importing.fitting import Fitted
 from han_viz.importing.recognition import Recognised, check_values
 from han_viz.importing.settings import (
     Given,
-    Setup,
+    Pipeline,
     check_given,
     language_for,
     text_rules,
@@ -52,14 +52,14 @@ def parse_stop_words(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(composed(word) for word in words if word))
 
 
-def unused_tensors(found: Recognised, setup: Setup | None) -> list[str]:
+def unused_tensors(found: Recognised, setup: Pipeline | None) -> list[str]:
     if wiring := setup.wiring if setup else found.wiring:
         return wiring.unused(found.theirs)
     return found.bert.unused if found.bert else []
 
 
 def convert(
-    found: Recognised, words: Fitted, given: Given, setup: Setup
+    found: Recognised, words: Fitted, given: Given, setup: Pipeline
 ) -> tuple[Metadata, StoredNetwork]:
     """The checkpoint that runs the file's weights in this way."""
     name, wiring, check = composed(found.file_name), setup.wiring, setup.check
@@ -200,7 +200,7 @@ def _unchecked() -> str:
     )
 
 
-def _caution(found: Recognised, setup: Setup) -> str:
+def _caution(found: Recognised, setup: Pipeline) -> str:
     if setup.check.basis == "keys" and found.family.is_generic:
         return _(
             "This model was not checked against its own code. It was taken for {family}, by keys "

@@ -32,7 +32,7 @@ class Example(NamedTuple):
     kind: Kind  # either: single numbers between 0 and 1, which were not given a name
 
     def errors(self, logits: Tensor) -> Tensor:
-        """[..., classes] -> [...], in units of what rounding and float32 can account for."""
+        """The error [...] of logits [..., classes], in units of what rounding can account for."""
         logits = logits.double()
         noise = _NOISE * (logits.amax(-1, True) - logits.amin(-1, True)).clamp(min=1)
         if self.kind == "logits":

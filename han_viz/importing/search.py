@@ -16,8 +16,8 @@ from typing import Literal, NamedTuple
 from han_viz.importing.examples import Example
 from han_viz.importing.handlings import Handlings, Ids
 from han_viz.importing.lengths import Lengths, shape_of
-from han_viz.importing.settings import Setup, open_choices
-from han_viz.importing.trials import Options, Row, Runner, Trial, varied
+from han_viz.importing.settings import Pipeline, open_choices
+from han_viz.importing.trials import BatchText, Options, Runner, Trial, varied
 from han_viz.importing.wiring import Wiring
 from han_viz.models.assembled.layout import Choices
 
@@ -78,7 +78,7 @@ class Search:
         variants = handlings.variants(examples[0].text, range(len(handlings)))
         self._first_variants = [(ids, indices) for ids, indices in variants.items() if ids]
 
-    def confirm(self, setup: Setup) -> list[Trial]:
+    def confirm(self, setup: Pipeline) -> list[Trial]:
         """The trials of a known code base's network that give all the examples, if any does."""
         assert setup.wiring
         trial = Trial(setup.wiring, setup.choices, setup.extent, range(len(self.handlings)))
@@ -121,7 +121,7 @@ class Search:
             options = {**options, "epsilon": (0.0, _HARMLESS_EPSILON)}
         return options
 
-    def _rows(self, start: Choices, this: _Round, variants: Sequence[Ids]) -> Iterator[Row]:
+    def _rows(self, start: Choices, this: _Round, variants: Sequence[Ids]) -> Iterator[BatchText]:
         shape = shape_of(variants)
         if this.lengths == "given":
             extents = self.lengths.as_given(start, shape)
@@ -131,7 +131,7 @@ class Search:
             is_rare = this.options == "all" and start.state == "fresh"
             extents = self.lengths.searched(start, shape, is_rare)
         for extent, ids in product(extents, variants):
-            yield Row(ids, extent)
+            yield BatchText(ids, extent)
 
     def _narrowed(self, trials: list[Trial]) -> list[Trial]:
         for place, example in enumerate(self.examples):
@@ -179,7 +179,7 @@ class Search:
                     known[id(trial.handlings)] = variants
                 for ids, handlings in known[id(trial.handlings)].items():
                     if ids:
-                        rows.append(Row(ids, trial.extent))
+                        rows.append(BatchText(ids, trial.extent))
                         owners.append(trial._replace(handlings=handlings))
                     elif example is not self.examples[0]:  # no word is left for us to run on
                         yield trial._replace(handlings=handlings)

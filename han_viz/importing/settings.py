@@ -91,7 +91,7 @@ class Check(NamedTuple):
     not_shown: tuple[str, ...] = ()  # the topics of probes.py that those texts leave open
 
 
-class Setup(NamedTuple):
+class Pipeline(NamedTuple):
     """All that it takes to get from a string to the numbers of a file's own code."""
 
     wiring: Wiring | None  # None for a BERT
@@ -188,7 +188,7 @@ def usual_lengths(found: Recognised) -> tuple[int | None, int | None]:
     return found.lengths or (found.family.max_sentences, found.family.max_words)
 
 
-def family_setup(found: Recognised, words: Fitted, given: Given) -> Setup:
+def family_setup(found: Recognised, words: Fitted, given: Given) -> Pipeline:
     """A known code base's setup, as it was published, apart from what the user gave."""
     family = found.family
     check_given(given, words, found.architecture == "han", family.padding.is_grid)
@@ -201,10 +201,12 @@ def family_setup(found: Recognised, words: Fitted, given: Given) -> Setup:
     extent = Extent(sentences, width, family.padding.model_copy(update={"id": row}))
     rules = assumed_rules(words, given, language_for(words, given))
     unknown_id = unknown_row(words, given)
-    return Setup(found.wiring, family.choices, extent, rules, unknown_id, Check("keys"))
+    return Pipeline(found.wiring, family.choices, extent, rules, unknown_id, Check("keys"))
 
 
-def assumed_setup(wiring: Wiring, words: Fitted, given: Given, answers: Mapping[str, str]) -> Setup:
+def assumed_setup(
+    wiring: Wiring, words: Fitted, given: Given, answers: Mapping[str, str]
+) -> Pipeline:
     """The setup with these answers to QUESTIONS. Without a mask, it pads to any length given."""
     allowed = open_choices(wiring.parts) | {"side": ("right", "left")}
     for name, answer in answers.items():
@@ -224,4 +226,4 @@ def assumed_setup(wiring: Wiring, words: Fitted, given: Given, answers: Mapping[
     )
     extent = Extent(given.max_sentences or None, given.max_words or None, padding)
     rules = assumed_rules(words, given, language_for(words, given))
-    return Setup(wiring, choices, extent, rules, unknown_row(words, given), Check("form"))
+    return Pipeline(wiring, choices, extent, rules, unknown_row(words, given), Check("form"))

@@ -8,7 +8,7 @@ from han_viz.importing.conversion import is_checked, unused_tensors
 from han_viz.importing.fitting import Fitted
 from han_viz.importing.probes import TOPICS
 from han_viz.importing.recognition import Recognised
-from han_viz.importing.settings import QUESTIONS, Setup, open_choices
+from han_viz.importing.settings import QUESTIONS, Pipeline, open_choices
 from han_viz.importing.wiring import Wiring
 from han_viz.models.assembled.layout import Choices, LevelParts, Padding, Parts
 from han_viz.text.rules import SENTENCE_RULES, TextRules
@@ -21,7 +21,7 @@ CASES = {
 _MOST_STOP_WORDS_SHOWN = 8
 
 
-def network_facts(found: Recognised, setup: Setup | None = None) -> dict[str, str]:
+def network_facts(found: Recognised, setup: Pipeline | None = None) -> dict[str, str]:
     """The network of a setup; without one, the code base's or the likeliest."""
     family, wiring = found.family, setup.wiring if setup else found.wiring
     is_family = found.is_known

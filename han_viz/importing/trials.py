@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     error: float = 0.0  # the largest so far, in the units of Example.errors
 
 
-class Row(NamedTuple):
+class BatchText(NamedTuple):
     """One text of a batch."""
 
     ids: Ids
@@ -70,7 +70,7 @@ class Runner:
         return self._networks[id(wiring)]
 
     def errors(
-        self, wiring: Wiring, choices: Choices, rows: Sequence[Row], example: Example
+        self, wiring: Wiring, choices: Choices, rows: Sequence[BatchText], example: Example
     ) -> list[float]:
         """How far from the example's numbers each row comes out."""
         errors: list[float] = []
@@ -84,7 +84,7 @@ class Runner:
         self,
         wirings: Sequence[tuple[Wiring, Options]],
         start: Choices,
-        rows: Sequence[Row],
+        rows: Sequence[BatchText],
         example: Example,
         most_error: float,
     ) -> Iterator[tuple[Wiring, Choices, int, float]]:
@@ -120,7 +120,7 @@ class Runner:
         return torch.cat([each.flatten() for each in numbers])
 
     def _batches(
-        self, wiring: Wiring, choices: Choices, rows: Sequence[Row]
+        self, wiring: Wiring, choices: Choices, rows: Sequence[BatchText]
     ) -> Iterator[tuple[int, Batch]]:
         """Runs of rows of a bounded size, each with the index of its first."""
         first, sentences, widest = 0, 0, 0

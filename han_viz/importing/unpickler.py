@@ -40,7 +40,7 @@ _OTHER_TENSORS = re.compile(r"torch\._utils\._rebuild_(qtensor|sparse|meta|tenso
 
 
 class Refusal(Exception):
-    """Its arguments are a cause, which contents.py puts into words, and a detail."""
+    """A pickle is refused. The arguments are a cause, which contents.py words, and a detail."""
 
 
 class Record(dict[Any, Any]):

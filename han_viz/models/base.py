@@ -45,7 +45,7 @@ class Truncation(NamedTuple):
         return self._replace(sentences=sentences, words=words, tokens=tokens)
 
     def kept(self, sentences: Tensor) -> Tensor:
-        """From each id's sentence, whether the id is read."""
+        """Whether each id is read, given the sentence that each is in."""
         _, row, lengths = sentences.unique_consecutive(return_inverse=True, return_counts=True)
         place = torch.arange(len(row))
         column = place - (lengths.cumsum(0) - lengths)[row]
@@ -79,7 +79,7 @@ class Encoded:
 
     @cached_property
     def ids(self) -> Tensor:
-        """Those that are read."""
+        """The ids that are read."""
         return self.all_ids if self.truncation == READS_ALL else self.all_ids[self._kept]
 
     @cached_property
@@ -88,7 +88,7 @@ class Encoded:
 
     @cached_property
     def sentence_lengths(self) -> Tensor:
-        """In ids. A sentence of which nothing is read is not listed."""
+        """The number of ids read in each sentence. One of which nothing is read is not listed."""
         counts = np.bincount(self.sentences.numpy()[self.owners.numpy()])  # quicker than torch's
         return torch.from_numpy(counts[counts > 0])
 
@@ -98,7 +98,7 @@ class Encoded:
 
     @cached_property
     def is_read(self) -> Tensor:
-        """[tokens]"""
+        """Whether the model reads each token: [tokens]."""
         return torch.zeros(len(self.sentences), dtype=torch.bool).index_fill_(0, self.owners, True)
 
     @cached_property
@@ -111,12 +111,15 @@ class Encoded:
         return max(self.padded_to, len(self.ids))
 
     def by_token(self, values: Tensor) -> Tensor:
-        """[..., ids] -> [..., tokens], summed. What is not read gets 0."""
+        """Values [..., ids] summed for each token: [..., tokens]. What is not read gets 0."""
         totals = values.new_zeros(*values.shape[:-1], len(self.sentences))
         return totals.index_add_(-1, self.owners, values)
 
     def without(self, tokens: Tensor) -> "Encoded":
-        """By their indices. The rest close up, so a network that stops at a length reads on."""
+        """The text without the tokens at these indices.
+
+        The rest close up, so a network that stops at a length reads on.
+        """
         stays = torch.ones(len(self.sentences), dtype=torch.bool)
         stays[tokens.long()] = False
         kept = stays[self.all_owners]
@@ -150,7 +153,7 @@ class Classifier(Protocol):
     def encode(self, document: Document) -> Encoded: ...
 
     def logits(self, batch: Sequence[Encoded]) -> Tensor:
-        """[texts, labels], calibrated. A text's row does not depend on the others."""
+        """Calibrated logits [texts, labels]. A text's row does not depend on the others."""
 
     def outputs(self, batch: Sequence[Encoded]) -> Sequence[Output]: ...
 
@@ -160,10 +163,10 @@ class Differentiable(Protocol):
     """Adds integrated gradients."""
 
     def embed(self, text: Encoded) -> Tensor:
-        """[ids, size]"""
+        """The vectors of the text's ids: [ids, size]."""
 
     def logits_from_embeddings(self, text: Encoded, vectors: Tensor) -> Tensor:
-        """[points, ids, size] -> [points, labels], with a gradient."""
+        """Logits [points, labels] for word vectors [points, ids, size], with a gradient."""
 
 
 @runtime_checkable
@@ -171,7 +174,7 @@ class Pooling(Protocol):
     """Adds contributions."""
 
     def logits_from_pooled(self, text: Encoded, vectors: Tensor) -> Tensor:
-        """[points, groups, hops, size] -> [points, labels], with a gradient."""
+        """Logits [points, labels] for vectors [points, groups, hops, size], with a gradient."""
 
 
 @runtime_checkable
@@ -181,7 +184,7 @@ class ReweighsSentences(Protocol):
     def logits_reweighing_sentences(
         self, text: Encoded, vectors: Tensor, reweigh: Callable[[Tensor], Tensor]
     ) -> Tensor:
-        """As `logits_from_pooled`, with the sentences' attention passed through `reweigh`.
+        """`logits_from_pooled`, with the sentences' attention passed through `reweigh`.
 
         `reweigh` takes and gives [points, sentences].
         """
@@ -194,7 +197,7 @@ class LeavesOneOut(Protocol):
     def logits_leaving_one_out(
         self, text: Encoded, on_progress: OnProgress
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Of the whole text, without each token that is read, and without each such sentence."""
+        """The logits of the whole text, without each token read, and without each sentence."""
 
 
 def look_up(vocabulary: Vocabulary, document: Document) -> Encoded:
@@ -218,7 +221,7 @@ def calibrated(logits: Tensor, temperature: float) -> Tensor:
 
 
 def checked(logits: Tensor) -> Tensor:
-    """In double precision on the CPU, as everything above a classifier takes them."""
+    """The logits in double precision on the CPU, as everything above a classifier takes them."""
     if not logits.isfinite().all():
         raise HanVizError(
             "The model's weights are so large that its scores overflow. "

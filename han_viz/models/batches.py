@@ -60,7 +60,7 @@ def like_lengths(texts: Sequence[TokenIds], order: Iterable[int], most: int) -> 
 
 @torch.no_grad()
 def batch_logits(network: Network, texts: Sequence[TokenIds]) -> Tensor:
-    """[texts, classes] on the CPU, in the texts' order."""
+    """The logits [texts, classes] on the CPU, in the texts' order."""
     batches = list(like_lengths(texts, range(len(texts)), most=512))
     scores = torch.cat([run(network, [texts[i] for i in batch]).logits.cpu() for batch in batches])
     return scores[torch.tensor([i for batch in batches for i in batch]).argsort()]

@@ -43,7 +43,7 @@ def import_transformers() -> ModuleType:
 
 
 def _new_bert(config: NetworkConfig, sizes: BertSizes) -> nn.Module:
-    """From sizes alone, so that nothing is fetched and no code is named."""
+    """An untrained BERT, built from sizes alone, so that nothing is fetched or named."""
     transformers = import_transformers()
     settings = transformers.BertConfig(
         vocab_size=config.words,
@@ -93,7 +93,7 @@ class BertLevel(nn.Module):
         return cast(nn.Embedding, self.bert_model.get_submodule("embeddings.word_embeddings"))
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Attended:
-        """From ids [T]. Only the pooled vectors hold anything of the special tokens."""
+        """Attends to ids [T]. Only the pooled vectors hold anything of the special tokens."""
         # The texts of a leave-one-out batch have most of their sentences in common.
         sentences = [tuple(sentence.tolist()) for sentence in ids.cpu().split(lengths.tolist())]
         numbers = {sentence: number for number, sentence in enumerate(dict.fromkeys(sentences))}

@@ -129,7 +129,7 @@ class _TwoLevelClassifier(_NetworkClassifier[_AnyHan]):
 
 
 def _end_to_end(vectors: Tensor) -> tuple[Tensor, Tensor]:
-    """[points, sentences, 1, size] -> the inputs and the lengths of the sentence level"""
+    """The sentence level's inputs and lengths, from vectors [points, sentences, 1, size]."""
     points, sentences = vectors.shape[:2]
     return vectors.flatten(0, 2), torch.full([points], sentences, device=vectors.device)
 

@@ -65,7 +65,7 @@ class EditedLevel:
         return torch.baddbmm(self.bias, inputs.expand(2, -1, -1), self.w_input)
 
     def _shifted(self, values: Tensor, steps: int) -> Tensor:
-        """[2, T, ...]: at each place, the value that many steps further along the direction."""
+        """The values [2, T, ...] that lie so many steps further along each direction."""
         return torch.stack([values[0].roll(-steps, 0), values[1].roll(steps, 0)])
 
     def _states(self, gates: Tensor, firsts: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
@@ -89,7 +89,7 @@ class EditedLevel:
         return 2 * torch.sigmoid(2 * self.projection(states)) @ self.context
 
     def unedited(self) -> Tensor:
-        """[rows, 2H]"""
+        """The pooled vector of each row as it stands: [rows, 2H]."""
         states, longest = torch.cat([*self.hidden], 1), int(self.lengths.max())
         places = self.starts[:, None] + torch.arange(longest, device=states.device)
         places.clamp_(max=len(states) - 1)
@@ -97,7 +97,7 @@ class EditedLevel:
         return embedding_bag(places, states, mode="sum", per_sample_weights=weights)
 
     def pooled(self, places: Tensor, replacements: tuple[Tensor, Tensor] | None = None) -> Tensor:
-        """[N, 2H]: the row of each place, with that step deleted or replaced.
+        """The pooled vector [N, 2H] of each place's row, with that step deleted or replaced.
 
         `replacements` are inputs [N, size], and flags [N] for the edits that are deletions after
         all. A row that is left empty gives no useful vector.

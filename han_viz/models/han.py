@@ -77,7 +77,9 @@ class Han(nn.Module):
         document_lengths: Tensor,
         temperature: float = 1.0,
     ) -> HanOutput:
-        """From ids [T], the words in each sentence [S], and the sentences in each document [D].
+        """Classifies documents.
+
+        It takes ids [T], the words in each sentence [S], and the sentences in each document [D].
 
         `temperature` divides the scores under both softmaxes. The paper's is 1.
         """

@@ -78,7 +78,7 @@ class HuggingFaceClassifier:
 
     @property
     def languages(self) -> list[Language]:
-        """Those that its word pieces suit."""
+        """The languages that its word pieces suit."""
         return [
             language
             for language, (sample, most) in _SAMPLES.items()
@@ -119,7 +119,7 @@ class HuggingFaceClassifier:
             start += len(indices)
 
     def _rows(self, layers: Sequence[Tensor]) -> Tensor:
-        """From each layer's [heads, pieces, pieces] to [heads, pieces].
+        """Attention rows [heads, pieces], from each layer's [heads, pieces, pieces].
 
         Rollout (Abnar and Zuidema, ACL 2020) follows the row down through the layers, each of which
         mixes its heads' mean with the residual connection, half and half.

@@ -100,14 +100,14 @@ def softmax_within(scores: Tensor, lengths: Tensor) -> Tensor:
 
 
 def weighted_sums(vectors: Tensor, weights: Tensor, lengths: Tensor) -> Tensor:
-    """[T, size] times [T], summed over each of the rows that lie end to end -> [B, size]"""
+    """Each row's sum [B, size] of vectors [T, size] times weights [T]. Rows lie end to end."""
     places = torch.arange(len(vectors), device=vectors.device)
     starts = lengths.cumsum(0) - lengths
     return functional.embedding_bag(places, vectors, starts, mode="sum", per_sample_weights=weights)
 
 
 def rows_and_steps(lengths: Tensor) -> tuple[Tensor, Tensor]:
-    """For rows that lie end to end: each place's row [T], and its step within that row [T]."""
+    """Each place's row [T] and its step within that row [T], for rows that lie end to end."""
     rows = torch.repeat_interleave(lengths)
     starts = lengths.cumsum(0) - lengths
     return rows, torch.arange(len(rows), device=rows.device) - starts[rows]

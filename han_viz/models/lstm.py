@@ -111,7 +111,7 @@ class BiLSTM(nn.LSTM):
 
 
 def _sparing(read: Callable[..., _Result], inputs: Tensor) -> Callable[..., _Result]:
-    """On long inputs, `read` keeps nothing for the backward pass, and runs again then."""
+    """`read`, which on long inputs keeps nothing for the backward pass and runs again then."""
     if inputs.requires_grad and inputs.shape[0] * inputs.shape[1] > _MOST_KEPT_STEPS:
         return partial(checkpoint, read, use_reentrant=False)
     return read
@@ -150,7 +150,7 @@ def length_groups(descending: list[int], most_padding: int) -> list[slice]:
 
 
 def packed_states(encoder: nn.RNNBase, inputs: Tensor, lengths: Tensor) -> Tensor:
-    """As `BiLSTM.states`, for any recurrent encoder, in the form that cuDNN takes."""
+    """`BiLSTM.states` for any recurrent encoder, in the form that cuDNN takes."""
     packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
     with exact_rnn(inputs, inputs.shape[1]):
         states, _ = encoder(packed)
@@ -158,7 +158,7 @@ def packed_states(encoder: nn.RNNBase, inputs: Tensor, lengths: Tensor) -> Tenso
 
 
 def packed_states_end_to_end(encoder: nn.RNNBase, inputs: Tensor, lengths: Tensor) -> Tensor:
-    """As `BiLSTM.states_end_to_end`, for any recurrent encoder, in the form that cuDNN takes."""
+    """`BiLSTM.states_end_to_end` for any recurrent encoder, in the form that cuDNN takes."""
     rows, steps = rows_and_steps(lengths)
     ranks = lengths.argsort(descending=True, stable=True).argsort()
     order = (steps * len(lengths) + ranks[rows]).argsort()  # by step, then the longest row first

@@ -36,7 +36,7 @@ class SaseOutput(NamedTuple):
 
 
 class SelfAttention(nn.Module):
-    """From a text's word vectors to its matrix embedding M."""
+    """The encoder and the hops, which turn a text's word vectors into its matrix embedding M."""
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
@@ -72,7 +72,7 @@ class Sase(nn.Module):
         temperature: float = 1.0,
         without_hops: Sequence[int] = (),
     ) -> SaseOutput:
-        """From padded ids [B, T] and the texts' lengths [B].
+        """Classifies texts, given as padded ids [B, T] and their lengths [B].
 
         `temperature` divides the scores under the softmax; the paper's is 1. `without_hops` are
         rows of M that the classifier gets as zeros.

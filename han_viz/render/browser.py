@@ -58,7 +58,7 @@ class _Numbers:
 
 
 def _shades(values: Iterable[float | None], scale: Scale) -> list[int]:
-    """In hundredths."""
+    """The values' shades, in hundredths."""
     return [round(100 * scale.shade(value)) if value else 0 for value in values]
 
 

@@ -145,7 +145,7 @@ def _matrices(words: Words) -> list[Grid]:
 
 
 def _waterfall(explanation: Explanation, panel: Panel, index: int) -> Bars:
-    """From the baseline, through each sentence's contribution, to the log-odds."""
+    """Bars that lead from the baseline, through each sentence's contribution, to the log-odds."""
     layer = panel.layers["evidence"]
     count = len(layer.bars) if len(layer.bars) <= _MOST_STEPS else _MOST_STEPS - 1
     shown = sorted(top_tokens([abs(bar) for bar in layer.bars], count))

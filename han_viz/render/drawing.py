@@ -55,7 +55,7 @@ class Scale:
     floor: float = 0.0  # a smaller number is noise, and gets no shade
 
     def shade(self, value: float) -> float:
-        """From -1 to 1."""
+        """A value's shade, from -1 to 1."""
         if abs(value) < self.floor:
             return 0.0
         size = min(1.0, abs(value) / (self.darkest or 1))

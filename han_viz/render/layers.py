@@ -229,7 +229,7 @@ def _hop_layer(words: Words, number: int, weights: Sequence[float]) -> Layer:
 
 
 def evidence_layer(words: Words) -> Layer:
-    """For and against: each phrase's evidence, or each word's if the method has no phrases."""
+    """The For and against layer: each phrase's evidence, or each word's without phrases."""
     explanation = words.explanation
     values = words.by_word([token.evidence or 0.0 for token in explanation.tokens])
     bars = [

@@ -159,7 +159,7 @@ def _clause_starts(explanation: Explanation) -> list[int]:
 
 
 def _words(explanation: Explanation) -> list[Phrase]:
-    """Under the other methods, tokens that touch are one phrase, as in 맛있었어요 and won't."""
+    """Whole words as phrases, for methods that find none: 맛있었어요 and won't are one each."""
     words: list[Phrase] = []
     for token in explanation.tokens:
         if not token.read or _PUNCTUATION.fullmatch(explanation.text, token.start, token.end):

@@ -77,7 +77,7 @@ def _painted(span: Span, scale: Scale) -> str:
 
 
 def _nearest_colour(name: str, strength: float) -> int:
-    """Of the 256. It is laid on white, and no step is so pale that it would round to white."""
+    """The nearest of a terminal's 256 colours, laid on white. No step rounds to white."""
     strength = 0.25 + 0.75 * strength
     code = 0
     for channel in channels(name):

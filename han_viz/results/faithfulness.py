@@ -61,7 +61,7 @@ class Reweighing(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Faithfulness:
-    """From `evaluate(..., faithfulness=True)`. Each ranking is an attribute, as in `.attention`."""
+    """The figures of `evaluate(..., faithfulness=True)`, with an attribute for each ranking."""
 
     count: int
     rationale_count: int

@@ -14,7 +14,7 @@ _OPENING = re.compile(rb'(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[{\[]\0?[\s"{
 
 
 def is_json(stream: BinaryIO) -> bool:
-    """In UTF-8 or UTF-16, with or without a byte-order mark."""
+    """Whether a file starts as JSON, in UTF-8 or UTF-16, with or without a byte-order mark."""
     stream.seek(0)
     start = stream.read(1_000)
     return bool(_OPENING.match(start)) and b"\0\0\0" not in start

@@ -28,7 +28,7 @@ _COMPLAINT_ABOUT = N_(
 
 
 class Share(NamedTuple):
-    """So many texts, of so many."""
+    """A count of texts, out of a total."""
 
     texts: int
     total: int

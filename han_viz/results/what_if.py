@@ -27,7 +27,7 @@ def spans_of(offsets: Iterable[int]) -> tuple[Span, ...]:
 
 
 def shortened(text: str, struck: Collection[int]) -> Shortened:
-    """As a person would type it: no space is left doubled, and no two words run together."""
+    """The text without the struck characters, spaced as a person would type it."""
     kept: list[tuple[str, int]] = []
     is_after_gap = False
     for offset, character in enumerate(text):

@@ -129,7 +129,7 @@ def _start_kiwi() -> Any:
 
 
 def mecab_pos(text: str) -> Tagged:
-    """As KoNLPy's `Mecab().pos`."""
+    """The forms and tags that KoNLPy's `Mecab().pos` gives."""
     with _locks["MeCab"]:  # a tagger keeps its last answer, so threads take turns
         rows = _start_mecab().parse(text).split("\n")
     pairs = (row.split("\t", 1) for row in rows if "\t" in row)

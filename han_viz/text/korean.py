@@ -18,7 +18,7 @@ _Morphemes = tuple[tuple[int, tuple[str, ...]], ...]  # each: its length in syll
 
 
 def split_korean_words(text: str) -> Iterator[Word]:
-    """As `split_words`, with every run of Hangul syllables analysed."""
+    """The words of `split_words`, with every run of Hangul syllables analysed."""
     for word in split_words(text):
         if _is_hangul(text[word.start]) and _is_hangul(text[word.end - 1]):
             yield from _split_run(text, word.start, word.end)

@@ -51,7 +51,7 @@ def in_neither_script(text: str) -> bool:
 
 
 def language_or_other(text: str) -> Language | Literal["other"]:
-    """As `detect_language`, but "other" for a text that shows no sign of being Korean or English.
+    """The text's language, or "other" if it shows no sign of being Korean or English.
 
     That is one mostly in a third script, or several different Latin words with no English function
     word.

@@ -39,7 +39,7 @@ _KOREAN_END = regex.compile(r"(?r)[.!?]\s+|[요다]\s+")
 
 
 def without_stray_marks(block: str) -> str:
-    """As long as the block, so that offsets hold."""
+    """The block with its stray marks blanked. It keeps its length, so that offsets hold."""
     pieces, cursor = [], 0
     for start, end in sorted(_stray_marks(block)):
         pieces += [block[cursor:start], " " if end - start == 1 else "^" * (end - start)]
@@ -63,7 +63,7 @@ def _stray_marks(block: str) -> Iterator[tuple[int, int]]:
 
 
 def _opens(block: str, at: int) -> bool:
-    """Not so the marks of 55", '80s and the actors' work."""
+    """Whether the mark here opens a quotation, unlike those of 55", '80s and actors' work."""
     if _ELISION.match(block, at):
         return False
     if block[at] not in "\"'":

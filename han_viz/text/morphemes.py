@@ -27,7 +27,7 @@ def morpheme_words(pos: Callable[[str], Tagged], text: str) -> Iterator[Word]:
 
 
 def aligned(text: str, tagged: Tagged) -> list[Word]:
-    """In order. Whatever the analyser left out of the text is in a word too."""
+    """The tagged forms as words with offsets. What the analyser left out is in a word too."""
     tagged = [(form, tag) for form, tag in tagged if form.strip()]
     places = _places(text, [form for form, _ in tagged])
     words: list[Word] = []
@@ -71,7 +71,7 @@ def _places(text: str, forms: Sequence[str]) -> list[list[int]]:
 
 @lru_cache(maxsize=20_000)
 def _letters(character: str) -> tuple[str, ...]:
-    """By their names, so that the ㄴ of an ending is the last letter of 한. A silent ㅇ is none."""
+    """A character's letters by name, so that the ending ㄴ matches 한. A silent ㅇ is none."""
     return tuple(
         unicodedata.name(letter, letter).split()[-1] if "ᄀ" <= letter <= "ᇿ" else letter
         for letter in unicodedata.normalize("NFKD", character)

@@ -48,7 +48,7 @@ def _spans(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterato
 
 
 def _verbatim(text: str, surfaces: Sequence[str]) -> list[Span | None]:
-    """Or nothing, if the function changed or dropped a letter."""
+    """Each surface's span in the text; none at all if a letter was changed or dropped."""
     spans: list[Span | None] = []
     end = 0
     for surface in surfaces:

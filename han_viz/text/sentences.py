@@ -56,7 +56,7 @@ def _sentencex_starts(block: str) -> list[int]:
 
 
 def _kiwi_starts(block: str) -> list[int]:
-    """In windows, since Kiwi's time grows faster than its input."""
+    """Kiwi's sentence starts, found in windows, since its time grows faster than its input."""
     starts, offset = [], 0
     while offset < len(block):
         window = block[offset : offset + _KIWI_WINDOW]

@@ -46,19 +46,19 @@ def after_deleting(
 
 
 def torchtext_words(text: str) -> Iterator[Word]:
-    """As torchtext's basic_english."""
+    """The words that torchtext's basic_english makes."""
     return after_deleting(_DOUBLE_QUOTE, lambda rest: matched_words(_TORCHTEXT_WORD, rest), text)
 
 
 def gensim_words(text: str) -> Iterator[Word]:
-    """As gensim's simple_preprocess."""
+    """The words that gensim's simple_preprocess makes."""
     for word in matched_words(_LETTERS, text):
         if 2 <= word.end - word.start <= 15 and text[word.start] != "_":
             yield word
 
 
 def clean_str_words(text: str) -> Iterator[Word]:
-    """As Yoon Kim's clean_str, most copies of which put a backslash before ( ) and ?."""
+    """The words of Yoon Kim's clean_str, most copies of which put a backslash before ( ) ?."""
     for start, end, forms in matched_words(_CLEAN_STR_WORD, text):
         if forms[0] in "()?":
             forms = (*forms, f"\\{forms[0]}")
@@ -66,7 +66,7 @@ def clean_str_words(text: str) -> Iterator[Word]:
 
 
 def nltk_words(text: str) -> Iterator[Word]:
-    """As NLTK's word_tokenize, which cuts a text into sentences first."""
+    """The words of NLTK's word_tokenize, which cuts a text into sentences first."""
     from nltk.tokenize import NLTKWordTokenizer  # it takes a second to import
 
     for offset, sentence_end in punkt_spans(text, knows_abbreviations=True):
@@ -110,7 +110,7 @@ def mecab_words(text: str) -> Iterator[Word]:
 
 
 def okt_words(text: str, *, stem: bool) -> Iterator[Word]:
-    """As KoNLPy's `Okt().pos`, which reads each unspaced run by itself."""
+    """The words of KoNLPy's `Okt().pos`, which reads each unspaced run by itself."""
     for piece in _OKT_PIECE.finditer(text):
         for start, end, forms in _okt_piece(piece[0], stem):
             yield Word(piece.start() + start, piece.start() + end, forms)

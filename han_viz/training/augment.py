@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from han_viz.models.base import TokenIds
-from han_viz.training.setup import Example
+from han_viz.training.setup import TrainingExample
 
 _SHORT, SURE = 30, 0.9  # tokens and probability of a text that is worth burying
 _NEUTRAL_SHARE, _NEUTRAL_WORDS = 0.15, range(5, 25)
@@ -51,8 +51,11 @@ def neutral_sentences(texts: Sequence[TokenIds], support: Sequence[Tensor]) -> l
 
 
 def buried_opinions(
-    examples: Sequence[Example], neutral: Sequence[Tensor], count: int, chance: random.Random
-) -> Iterator[Example]:
+    examples: Sequence[TrainingExample],
+    neutral: Sequence[Tensor],
+    count: int,
+    chance: random.Random,
+) -> Iterator[TrainingExample]:
     """Short texts with a clear label, each among a few neutral sentences."""
     short = [
         example
@@ -65,7 +68,7 @@ def buried_opinions(
         parts = [TokenIds(ids, text.sentence_lengths.new_tensor([len(ids)])) for ids in around]
         parts.insert(place := chance.randint(0, len(around)), text)
         margins = sum(map(len, around[:place])), sum(map(len, around[place:]))
-        yield Example(
+        yield TrainingExample(
             TokenIds(*(torch.cat(pieces) for pieces in zip(*parts, strict=True))),
             soft_targets,
             None if guide is None else torch.nn.functional.pad(guide, margins),

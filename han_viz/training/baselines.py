@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from han_viz.data.table import Row
+from han_viz.data.corpus import Row
 from han_viz.text.cleaning import composed
 from han_viz.text.language import Language
 from han_viz.training.dataset import Dataset

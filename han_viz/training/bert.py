@@ -21,7 +21,7 @@ from han_viz.outputs import writing
 from han_viz.progress import Progress
 from han_viz.training.dataset import Dataset
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import Example, Setup, sizes, split, untrained
+from han_viz.training.setup import Setup, TrainingExample, sizes, split, untrained
 from han_viz.training.workspace import Workspace, fingerprint
 
 _SENTENCES_AT_ONCE = 500
@@ -55,7 +55,7 @@ def with_bert(
             head, cached = _on_features(network, words, texts, workspace, progress)
             training, cached_held = split(dataset, cached)
             trained_part = head, cached_held
-        examples = [*map(Example, training.texts, training.soft_targets)]
+        examples = [*map(TrainingExample, training.texts, training.soft_targets)]
         return Setup(metadata, network, examples, validation, trained_part)
 
     return set_up

@@ -11,7 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from han_viz.data.table import Corpus, Row, Table, open_corpus
+from han_viz.data.corpus import Corpus, Row, open_corpus
+from han_viz.data.table import Table
 from han_viz.errors import HanVizError
 from han_viz.files import PathLike
 from han_viz.i18n import _

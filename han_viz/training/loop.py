@@ -18,7 +18,7 @@ from han_viz.models.han import HanOutput
 from han_viz.models.sase import SaseOutput
 from han_viz.progress import Progress
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import Example, Split
+from han_viz.training.setup import Split, TrainingExample
 from han_viz.training.workspace import State, Workspace
 
 _BATCHES_A_POOL = 30  # sorted by length together: little padding, yet new batches every epoch
@@ -40,7 +40,7 @@ class Stop(Exception):
 @dataclass(frozen=True)
 class Trainer:
     network: Network
-    examples: Sequence[Example]
+    examples: Sequence[TrainingExample]
     validation: Split
     recipe: Recipe
     progress: Progress
@@ -150,13 +150,13 @@ class Trainer:
                 optimizer.step()
         return total / len(batches)
 
-    def _add_gradients(self, examples: list[Example]) -> float:
+    def _add_gradients(self, examples: list[TrainingExample]) -> float:
         output = run(self.network, [example.text for example in examples])
         plain, total = losses(output, examples, self.recipe)
         torch.autograd.backward(total)
         return plain.item()
 
-    def _add_adversarial_gradients(self, examples: list[Example]) -> None:
+    def _add_adversarial_gradients(self, examples: list[TrainingExample]) -> None:
         """Add those with the word vectors moved the way that hurts most (Miyato et al., 2017)."""
         table = self.network.embedding.weight
         assert table.grad is not None
@@ -195,7 +195,7 @@ _TOKENS_A_HOP = 2  # a shorter text has too few telling words to go round
 
 
 def losses(
-    output: HanOutput | SaseOutput, examples: Sequence[Example], recipe: Recipe
+    output: HanOutput | SaseOutput, examples: Sequence[TrainingExample], recipe: Recipe
 ) -> tuple[Tensor, Tensor]:
     """The labels' cross entropy, and that with the recipe's terms on attention added."""
     texts = [example.text for example in examples]
@@ -214,7 +214,7 @@ def losses(
 
 
 def _mean_overlap(hops: Tensor) -> Tensor:
-    """[texts, hops, tokens] -> [texts], the mean cosine between different hops."""
+    """Each text's mean cosine between different hops: [texts], of [texts, hops, tokens]."""
     units, count = normalize(hops, dim=2), hops.shape[1]
     return (units.sum(1).square().sum(1) - count) / (count * (count - 1))
 

@@ -49,7 +49,7 @@ class QueuedRun:
         threading.Thread(target=self._wait_and_work, args=[order], daemon=True).start()
 
     def place(self) -> tuple[int, int]:
-        """Its place in the queue, from 1, and the queue's length. Up to 0 is at work."""
+        """The run's place in the queue, from 1, and the queue's length. Up to 0 is at work."""
         with _lock:
             ahead = _queue.index(self) if self in _queue else 0
             return ahead + 1 - self._workers, len(_queue) - self._workers

@@ -26,7 +26,7 @@ class Split:
         return float((scores.argmax(1) == self.targets).double().mean())
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     text: TokenIds
     soft_targets: Tensor  # [classes], probabilities, times the text's weight
     guide: Tensor | None = None  # [tokens], the shares of attention; all 0 where none is known
@@ -35,7 +35,7 @@ class Example(NamedTuple):
 class Setup(NamedTuple):
     metadata: Metadata
     network: Network
-    examples: Sequence[Example]
+    examples: Sequence[TrainingExample]
     validation: Split
     trained_part: tuple[Network, Split] | None = None  # if the examples skip a frozen BERT
     is_trained: bool = False  # so it may be best as it is

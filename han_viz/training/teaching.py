@@ -21,7 +21,7 @@ from han_viz.training.fine_tuning import own_network
 from han_viz.training.linear import Linear
 from han_viz.training.loop import fit_temperature
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import Example, Split
+from han_viz.training.setup import Split, TrainingExample
 from han_viz.training.workspace import State, Workspace, fingerprint
 
 _NEUTRAL_SOURCES = 500_000  # tokens that are searched for neutral sentences
@@ -57,7 +57,7 @@ class Teaching:
     workspace: Workspace
     progress: Progress
 
-    def examples(self) -> list[Example]:
+    def examples(self) -> list[TrainingExample]:
         chance = random.Random(self.recipe.seed)
         texts = [*self.training.texts]
         soft_targets = self.training.soft_targets
@@ -70,7 +70,7 @@ class Teaching:
         guides: Sequence[Tensor | None] = [None] * len(texts)
         if self.recipe.guide:
             guides = [*map(_guide, self.linear.support(texts, soft_targets.argmax(1)))]
-        examples = [*map(Example, texts, soft_targets, guides)]
+        examples = [*map(TrainingExample, texts, soft_targets, guides)]
         if self.recipe.neutral_label is not None:
             return self._with_neutral(examples, self.recipe.neutral_label, chance)
         if self.recipe.buried_opinions:
@@ -80,8 +80,8 @@ class Teaching:
         return examples
 
     def _with_neutral(
-        self, examples: Sequence[Example], name: str, chance: random.Random
-    ) -> list[Example]:
+        self, examples: Sequence[TrainingExample], name: str, chance: random.Random
+    ) -> list[TrainingExample]:
         """The examples with no guide for neutral texts, then opinions buried among those texts."""
         if (label := same_label(name, self.labels)) is None:
             raise HanVizError(f"No text has the recipe's neutral_label, '{name}'. Correct it.")

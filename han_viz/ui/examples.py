@@ -154,7 +154,7 @@ _KOREAN_TITLES = {  # as the English page names them
 }
 
 
-class Example(NamedTuple):
+class MenuExample(NamedTuple):
     """An entry of the Examples menu."""
 
     title: str
@@ -163,10 +163,10 @@ class Example(NamedTuple):
 
 
 @cache
-def examples_of(task: Task) -> list[Example]:
+def examples_of(task: Task) -> list[MenuExample]:
     """Our examples for a task, with their titles in English."""
     return [
-        Example(_KOREAN_TITLES.get(name, name), text, detect_language(text))
+        MenuExample(_KOREAN_TITLES.get(name, name), text, detect_language(text))
         for name, text in EXAMPLES[task].items()
     ]
 
@@ -182,9 +182,9 @@ def task_of_model(name: str) -> Task:
     return tasks.get(name.rpartition("-")[2], "Films")
 
 
-def read_examples(path: PathLike, encoding: str | None = None) -> list[Example]:
+def read_examples(path: PathLike, encoding: str | None = None) -> list[MenuExample]:
     """A host's own examples, from a data file with perhaps a column `title` or `name`."""
-    from han_viz.data.table import open_corpus
+    from han_viz.data.corpus import open_corpus
 
     progress = Progress(shown=True)
     with open_corpus(path, None, None, progress, labelled=False, encoding=encoding) as corpus:
@@ -195,10 +195,10 @@ def read_examples(path: PathLike, encoding: str | None = None) -> list[Example]:
         progress.say(notice)
     if not 0 < len(rows) <= MAX_EXAMPLES:
         raise HanVizError(f"{path} must hold 1 to {MAX_EXAMPLES} examples. Add or remove some.")
-    examples: list[Example] = []
+    examples: list[MenuExample] = []
     for row in rows:
         text = clean(row.text)
         title = "" if title_column is None else clean(row.cells[title_column]).strip()
         title = numbered(shorten(title or text, 28), [each.title for each in examples])
-        examples.append(Example(title, text, detect_language(text)))
+        examples.append(MenuExample(title, text, detect_language(text)))
     return examples

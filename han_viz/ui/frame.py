@@ -28,7 +28,7 @@ from han_viz.ui.mounting import Event
 from han_viz.ui.navigation import Route
 from han_viz.ui.place import Place, Wording
 from han_viz.ui.session import session
-from han_viz.ui.texts import Box, offered_examples, put_in_box, suit_example, take_typed
+from han_viz.ui.texts import TextBox, offered_examples, put_in_box, suit_example, take_typed
 
 _TEXT_PAGES = ("inspect", "compare")
 _LABELS = {
@@ -169,7 +169,7 @@ def show_frame(titles: Mapping[str, str], path: str) -> bool:
         "session": visitor.id,
         "followedLink": frame.followed_link,
         "place": place.model_dump(mode="json"),
-        "replacements": visitor.part(Box).replacements,
+        "replacements": visitor.part(TextBox).replacements,
         "files": visitor.file_names(),
         "notice": frame.notice,
         "labels": {name: _(label) for name, label in _LABELS.items()},

@@ -7,7 +7,7 @@ from han_viz.files import PathLike
 
 if TYPE_CHECKING:
     from han_viz.model import Model
-    from han_viz.ui.examples import Example
+    from han_viz.ui.examples import MenuExample
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Host:
     """The checkpoints among those models, by name, so that they can load again on the CPU."""
 
     device: str = "auto"
-    examples: "list[Example]" = field(default_factory=list)  # offered in place of ours
+    examples: "list[MenuExample]" = field(default_factory=list)  # offered in place of ours
     is_guest: bool = False  # the page runs in a user's own process, whose settings are theirs
 
 

@@ -118,7 +118,7 @@ def _from_first_link(old: _FirstLink) -> Place:
 
 
 def _first_links_edits(old: _FirstLink) -> Edits:
-    """Its offsets point into a text that was not yet mended."""
+    """The edits of a first-format link, whose offsets point into a text not yet mended."""
     edits = Edits(struck=old.struck, starts=old.starts, by_lines=old.breaks == "lines")
     before, after = normalized(old.text), clean(old.text)
     if before == after:

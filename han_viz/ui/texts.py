@@ -8,7 +8,7 @@ from han_viz.results.alignment import matching_offsets
 from han_viz.text.cleaning import clean
 from han_viz.text.document import TOKENIZERS
 from han_viz.text.language import Language, detect_language
-from han_viz.ui.examples import EXAMPLES, Example, examples_of, is_example
+from han_viz.ui.examples import EXAMPLES, MenuExample, examples_of, is_example
 from han_viz.ui.host import host
 from han_viz.ui.place import Edits, Wording
 from han_viz.ui.session import session
@@ -18,7 +18,7 @@ BY_LINES_MARK = "\u2060\u200b\u2060"
 
 
 @dataclass
-class Box:
+class TextBox:
     """The browser keeps what is typed in the box until this count changes."""
 
     replacements: int = 0
@@ -38,7 +38,7 @@ def take_typed(text: str) -> None:
 
 def put_in_box(text: str) -> None:
     """Replace the text from the server's side. The tab keeps the old one as an earlier text."""
-    box = session().part(Box)
+    box = session().part(TextBox)
     take_typed(text)
     box.replacements += 1
 
@@ -59,7 +59,7 @@ def _carried_starts(before: Wording, text: str) -> tuple[int, ...] | None:
     return tuple(sorted({0, *kept, *found}))
 
 
-def offered_examples() -> list[Example]:
+def offered_examples() -> list[MenuExample]:
     """The host's examples, or else ours for the visitor's task, titled in the page's language."""
     if host.examples:
         return host.examples

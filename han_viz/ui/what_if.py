@@ -41,7 +41,7 @@ def apply_edit(wording: Wording, shown: ModelReading, event: Mapping[str, Any]) 
 
 
 def _word_spans(text: str, struck: Iterable[int]) -> tuple[Span, ...]:
-    """Only words are struck. `shortened` sees to the spaces between them."""
+    """The struck offsets as spans of words. `shortened` sees to the spaces between them."""
     return spans_of(offset for offset in struck if not text[offset].isspace())
 
 

@@ -27,7 +27,7 @@ from han_viz.text.rules import tokenizer_for
 from han_viz.text.sentences import either_starts
 from han_viz.text.vocabulary import Vocabulary
 from han_viz.wrapping.classifier import DifferentiableWrappedClassifier, WrappedClassifier
-from han_viz.wrapping.probe import Probe
+from han_viz.wrapping.probe import Prober
 from han_viz.wrapping.watching import LiveModule
 
 _SPECIAL = re.compile(r"<.+>|\[.+\]")
@@ -101,7 +101,7 @@ def wrap(
     if len(word_ids) < 2:
         raise HanVizError("The vocabulary has too few words. Give every form, in the order of ids.")
     live = LiveModule(module, call or (lambda ids, _: module(ids)), hierarchical, padding or 0)
-    probe = Probe(live, word_ids, len(labels), limits)
+    probe = Prober(live, word_ids, len(labels), limits)
     with torch.random.fork_rng(devices=[]):
         plan = probe.plan()
         kind = DifferentiableWrappedClassifier if probe.has_gradients(plan) else WrappedClassifier

@@ -19,8 +19,8 @@ Order = Literal["embedded", "given", "longest first"]
 """Of the sentences, in the rows of the words' attention."""
 
 
-class Place(NamedTuple):
-    """Of a sentence, among rows of ids or of weights."""
+class Slot(NamedTuple):
+    """Where a sentence lies, among rows of ids or of weights."""
 
     row: int
     start: int
@@ -28,7 +28,7 @@ class Place(NamedTuple):
 
 
 def rows_of(tensor: Tensor, axis: int) -> Tensor:
-    """[rows, width]. A module may have squeezed away the axis, where its size was 1."""
+    """The tensor as [rows, width]. A module may have squeezed away an axis of size 1."""
     if axis >= tensor.dim():
         return tensor.reshape(-1, 1)
     return tensor.movedim(axis, -1).reshape(-1, tensor.shape[axis])
@@ -40,7 +40,7 @@ def gathered(notes: Mapping[Site, Sequence[Tensor]], axes: Axes) -> list[tuple[S
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class Placement:
     """How the embedding receives a text. With no axes, it is taken to be as it was given."""
 
     axes: Axes
@@ -54,23 +54,23 @@ class Arrangement:
         tensors = [rows_of(run.ids[site][call], self.axes[site]) for site, call in calls]
         return [row for tensor in (tensors if self.axes else [grid]) for row in tensor.tolist()]
 
-    def places(self, rows: Sequence[list[int]], sentences: Sequence[Tensor]) -> list[Place]:
+    def places(self, rows: Sequence[list[int]], sentences: Sequence[Tensor]) -> list[Slot]:
         wanted = [tuple(sentence.tolist()) for sentence in sentences]
         free = range(0, len(rows), self.stride)
 
-        def place(row: int, length: int) -> Place:
+        def place(row: int, length: int) -> Slot:
             start = len(rows[row]) - self.margin - length if self.from_end else self.margin
-            return Place(row, start, length)
+            return Slot(row, start, length)
 
-        def held(at: Place) -> tuple[int, ...]:
+        def held(at: Slot) -> tuple[int, ...]:
             return tuple(rows[at.row][at.start : at.start + at.length]) if at.start >= 0 else ()
 
         in_order = [place(row, len(ids)) for row, ids in zip(free, wanted, strict=False)]
         if [*map(held, in_order)] == wanted:
             return in_order
-        found, taken = dict[int, Place](), set[int]()
+        found, taken = dict[int, Slot](), set[int]()
         for length in sorted({*map(len, wanted)}, reverse=True):  # one may begin another
-            offers: dict[tuple[int, ...], list[Place]] = {}
+            offers: dict[tuple[int, ...], list[Slot]] = {}
             for at in (place(row, length) for row in reversed(free) if row not in taken):
                 offers.setdefault(held(at), []).append(at)
             for index, ids in enumerate(wanted):
@@ -82,7 +82,7 @@ class Arrangement:
         return [found[index] for index in range(len(wanted))]
 
 
-def reordered(places: Sequence[Place], order: Order) -> Sequence[Place]:
+def reordered(places: Sequence[Slot], order: Order) -> Sequence[Slot]:
     if order == "embedded":
         return places
     indices = [*range(len(places))]
@@ -93,7 +93,7 @@ def reordered(places: Sequence[Place], order: Order) -> Sequence[Place]:
 
 
 def cells(
-    tensors: Sequence[Tensor], axes: Sequence[int], places: Sequence[Place], row_count: int
+    tensors: Sequence[Tensor], axes: Sequence[int], places: Sequence[Slot], row_count: int
 ) -> tuple[list[Tensor], int]:
     """A number for each cell, and the count of hops, of which each embedded row may have several.
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from han_viz.models.base import Encoded, Output, Pooled, Truncation, look_up
 from han_viz.text.document import Document
 from han_viz.text.vocabulary import Vocabulary
-from han_viz.wrapping.results import Plan, Result
+from han_viz.wrapping.results import ModuleMap, Result
 
 _ROUNDING = 1e-3  # a hand-written softmax may add an epsilon to its sum
 _STEPS_KEPT = 20_000  # past this, a path's runs are made again for the gradient, not held
@@ -19,7 +19,7 @@ _STEPS_KEPT = 20_000  # past this, a path's runs are made again for the gradient
 
 @dataclass(frozen=True)
 class WrappedClassifier:
-    plan: Plan
+    plan: ModuleMap
     vocabulary: Vocabulary
     truncation: Truncation
     pools: bool
@@ -58,7 +58,10 @@ class DifferentiableWrappedClassifier(WrappedClassifier):
 
 
 class _Recomputed(torch.autograd.Function):
-    """As torch.utils.checkpoint, whose first call takes seconds to import the compiler."""
+    """A function that runs again for its gradient.
+
+    torch.utils.checkpoint does the same, but its first call takes seconds to import the compiler.
+    """
 
     @staticmethod
     def forward(context: Any, function: Callable[[Tensor], Tensor], point: Tensor) -> Tensor:

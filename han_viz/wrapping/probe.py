@@ -11,8 +11,8 @@ from torch import Tensor
 
 from han_viz.errors import HanVizError
 from han_viz.models.base import TokenIds, Truncation
-from han_viz.wrapping.cells import Arrangement, Axes, Order, rows_of
-from han_viz.wrapping.results import Plan, Result, Scores
+from han_viz.wrapping.cells import Axes, Order, Placement, rows_of
+from han_viz.wrapping.results import ModuleMap, Result, Scores
 from han_viz.wrapping.watching import LiveModule, Recording, Site, is_report
 
 # Two of each, so that no size of the module is taken for the text's. The tie shows how it sorts.
@@ -20,7 +20,7 @@ _FLAT, _HIERARCHICAL = ([11], [7]), ([4, 7, 5, 4], [6, 4, 9])
 _GUIDE = "See docs/live-models.md."
 
 
-class Probe:
+class Prober:
     def __init__(
         self, live: LiveModule, word_ids: Sequence[int], labels: int, limits: Truncation
     ) -> None:
@@ -37,10 +37,10 @@ class Probe:
         return TokenIds(torch.tensor(draw(self.word_ids, k=sum(lengths))), torch.tensor(lengths))
 
     @torch.no_grad()
-    def plan(self) -> Plan:
+    def plan(self) -> ModuleMap:
         runs = self._runs()
         arrangement = self._arrangement(runs)
-        plan = Plan(self.live, arrangement, self._scores(runs, arrangement.copies))
+        plan = ModuleMap(self.live, arrangement, self._scores(runs, arrangement.copies))
         results = [Result(plan, text) for text in self.texts]
         words = self._attention(results, _spans_words, "words", {})
         plan = replace(plan, words=words)
@@ -72,7 +72,7 @@ class Probe:
             )
         return runs
 
-    def _arrangement(self, runs: Sequence[Recording]) -> Arrangement:
+    def _arrangement(self, runs: Sequence[Recording]) -> Placement:
         wanted = [[ids.tolist() for ids in self.live.sentences(text)] for text in self.texts]
         axes: dict[Site, int] = {}
         for site, tensors in runs[0].ids.items():
@@ -81,9 +81,7 @@ class Probe:
                 if any(_found(rows, ids) for ids in wanted[0]):
                     axes.setdefault(site, axis)
         first = next((runs[0].tables[site] for site in axes), None)
-        arrangement = Arrangement(
-            {s: axis for s, axis in axes.items() if runs[0].tables[s] is first}
-        )
+        arrangement = Placement({s: axis for s, axis in axes.items() if runs[0].tables[s] is first})
         before, after, in_one_row = set[int](), set[int](), False
         for run, text, sentences in zip(runs, self.texts, wanted, strict=True):
             rows = arrangement.rows(run, self.live.grid(text))
@@ -95,7 +93,7 @@ class Probe:
                 before.add(start)
                 after.add(len(rows[row]) - start - len(ids))
         if in_one_row:  # the grid was flattened for the embedding
-            return Arrangement({})
+            return Placement({})
         is_packed = all(ids.dim() < 2 for each in runs[0].ids.values() for ids in each)
         if not (axes or is_packed) or min(len(before), len(after)) > 1:
             raise _ids_not_found()
@@ -167,7 +165,7 @@ class Probe:
             f"attention hide their weights. {_GUIDE}"
         )
 
-    def _reach(self, plan: Plan, site: Site) -> set[Site] | None:
+    def _reach(self, plan: ModuleMap, site: Site) -> set[Site] | None:
         """The sites that a result flows into, or None if it does not reach the scores."""
         try:
             run = self.live.run(self.texts[0], lambda s, _, x: x * torch.nan if s == site else x)
@@ -177,7 +175,7 @@ class Probe:
             return None
         return {later for later, each in run.shares.items() if each[-1].isnan().all()}
 
-    def _ordered(self, plan: Plan) -> Plan:
+    def _ordered(self, plan: ModuleMap) -> ModuleMap:
         """New words in one sentence must move that sentence's weights, and no earlier one's."""
         text, lengths = self.texts[0], self.texts[0].sentence_lengths
         owners = torch.repeat_interleave(lengths)
@@ -199,7 +197,7 @@ class Probe:
         )
 
     @torch.inference_mode(False)
-    def has_gradients(self, plan: Plan) -> bool:
+    def has_gradients(self, plan: ModuleMap) -> bool:
         """Whether the scores follow from one table of word vectors, with a gradient."""
         if not plan.arrangement.axes:
             return False
@@ -210,7 +208,7 @@ class Probe:
         )
 
     @torch.inference_mode(False)
-    def has_contributions(self, plan: Plan) -> bool:
+    def has_contributions(self, plan: ModuleMap) -> bool:
         """Whether all that the scores know of the words comes by attention, and fades with it."""
         if plan.is_square or any(map(is_report, plan.words)):
             return False
@@ -223,12 +221,12 @@ class Probe:
         fades = moves[0] <= 0.1 * max(moves)  # under a LayerNorm it would not
         return bool(is_all) and fades and _has_gradient(first.logits_from_gates, gates)
 
-    def _alike(self, plan: Plan) -> Iterator[Result]:
+    def _alike(self, plan: ModuleMap) -> Iterator[Result]:
         """The runs on two texts of one shape."""
         yield Result(plan, self.texts[0])
         yield Result(plan, self._text(self.texts[0].sentence_lengths.tolist()))
 
-    def shortest_failure(self, plan: Plan) -> str:
+    def shortest_failure(self, plan: ModuleMap) -> str:
         """Many modules squeeze away an axis of size 1."""
         try:
             Result(plan, self._text([1])).attention  # noqa: B018
@@ -273,7 +271,7 @@ def _are_scores(tensor: Tensor, width: int, copies: int) -> bool:
 
 
 def _sums_to_one(rows: Tensor) -> bool:
-    """But for an epsilon, and for rows of padding, which may hold zeros or nothing valid."""
+    """Whether the rows sum to about 1. Rows of padding may hold zeros or nothing valid."""
     totals = rows.nan_to_num().sum(1)
     is_whole = (totals - 1).abs() < 0.01
     return bool(rows.shape[1] > 1 and not (rows < 0).any() and (is_whole | (totals < 1e-6)).all())

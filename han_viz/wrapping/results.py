@@ -10,10 +10,10 @@ from torch import Tensor
 
 from han_viz.models.base import TokenIds
 from han_viz.wrapping.cells import (
-    Arrangement,
     Axes,
     Order,
-    Place,
+    Placement,
+    Slot,
     cells,
     cut_short,
     gathered,
@@ -45,11 +45,11 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ModuleMap:
     """What the probe learnt of a module."""
 
     live: LiveModule
-    arrangement: Arrangement
+    arrangement: Placement
     scores: Scores
     words: Axes = field(default_factory=dict)
     sentences: Axes = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Plan:
 class Result:
     """What the module gave for one text. A text that it cut short is refused."""
 
-    def __init__(self, plan: Plan, text: TokenIds) -> None:
+    def __init__(self, plan: ModuleMap, text: TokenIds) -> None:
         self.plan, self.text = plan, text
         with torch.no_grad():
             self.run = plan.live.run(text)
@@ -82,7 +82,7 @@ class Result:
 
     @cached_property
     def vectors(self) -> Tensor:
-        """[ids, size]"""
+        """The word vectors that the module looked up: [ids, size]."""
         numbers = torch.cat([each.flatten() for each in self.id_numbers.values()])
         given = [self.run.vectors[site][call] for site, call in self.id_numbers]
         vectors = torch.cat([each.reshape(-1, each.shape[-1]) for each in given])
@@ -90,7 +90,7 @@ class Result:
 
     @cached_property
     def weight_numbers(self) -> tuple[Numbers, int]:
-        """With the count of hops. Attention at several sites is more hops."""
+        """The weights' numbers, and the count of hops. Attention at several sites is more hops."""
         plan, numbers, hops = self.plan, Numbers(), 0
         places = reordered(self.places, plan.order)
         if plan.live.hierarchical:  # a site may be called for each sentence
@@ -110,7 +110,7 @@ class Result:
 
     @cached_property
     def weights(self) -> Tensor:
-        """[hops, ids], as the module's own softmaxes gave them."""
+        """The weights [hops, ids], as the module's own softmaxes gave them."""
         numbers, hops = self.weight_numbers
         weights = torch.zeros(hops * len(self.text.ids), dtype=torch.float64)
         for (site, call), each in numbers.items():
@@ -125,7 +125,7 @@ class Result:
 
     @cached_property
     def attention(self) -> Tensor:
-        """As `Output` holds it."""
+        """The attention, in the form that `Output` holds."""
         if not self.plan.live.hierarchical:
             return self.weights.squeeze(0)
         bars = self._sentence_attention(self.places).clamp(
@@ -133,7 +133,7 @@ class Result:
         )  # so that its words keep their weights
         return self.weights.mean(0) * bars.repeat_interleave(self.text.sentence_lengths)
 
-    def _sentence_attention(self, places: Sequence[Place]) -> Tensor:
+    def _sentence_attention(self, places: Sequence[Slot]) -> Tensor:
         if len(places) == 1 and len(self.rows) == self.plan.arrangement.copies:
             return torch.ones(1, dtype=torch.float64)
         axes, shares = self.plan.sentences, self.run.shares
@@ -146,7 +146,7 @@ class Result:
         return bars
 
     def logits_from_vectors(self, vectors: Tensor) -> Tensor:
-        """With these [ids, size] in place of the words' own."""
+        """The logits with these vectors [ids, size] in place of the words' own."""
 
         def change(site: Site, call: int, result: Tensor) -> Tensor:
             if (numbers := self.id_numbers.get((site, call))) is None:
@@ -157,7 +157,7 @@ class Result:
         return self.plan.scores.logits(self.plan.live.run(self.text, change))
 
     def logits_from_gates(self, gates: Tensor) -> Tensor:
-        """With each weight times its gate: [hops, ids + 1], where the last is for all padding."""
+        """The logits with each weight times its gate [hops, ids + 1]; the last is padding's."""
         flat = torch.cat([gates[:, :-1].flatten(), gates[0, -1:]])
 
         def change(site: Site, call: int, result: Tensor) -> Tensor:

@@ -86,7 +86,7 @@ class _Watcher(TorchFunctionMode):
 
 
 def _ids_and_table(arguments: Sequence[Any]) -> tuple[Tensor, Tensor] | None:
-    """Of an embedding, or of a matrix that is indexed like one."""
+    """The ids and the table of an embedding, or of a matrix that is indexed like one."""
     tensors = [each for each in arguments[:2] if isinstance(each, Tensor)]
     ids = [each for each in tensors if each.dtype in (torch.long, torch.int)]
     tables = [each for each in tensors if each.is_floating_point() and each.dim() == 2]
@@ -126,14 +126,17 @@ class LiveModule:
     def run(
         self, text: TokenIds, change: Change | None = None, same: Recording | None = None
     ) -> Recording:
-        """Until the first change, recurrent layers give what they gave in the `same` text's run."""
+        """Runs the module on a text, and records its steps.
+
+        Until the first change, recurrent layers give what they gave in the `same` text's run.
+        """
         with self.borrowed():
             return self.run_on(text, change, same)
 
     def run_on(
         self, text: TokenIds, change: Change | None = None, same: Recording | None = None
     ) -> Recording:
-        """While it is borrowed, from whatever state the last run left."""
+        """Runs the module while it is borrowed, from whatever state the last run left."""
         ids, lengths = self.grid(text), torch.tensor([*map(len, self.sentences(text))])
         if self.hierarchical:
             ids, lengths = ids[None], lengths[None]
@@ -157,7 +160,7 @@ class LiveModule:
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
-        """In evaluation mode, with every attribute and buffer put back afterwards."""
+        """Holds the module in evaluation mode, and then puts every attribute and buffer back."""
         with _TURN:
             kept = [
                 (part, dict(vars(part)), dict(part.named_buffers(recurse=False)))

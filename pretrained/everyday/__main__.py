@@ -1,15 +1,9 @@
 """Write vectors.bin, and the rows to train and to validate on. A second run goes on."""
 
-import json
-import zlib
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-
-import torch
-from torch import Tensor
-from tqdm import tqdm
 
 from han_viz.progress import Progress
 from han_viz.text.document import DEFAULT_TOKENIZERS
@@ -20,10 +14,8 @@ from han_viz.training.tokens import tokenize
 from han_viz.training.workspace import Workspace
 from pretrained.everyday.corpora import FILMS, LABELS, TRIAL, Row, divided, write_records
 from pretrained.everyday.labelling import is_for_teacher, record_of, sources, taught
-from pretrained.everyday.teacher import Teacher, tune
+from pretrained.everyday.teacher import Teacher, kept_logits, tune
 from pretrained.everyday.vectors import write_vectors
-
-_TEXTS_AT_ONCE = 10_000
 
 
 def main() -> None:
@@ -45,7 +37,9 @@ def main() -> None:
     teacher = Teacher(out / "teacher")
     _report(teacher, [row for row in validation if row.corpus != FILMS[language]], out)
     found = sources(training, teacher, language)
-    logits = _logits(teacher, [row.text for row, _ in found if is_for_teacher(row)], out)
+    logits = kept_logits(
+        teacher, [row.text for row, _ in found if is_for_teacher(row)], out / "teacher"
+    )
     trial = [source for source in found if source.row.corpus not in left_out]
     for name, chosen in ("train", found), ("trial", trial):
         if not (out / f"{name}.jsonl").exists():
@@ -63,7 +57,7 @@ def main() -> None:
 
 
 def _forms(out: Path, language: Language) -> dict[str, list[str]]:
-    """Of each text to learn from. `han-viz train --work-dir OUT/work` finds them tokenized."""
+    """The forms of each text to learn from. `han-viz train --work-dir OUT/work` reuses them."""
     files, progress = (out / "train.jsonl", out / "validation.jsonl"), Progress(shown=True)
     dataset = read_dataset(files[0], (), None, (None, None), Recipe(), progress, files[1])
     texts, name = [row.text for row in dataset.rows], DEFAULT_TOKENIZERS[language]
@@ -72,20 +66,8 @@ def _forms(out: Path, language: Language) -> dict[str, list[str]]:
     return {texts[i]: [corpus.kinds[k][0] for k in words[i].tolist()] for i in dataset.training}
 
 
-def _logits(teacher: Teacher, texts: Sequence[str], out: Path) -> dict[str, Tensor]:
-    distinct, logits = [*dict.fromkeys(texts)], {}
-    for start in tqdm(range(0, len(distinct), _TEXTS_AT_ONCE), "Labelling", mininterval=60):
-        part = distinct[start : start + _TEXTS_AT_ONCE]
-        path = out / "teacher" / f"logits-{zlib.crc32(json.dumps(part).encode()):x}.pt"
-        if not path.exists():
-            torch.save(teacher.logits(part), path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
-        logits |= zip(part, torch.load(path), strict=True)
-    return logits
-
-
 def _report(teacher: Teacher, rows: Sequence[Row], out: Path) -> None:
-    logits = _logits(teacher, [row.text for row in rows], out)
+    logits = kept_logits(teacher, [row.text for row in rows], out / "teacher")
     for corpus in dict.fromkeys(row.corpus for row in rows):
         right = [LABELS[logits[r.text].argmax()] == r.label for r in rows if r.corpus == corpus]
         print(f"The teacher on {corpus}: {sum(right) / len(right):.1%} of {len(right)}", flush=True)

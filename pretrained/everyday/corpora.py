@@ -51,7 +51,7 @@ def row_of(record: dict[str, Any], corpus: str) -> Row:
 
 
 def divided(data: Path, language: str) -> tuple[list[Row], list[Row]]:
-    """To learn from, and to validate on. No test split is read."""
+    """The rows to learn from, and those to validate on. No test split is read."""
     training: list[Row] = []
     validation: list[Row] = []
     for corpus in [*CORPORA[language], *OURS]:
@@ -80,7 +80,7 @@ def divided(data: Path, language: str) -> tuple[list[Row], list[Row]]:
 
 
 def _lot(record: dict[str, Any]) -> float:
-    """From 0 to 1, and the same for edits of one text, or reviews of one film."""
+    """A number from 0 to 1, the same for edits of one text, or for reviews of one film."""
     key = record.get("group") or record.get("movie") or record["text"]
     return zlib.crc32(f"lot {key}".encode()) / 2**32
 

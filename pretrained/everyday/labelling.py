@@ -96,7 +96,7 @@ def is_for_teacher(row: Row) -> bool:
 def taught(
     found: Sequence[Source], logits_of: Callable[[str], Tensor], language: str
 ) -> Iterator[Taught]:
-    """In Korean a linear classifier is about as good as the teacher, so both have a say."""
+    """The rows with their soft labels. In Korean a linear classifier has an equal say."""
     log_odds = linear_log_odds(found) if language == "ko" else [None] * len(found)
     weights = balancing_weights([source.row for source in found])
     for (row, _), linear in zip(found, log_odds, strict=True):

@@ -1,7 +1,9 @@
 """A transformer, fine-tuned on two cores' worth of rows, that labels the students' texts."""
 
+import json
 import random
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,7 @@ _ROWS = {  # drawn from each corpus, evenly over its labels
     },
 }  # fmt: skip
 _LONGEST_TUNED, _LONGEST_READ = 220, 96  # characters, and word pieces
+_TEXTS_AT_ONCE = 10_000
 # A processor that must emulate bfloat16 trains twenty times as slowly in it, and gains no time
 # from 8 bits.
 HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
@@ -92,7 +95,7 @@ def _padded(tokenizer: Any, pieces: Sequence[list[int]], batch: Sequence[int]) -
 
 
 def _in_eight_bits(model: Any) -> Any:
-    """Twice as fast, at some cost in accuracy."""
+    """The model in 8 bits, which is twice as fast, at some cost in accuracy."""
     for layer in model.roberta.encoder.layer if hasattr(model, "roberta") else ():
         # A few of its inputs are so large that 8 bits would cost a sixth of the accuracy.
         layer.output.dense.bfloat16().register_forward_pre_hook(lambda _, x: x[0].bfloat16())
@@ -133,3 +136,16 @@ class Teacher:
             else:
                 found.append(output.logits)
         return torch.cat(found)[torch.tensor([i for batch in batches for i in batch]).argsort()]
+
+
+def kept_logits(teacher: Teacher, texts: Sequence[str], folder: Path) -> dict[str, Tensor]:
+    """Each text's logits. They are kept in `folder`, so that a second run goes on."""
+    distinct, logits = [*dict.fromkeys(texts)], {}
+    for start in tqdm(range(0, len(distinct), _TEXTS_AT_ONCE), "Labelling", mininterval=60):
+        part = distinct[start : start + _TEXTS_AT_ONCE]
+        path = folder / f"logits-{zlib.crc32(json.dumps(part).encode()):x}.pt"
+        if not path.exists():
+            torch.save(teacher.logits(part), path.with_suffix(".part"))
+            path.with_suffix(".part").replace(path)
+        logits |= zip(part, torch.load(path), strict=True)
+    return logits

@@ -7,10 +7,10 @@ import pytest
 from markupsafe import Markup
 from streamlit.testing.v1 import AppTest
 
+from han_viz.data.corpus import Row
 from han_viz.data.findings import Filter
 from han_viz.data.predictions import Predictions
 from han_viz.data.strongest_phrases import StrongestPhrases
-from han_viz.data.table import Row
 from han_viz.ui.session import Session
 from han_viz.ui.views.dataset.downloads import _table_file
 from han_viz.ui.views.dataset.study import Study

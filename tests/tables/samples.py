@@ -5,7 +5,7 @@ import zipfile
 
 import openpyxl
 
-from han_viz.data.table import open_corpus
+from han_viz.data.corpus import open_corpus
 from han_viz.progress import Progress
 
 SAID = [

@@ -13,8 +13,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from han_viz import HanVizError
-from han_viz.data.layout import Layout
-from han_viz.data.table import Corpus, Table, open_corpus
+from han_viz.data.corpus import Corpus, open_corpus
+from han_viz.data.layout import TableLayout
+from han_viz.data.table import Table
 from han_viz.progress import Progress
 from tests.tables.samples import SAID, read, rewritten, workbook
 
@@ -295,7 +296,7 @@ def test_a_workbooks_cells_are_their_values_however_they_are_displayed():
     for column, (value, form, _) in enumerate(shown, 2):
         book.active.cell(3, column, value).number_format = form
     book.save(buffer)
-    (record,) = Table(buffer.getvalue(), "a", Layout(header_row=2)).records()
+    (record,) = Table(buffer.getvalue(), "a", TableLayout(header_row=2)).records()
     assert (record.line, record.cells[1:]) == (3, [text for *_, text in shown])
 
 
@@ -374,7 +375,7 @@ def test_a_table_in_any_form_reads_back_whole(pairs, order, form, encoding, titl
     pairs = [("정말 재미있는 영화였다", "a"), *((text.strip(), label) for text, label in pairs)]
     rows = [["id", "text", "label"], *([f"{i:03}", *pair] for i, pair in enumerate(pairs))]
     rows = [[row[place] for place in order] for row in rows]
-    table = Table(pack(written(rows, form, encoding, titled)), "data", Layout())
+    table = Table(pack(written(rows, form, encoding, titled)), "data", TableLayout())
     found = [*Corpus(table, table.place("text"), table.place("label"))]
     assert [table.columns, *(row.cells for row in found)] == rows
     assert [(row.text, row.label) for row in found] == pairs

@@ -10,16 +10,17 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table as ExcelTable
 
-from han_viz.data.layout import Layout
+from han_viz.data.corpus import Corpus
+from han_viz.data.layout import TableLayout
 from han_viz.data.sheets import write_table
-from han_viz.data.table import Corpus, Table
+from han_viz.data.table import Table
 from han_viz.limits import MAX_CHARACTERS
 from tests.tables.samples import SAID, rewritten, workbook
 
 
 def written(data, name="out.xlsx", added=("=1+1", 0.25)):
     """The table with the columns `verdict` and `share` added, and the notices."""
-    table, stream = Table(data, "in", Layout()), io.BytesIO()
+    table, stream = Table(data, "in", TableLayout()), io.BytesIO()
     rows = ((row, added) for row in Corpus(table, 0, None))
     notices = write_table(table, ["verdict", "share"], rows, stream, name)
     return stream.getvalue(), notices
@@ -106,14 +107,14 @@ def test_a_new_workbook_holds_each_cell_as_typed():
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([["text", *"bcde"], cells])
     after, _notices = written(text.getvalue().encode())
-    (record,) = Table(after, "out", Layout()).records()
+    (record,) = Table(after, "out", TableLayout()).records()
     assert record.cells == [*cells, "=1+1", "0.25"]
     assert loaded(after).active["A2"].data_type == "s"
 
 
 def test_no_row_is_ever_in_the_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    table = Table("\n".join(SAID).encode(), "in", Layout())
+    table = Table("\n".join(SAID).encode(), "in", TableLayout())
 
     def interrupted():
         yield from ((row, []) for row in Corpus(table, 0, None))

@@ -13,7 +13,7 @@ from han_viz.training.augment import buried_opinions, excerpts
 from han_viz.training.linear import Linear
 from han_viz.training.loop import Trainer, losses
 from han_viz.training.recipe import Recipe
-from han_viz.training.setup import Example
+from han_viz.training.setup import TrainingExample
 from tests.samples import reviews, write_rows
 from tests.training.test_train import SMALL
 
@@ -56,7 +56,7 @@ def test_a_guide_draws_attention_to_the_word_that_decides(train, arch):
 
 def test_overlap_shares_the_guides_words_out_among_the_hops():
     guide = torch.tensor([0.25] * 4 + [0] * 6)
-    example = Example(encoded(range(10)), torch.tensor([1.0, 0]), guide)
+    example = TrainingExample(encoded(range(10)), torch.tensor([1.0, 0]), guide)
 
     def settled(overlap):
         scores = torch.randn(1, 4, 10, generator=torch.Generator().manual_seed(0)).requires_grad_()
@@ -117,7 +117,7 @@ def test_remixed_texts_keep_sentences_whole_and_the_guide_in_place():
     chance, text = random.Random(0), encoded([1, 1], [2], [3, 3, 3])
     found = {tuple(part.ids.tolist()) for part in excerpts([text], 60, chance)}
     assert found == {(1, 1), (2,), (3, 3, 3), (1, 1, 2), (2, 3, 3, 3)}
-    example = Example(encoded([7, 8]), torch.tensor([0.0, 1]), torch.tensor([0.25, 0.75]))
+    example = TrainingExample(encoded([7, 8]), torch.tensor([0.0, 1]), torch.tensor([0.25, 0.75]))
     mixed = [*buried_opinions([example], [torch.tensor([5, 5, 5])], 20, chance)]
     assert len({int(each.guide.argmax()) for each in mixed}) > 2
     for each in mixed:

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 import han_viz
 from han_viz import HanVizError
 from han_viz.checkpoints.catalogue import bundled_models, find_model, metadata_of
-from han_viz.data.table import Row
+from han_viz.data.corpus import Row
 from han_viz.progress import Progress
 from han_viz.results.measures import hop_overlap
 from han_viz.shell import command_line

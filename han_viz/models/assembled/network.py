@@ -70,7 +70,7 @@ class Spans(NamedTuple):
     is_real: Tensor  # [rows, T]
 
     def read(self, choices: Choices) -> Tensor:
-        """[rows], the steps that the encoder takes."""
+        """The number of steps that the encoder takes in each row: [rows]."""
         return self.is_real.sum(1) if choices.mask in ("both", "encoder") else self.widths
 
 
@@ -159,7 +159,7 @@ class Level(nn.Module):
         )
 
     def read(self, inputs: Tensor, lengths: Tensor, start: Any = None) -> tuple[Tensor, Any]:
-        """[rows, T, inputs] -> states, which are 0 past each length, and the encoder's last."""
+        """The states for inputs [rows, T, size], 0 past each length; and the encoder's last."""
         steps = inputs.shape[1]
         with exact_rnn(inputs, steps):
             if bool((lengths == steps).all()):
@@ -235,7 +235,7 @@ class Assembled(nn.Module):
         return Pass(self.classify(pooled, choices), words, attention)
 
     def states(self, batch: Batch, choices: Choices, table: Tensor | None = None) -> Tensor:
-        """[N, T, size]"""
+        """The encoder's states for a batch: [N, T, size]."""
         vectors = functional.embedding(batch.ids, self.embedding.weight if table is None else table)
         lengths = batch.words.read(choices)
         if choices.state == "fresh":
@@ -259,7 +259,7 @@ class Assembled(nn.Module):
     def pool_sentences(
         self, vectors: Tensor, spans: Spans, choices: Choices
     ) -> tuple[Tensor, Tensor | None]:
-        """[D, S, R, size] -> [D, R, size], and the sentences' attention."""
+        """Documents [D, R, size] from their sentences [D, S, R, size], and the attention."""
         if not self.sentences:
             return vectors[:, 0], None
         states, _ = self.sentences.read(vectors[:, :, 0], spans.read(choices))
@@ -267,7 +267,7 @@ class Assembled(nn.Module):
         return found.vectors, found.weights[:, 0]
 
     def classify(self, pooled: Tensor, choices: Choices) -> Tensor:
-        """[D, R, size] -> [D, classes]"""
+        """The class scores [D, classes] of pooled vectors [D, R, size]."""
         if self.parts.joins_hops:
             values = pooled.flatten(1)
         else:

@@ -17,7 +17,7 @@ from han_viz.importing.proposal import language_of
 from han_viz.importing.settings import (
     QUESTIONS,
     Given,
-    Setup,
+    Pipeline,
     assumed_rules,
     assumed_setup,
     family_setup,
@@ -37,7 +37,7 @@ from han_viz.ui.widgets import literal, progress_bar, refusal, take_file
 
 _MOST_ROLES = 6
 
-_FindSetup = Callable[[Fitted, Given], Setup]
+_FindSetup = Callable[[Fitted, Given], Pipeline]
 
 
 def add_a_model() -> None:
@@ -207,7 +207,7 @@ def _ask_examples(pending: Pending, words: Fitted, given: Given) -> str:
     )
 
 
-def _checked(pending: Pending, typed: str, words: Fitted, given: Given) -> Setup:
+def _checked(pending: Pending, typed: str, words: Fitted, given: Given) -> Pipeline:
     if not typed.strip():
         raise HanVizError(_("Paste what the lines print, or choose to assume the settings."))
     examples = read_examples(typed, _("The pasted text"))

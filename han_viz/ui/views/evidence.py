@@ -108,7 +108,7 @@ class EvidenceView:
     on_event: Callable[[Event], None] | None = None
 
     def show(self, *, waits: bool = False, **options: Any) -> None:
-        """With `waits`, the picture waits for the evidence. The options are `viewer.show`'s."""
+        """Shows the picture, with `viewer.show`'s options. With `waits`, evidence comes first."""
         wishes = session().part(_Wishes)
         is_wanted = self._is_asked() or (wishes.is_exporting and self._is_small())
         if is_wanted and (waits or wishes.is_exporting or self._is_instant()):

@@ -104,7 +104,7 @@ def _show_heatmaps(readings: Sequence[ModelReading], live: Sequence[ModelReading
 
 
 def _text_id() -> str:
-    """It goes to the browser and back, so that a late click cannot strike another text's words."""
+    """An id that goes to the browser and back, so that a late click cannot edit another text."""
     visitor = session()
     return hashlib.sha256(f"{visitor.id}{visitor.place.text}".encode(errors="replace")).hexdigest()
 

@@ -37,7 +37,7 @@ def written(language: str, name: str) -> list[Row]:
 
 
 def lexicon(data: Path, language: str) -> tuple[list[Taught], list[Row]]:
-    """Its train part, to learn from and to validate on. Like words stay on one side."""
+    """The word list's rows to learn from and to validate on. Like words stay on one side."""
     training, validation = [], []
     for record in records(data, f"lexicon_{language}", "train"):
         row = Row(record["text"], record["label"], "lexicon")
@@ -121,7 +121,7 @@ def final_rows(lessons: Sequence[Taught], language: str) -> list[Taught]:
 
 @torch.no_grad()
 def probabilities(models: Sequence[StoredModel], texts: Sequence[str]) -> NDArray[np.float32]:
-    """[texts, labels], the models' mean. They must share a vocabulary."""
+    """The models' mean probabilities [texts, labels]. They must share a vocabulary."""
     encoded = [models[0].classifier.encode(models[0].tokenizer.read(text)) for text in texts]
     return torch.stack([m.classifier.logits(encoded).softmax(1) for m in models]).mean(0).numpy()
 

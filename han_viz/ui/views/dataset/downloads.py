@@ -130,7 +130,7 @@ def _table_file(
 def _offer_report(
     sheet: Sheet, study: Study, findings: Findings, listed: list[int], sort: tuple[str, bool]
 ) -> None:
-    """Of the ticked rows, which a filter may hide, or else of the listed ones."""
+    """Offers a report of the ticked rows, which a filter may hide, or else of the listed ones."""
     if study.ticked:
         is_ticked = np.isin(np.arange(len(findings.rows)), [*study.ticked])
         listed = findings.sorted(is_ticked, *sort).tolist()

@@ -13,9 +13,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from han_viz.data.layout import SEPARATORS, Layout
+from han_viz.data.corpus import Corpus, Row
+from han_viz.data.layout import SEPARATORS, TableLayout
 from han_viz.data.sources import unpacked
-from han_viz.data.table import Corpus, Row, Table
+from han_viz.data.table import Table
 from han_viz.errors import HanVizError
 from han_viz.i18n import N_, _
 from han_viz.limits import MAX_PAGE_BYTES, MAX_PAGE_CHARACTERS, MAX_PAGE_LINES, MAX_PAGE_ROWS
@@ -55,7 +56,9 @@ class Sheet:
     name: str
     data: bytes
     content: Content = field(init=False)
-    wanted: Layout = field(default_factory=Layout)  # all but the columns, which may share a name
+    wanted: TableLayout = field(
+        default_factory=TableLayout
+    )  # all but the columns, which may share a name
     text: int | None = None  # the column that the visitor chose
     label: int | None = None
     key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets

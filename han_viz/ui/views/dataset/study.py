@@ -60,7 +60,7 @@ class Study:
         return found
 
     def worded(self, name: str, key: object, work: Callable[[], _Value]) -> _Value:
-        """As `kept`, for a result that has words in the page's language."""
+        """The result of `kept`, worked out anew for each language of the page."""
         return self.kept(name, (key, page_language.get()), work)
 
     def narrow(self, **parts: object) -> None:

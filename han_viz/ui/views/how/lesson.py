@@ -24,7 +24,7 @@ EXAMPLES: dict[Language, str] = {
 }
 
 
-class Shortened(NamedTuple):
+class LessonText(NamedTuple):
     text: str
     notice: str  # empty if the text is whole
 
@@ -38,12 +38,12 @@ def textbook_titles(language: Language) -> dict[str, str]:
     }
 
 
-def shortened(model: Model, text: str) -> Shortened:
+def shortened(model: Model, text: str) -> LessonText:
     """The first sentences that the diagram has room for, or the start of a long first one."""
     document = model.tokenizer.read(clean(text))
     words = [word for sentence in document.sentences for word in sentence]
     if len(words) <= MOST_WORDS:
-        return Shortened(document.text, "")
+        return LessonText(document.text, "")
     count = 0
     for sentence in document.sentences:
         if count + len(sentence) > MOST_WORDS:
@@ -57,10 +57,10 @@ def shortened(model: Model, text: str) -> Shortened:
         count=count,
         total=len(words),
     )
-    return Shortened(document.text[: words[count - 1].end], notice)
+    return LessonText(document.text[: words[count - 1].end], notice)
 
 
-def lesson_json(models: Mapping[str, Model], titles: Mapping[str, str], text: Shortened) -> Json:
+def lesson_json(models: Mapping[str, Model], titles: Mapping[str, str], text: LessonText) -> Json:
     """All that render/viewer/how.js shows.
 
     Args:

@@ -29,7 +29,7 @@ from han_viz.ui.views.dataset.sheet import (
     open_sheets,
 )
 from han_viz.ui.views.train.settings import MAX_LABELS, MAX_START_BYTES, Settings
-from han_viz.ui.views.train.starting import EXAMPLES, Choices, start_training
+from han_viz.ui.views.train.starting import EXAMPLES, StartChoices, start_training
 from han_viz.ui.widgets import literal, refusal
 
 _AUTO, _SCRATCH = "/auto", "/none"  # no model's name has a slash
@@ -151,7 +151,7 @@ def _check(
         )
 
 
-def _choose_network(language: Language) -> Choices:
+def _choose_network(language: Language) -> StartChoices:
     arch = st.segmented_control(
         _("Network"),
         ["han", "sase"],
@@ -176,13 +176,13 @@ def _choose_network(language: Language) -> Choices:
         _SCRATCH: _("Slower, and weak on few rows, but it shows attention forming from nothing."),
     }
     st.caption(notes.get(start, _("A model helps if it has learnt a like task, and harms if not.")))
-    choices = Choices(arch, own.get(start) or start.removeprefix("/"))
+    choices = StartChoices(arch, own.get(start) or start.removeprefix("/"))
     if arch == "sase":
         return _choose_hops(choices, keeps_its_hops=start not in titles)
     return choices
 
 
-def _choose_hops(choices: Choices, *, keeps_its_hops: bool) -> Choices:
+def _choose_hops(choices: StartChoices, *, keeps_its_hops: bool) -> StartChoices:
     usual = Recipe().hops
     hops = st.select_slider(
         _("Hops"),

@@ -24,7 +24,7 @@ EXAMPLES = {
 _WATCHED_LENGTH, _LONGEST_WATCHED = 200, 600  # characters
 
 
-class Choices(NamedTuple):
+class StartChoices(NamedTuple):
     arch: str
     start: str | StoredModel  # as `--from` takes it, or one of the visitor's own
     hops: int | None = None
@@ -32,7 +32,7 @@ class Choices(NamedTuple):
 
 
 def start_training(
-    sheet: Sheet, rows: list[tuple[str, str]], choices: Choices, settings: Settings
+    sheet: Sheet, rows: list[tuple[str, str]], choices: StartChoices, settings: Settings
 ) -> None:
     state, name = train_state(), new_name(sheet.name, choices.arch)
     needed = {path.name: path for path in EXAMPLES.values() if path.read_bytes() == sheet.data}
