@@ -54,8 +54,8 @@ def drawing_page(drawing: Drawing, view: View = _USUAL_VIEW) -> str:
 
 def html_page(title: str, sections: Sequence[Markup], script: Markup | None = None) -> str:
     """A page of these sections. Its policy lets only `script` run, by default the viewer's."""
+    has_viewer = any(f"<{_element_name()} " in section for section in sections)
     if script is None:
-        has_viewer = any(f"<{_element_name()} " in section for section in sections)
         script = _script() if has_viewer else Markup()
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return str(
@@ -67,7 +67,7 @@ def html_page(title: str, sections: Sequence[Markup], script: Markup | None = No
             style=styles() + static("page.css"),
             script=script,
             script_digest=digest,
-            caveat=_(CAVEAT),
+            caveat=_(CAVEAT) if has_viewer else "",
         )
     )
 

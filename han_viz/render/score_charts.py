@@ -75,7 +75,7 @@ def calibration_plot(tallies: Mapping[str, Tally]) -> Figure:
             "x": [found.confidence for found in each],
             "y": [found.accuracy for found in each],
             "customdata": [found.texts for found in each],
-            "line": {"color": colour(ink), "width": 1},
+            "line": {"color": colour(ink), "width": 2},
             "marker": {"symbol": symbol, "size": [5 + 13 * (b.texts / most) ** 0.5 for b in each]},
             "cliponaxis": False,
             "hovertemplate": _(
