@@ -4,6 +4,7 @@ import streamlit as st
 
 import han_viz
 from han_viz.checkpoints.catalogue import bundled_models, metadata_of, textbook_models
+from han_viz.models.layers import attention_scores
 from han_viz.ui.session import session
 from han_viz.ui.views.how import favourites, lesson, page, wording
 from tests.samples import FROZEN
@@ -66,12 +67,22 @@ def test_a_long_text_keeps_whole_sentences_and_says_so(bundled, text, kept):
     assert bool(short.notice) == (short.text.strip() != text.strip())
 
 
-def test_a_hop_that_goes_by_position_is_told_from_one_that_goes_by_words(bundled):
-    def places(name):
-        return [liking.place for liking in favourites.favourites(bundled(name))]
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_the_textbook_hops_go_by_words(bundled, language):
+    likings = favourites.favourites(bundled(f"sase-{language}-textbook"))
+    assert [liking.place for liking in likings] == [0, 0, 0, 0]
+    assert len({liking.words[0].word for liking in likings}) == 4
 
-    assert places("sase-ko-textbook") == [1, 3, -1, 2]
-    assert places("han-en-textbook") == [0]
+
+def test_a_hop_that_goes_by_position_is_told(monkeypatch):
+    def favouring_both_ends(*arguments):
+        scores = attention_scores(*arguments)  # [texts, tokens, hops]
+        scores[:, 0, 1] = scores[:, -1, 2] = 1_000
+        return scores
+
+    model = han_viz.load("sase-en-textbook", "cpu")
+    monkeypatch.setattr("han_viz.models.sase.attention_scores", favouring_both_ends)
+    assert [liking.place for liking in favourites.favourites(model)] == [0, 1, -1, 0]
 
 
 def test_a_taught_model_is_not_credited_to_the_penalty(bundled):
