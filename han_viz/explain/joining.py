@@ -14,6 +14,8 @@ _MILD = (0.1, 1.0)  # the log-odds of a word that says something, but little by 
 _COMPARABLE = 0.25  # the weaker of two, as a share of the stronger
 _TONING = 0.6  # a subject that takes more than this from its predicate stays a phrase of its own
 
+_Valued = tuple[Kept, float]  # a phrase, and its evidence
+
 
 def ones_and_pairs(passage: Passage, phrases: Sequence[Kept]) -> Iterator[Kept]:
     """What the model must have read before `with_pairs_joined`."""
@@ -40,18 +42,39 @@ def with_pairs_joined(passage: Passage, phrases: Sequence[Kept]) -> list[Kept]:
     ]
 
 
-def gathered(
-    passage: Passage, phrases: Sequence[Kept], values: Sequence[float]
-) -> list[tuple[Kept, float]]:
+def gathered(passage: Passage, phrases: Sequence[Kept], values: Sequence[float]) -> list[_Valued]:
     """A clause's phrases and their values, with neighbours added up that make one opinion."""
-    found: list[tuple[Kept, float]] = []
+    runs: list[list[_Valued]] = []
     for phrase, value in zip(phrases, values, strict=True):
-        if found and _make_one_opinion(passage, *found[-1], phrase, value):
-            before, its_value = found.pop()
-            found.append((before + phrase, its_value + value))
+        if runs and _make_one_opinion(passage, *_added_up(runs[-1]), phrase, value):
+            runs[-1].append((phrase, value))
         else:
-            found.append((phrase, value))
-    return found
+            runs.append([(phrase, value)])
+    return [each for run in runs for each in _without_idle_ends(passage, run)]
+
+
+def _added_up(run: Sequence[_Valued]) -> _Valued:
+    words = tuple(word for phrase, _value in run for word in phrase)
+    return words, sum(value for _phrase, value in run)
+
+
+def _without_idle_ends(passage: Passage, run: Sequence[_Valued]) -> list[_Valued]:
+    """The run as one phrase. Function words at its ends, as in "the food was", stay apart."""
+    telling = [place for place, (phrase, _value) in enumerate(run) if _tells(passage, phrase)]
+    if not telling:
+        return [*run]
+    first, stop = telling[0], telling[-1] + 1
+    return [*run[:first], _added_up(run[first:stop]), *run[stop:]]
+
+
+def _tells(passage: Passage, phrase: Kept) -> bool:
+    """Whether a phrase holds more than function words."""
+    return not ENGLISH_FUNCTION_WORDS.issuperset(_typed(passage, word) for word in phrase)
+
+
+def _typed(passage: Passage, index: int) -> str:
+    word = passage.words[index]
+    return passage.text.document.text[word.start : word.end].lower()
 
 
 def _make_one_opinion(
@@ -76,7 +99,7 @@ def _touching_words(passage: Passage, left: Kept, right: Kept) -> list[str]:
     text, words = passage.text.document.text, (passage.words[left[-1]], passage.words[right[0]])
     if len(left) + len(right) > _MOST_WORDS or not are_neighbours(text, *words):
         return []
-    return [text[word.start : word.end].lower() for word in words]
+    return [_typed(passage, left[-1]), _typed(passage, right[0])]
 
 
 def _is_pair(passage: Passage, left: Kept, right: Kept) -> bool:

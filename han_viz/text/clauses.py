@@ -24,8 +24,11 @@ _FIRM_BREAK = re.compile(
     """
 )
 _LOOSE_BREAK = re.compile(
-    r"(?i) [,:] \s+ | \s+ (?= and \s (?: the | i | it | we | they | my | our ) \b | yet \s )",
-    re.VERBOSE,
+    r"""(?ix)
+      [,:] \s+
+    | \s+ (?= and \s (?: the | i | it | we | they | my | our ) \b )
+    | (?<!\bnot) (?<!n['’]t) (?<!\bhas) (?<!\bhave) \s+ (?= yet \s )
+    """
 )
 _FEWEST_WORDS = 3  # on each side of a comma or an "and", which may also join the items of a list
 

@@ -158,6 +158,7 @@ def test_grammar_binds_what_acts_together(marked):
     [
         "The pizza, pasta and salad were fine|but slow.",
         "The bed was soft,|the room was loud;|we left.",
+        "The new owners have not yet fixed the roof.",
         "It was nothing but trouble for a while now.",
         "배송은 빠르고|맛은 별로인데|최고 인기라 먹고 싶었어요.",
     ],
@@ -173,6 +174,7 @@ def test_clauses(marked):
     ("text", "values", "joined"),
     [
         ("treated us like royalty", [0.3, 0.2, 0.3, 0.6], [((0, 1, 2, 3), 1.4)]),
+        ("the food was", [0.2, 0.3, 0.4], [((0,), 0.2), ((1,), 0.3), ((2,), 0.4)]),
         ("was superb", [0.5, 2], [((0,), 0.5), ((1,), 2)]),
         ("맛은 훌륭해요", [-0.7, 3.1], [((0, 1), 2.4)]),
         ("음식만 맛있었다", [-2.4, 3.1], [((0,), -2.4), ((1,), 3.1)]),
