@@ -74,6 +74,7 @@ def runs(rows: Sequence[Row]) -> Iterator[Taught]:
     sources = [("facts",), ("short", *OURS), ("variants",), ("variants",)]
     sources.append(("neutral_en", "neutral_ko", "dynasent_en"))
     pools = [[r.text for r in short if r.corpus in s and r.label == "neutral"] for s in sources]
+    pools = [pool for pool in pools if pool]
     kinds = ("negation", "idioms", "complaints", "short", *OURS)
     opinions = [row for row in short if row.corpus in kinds and row.label != "neutral"]
     for number in range(_RUNS_OF_FACTS + _RUNS_WITH_OPINION):
