@@ -33,7 +33,7 @@ _NEGATORS = _set(
 )
 _INTENSIFIERS = _set(
     """very so really quite pretty rather extremely incredibly absolutely totally highly super
-    somewhat slightly overly fairly way more most less"""
+    definitely certainly truly somewhat slightly overly fairly way more most less"""
 )
 _DEGREES = _set("too less 잘 덜 쏙 전혀")  # they change what the next word means: too sweet
 CONJUNCTIONS = _set("and or but if than when which who")
@@ -146,6 +146,8 @@ def _binds_to_the_word_before(typed: Sequence[str], index: int) -> bool:
         return True
     if before in _DEGREES or before in _LEADS or tuple(typed[max(0, index - 2) : index]) in _PAIRS:
         return word not in ENGLISH_FUNCTION_WORDS or word in _DEGREES
+    if before in _INTENSIFIERS and word not in ENGLISH_FUNCTION_WORDS:
+        return True
     if word.isascii():
         return word in _PARTICLES and before not in ENGLISH_FUNCTION_WORDS
     if _KOREAN_NEGATOR.fullmatch(before) or _NEEDS_A_VERB.fullmatch(before):

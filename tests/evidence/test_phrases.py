@@ -137,6 +137,7 @@ def test_other_labels_are_the_verdict_against_the_runner_up_and_either_can_be_na
     [
         "It|was|not very clean|and|never rude",
         "I|don’t hate|it",
+        "highly recommended|and|really clean",
         "No|it|is|fine",
         "a bit late|but|we|would|order again",
         "not|and|top-notch|3.5|:)|👍👍",
