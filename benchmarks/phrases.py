@@ -31,7 +31,7 @@ from han_viz.errors import UnreadableTextError
 from han_viz.explain.deletion import falls
 from han_viz.model import Model, explainer_of
 from han_viz.results.explanation import Phrase
-from han_viz.results.phrases import NOISE
+from han_viz.results.phrases import NOISE, is_idle_noise
 
 _VISIBLE = 0.15  # of the strongest span
 _SIGNS = {"positive": 1, "negative": -1, "+": 1, "-": -1}
@@ -150,7 +150,7 @@ def figures(
 ) -> dict[str, float]:
     """Sign, visible, marked and idle in %, the words of the strongest spans, and ms a text.
 
-    A span under `noise` gets no shade, and so is not visible.
+    With `noise`, spans are shaded as our pictures do it, and one without a shade is not visible.
     """
     spans_of(texts[0].text)  # so that nothing is compiled or imported while it is timed
     scores: dict[str, list[float]] = {
@@ -164,9 +164,12 @@ def figures(
         strongest = max((abs(span.evidence) for span in spans), default=0)
         least = max(noise, _VISIBLE * strongest)
         for opinion in (opinion for opinion in opinions if opinion.sign != verdict):
-            own = [opinion.sign * span.evidence for span in spans if _overlap(span, opinion)]
-            scores["sign"].append(100 * (sum(own) > 0))
-            scores["visible"].append(100 * (sum(own) > 0 and max(own) >= least))
+            own = [span for span in spans if _overlap(span, opinion)]
+            has_sign = sum(opinion.sign * span.evidence for span in own) > 0
+            shaded = [span for span in own if not (noise and is_idle_noise(text, span))]
+            is_shaded = any(opinion.sign * span.evidence >= least for span in shaded)
+            scores["sign"].append(100 * has_sign)
+            scores["visible"].append(100 * (has_sign and is_shaded))
         for sign in (1, -1):
             side = [span for span in spans if sign * span.evidence > 0]
             if not side:

@@ -130,7 +130,7 @@ def _detail(detail: Detail, numbers: _Numbers) -> Json:
 
 def _layer(layer: Layer, numbers: _Numbers) -> Json:
     return {
-        "shades": _shades(layer.values, layer.scale),
+        "shades": [round(100 * layer.shade(word)) for word in range(len(layer.values))],
         "numbers": numbers.written(layer.values, layer.scale.number) if any(layer.tips) else [],
         "lengths": [round(100 * bar / (layer.longest or 1)) for bar in layer.bars],
         "bars": numbers.written(layer.bars, layer.scale.number),

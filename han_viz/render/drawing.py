@@ -96,9 +96,14 @@ class Layer:
     tips: tuple[str, str] = ("", "")  # patterns for a word's value: above zero, and below
     details: Sequence[Detail] = ()
     phrases: Sequence[range] = ()  # runs of words that are drawn as one
+    unshaded: frozenset[int] = frozenset()  # words whose value is noise, though above the floor
     reasons: Sequence[Reason] = ()  # the sentence above the picture, in pieces
     spread: Sequence[float] = ()  # from 0 to 1: how far several models differ on each word
     spread_note: str = ""  # only the viewer draws the spread, and so only it shows this
+
+    def shade(self, word: int) -> float:
+        """The shade of the word at this index, from -1 to 1."""
+        return 0.0 if word in self.unshaded else self.scale.shade(self.values[word])
 
     @property
     def reasons_line(self) -> str:
@@ -182,7 +187,7 @@ class Panel:
         for row in self.rows:
             pieces, cursor = [], row.start
             for index in row.words:
-                word, shade = self.words[index], layer.scale.shade(layer.values[index])
+                word, shade = self.words[index], layer.shade(index)
                 gap = self.text[cursor : word.start]
                 pieces.append(Span(gap, shade if index in joined else None))
                 pieces.append(Span(self.text[word.start : word.end], shade, word.mark))

@@ -101,7 +101,7 @@ def quote(explanation: Explanation, start: int = 0, end: int | None = None) -> M
     joined = {index for phrase in layer.phrases for index in phrase[1:]}
     spans, cursor = list[Span](), start
     for index in words.within(start, end):
-        word, shade = words.words[index], layer.scale.shade(layer.values[index])
+        word, shade = words.words[index], layer.shade(index)
         stop = min(word.end, end)
         if index in joined and spans:
             spans[-1] = Span(spans[-1].text + text[cursor:stop], shade)

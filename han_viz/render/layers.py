@@ -10,7 +10,7 @@ from han_viz.render.drawing import Detail, Layer, Mark, Reason, Row, Scale, Word
 from han_viz.render.reasons import PHRASES_ADD_UP, reason_parts
 from han_viz.render.wording import method_name, percent, shorten, signed, target_name
 from han_viz.results.explanation import Explanation, Token, has_evidence, shares
-from han_viz.results.phrases import noise_floor
+from han_viz.results.phrases import is_idle_noise, noise_floor
 
 _EVIDENCE_NOTES = {
     "phrases": PHRASES_ADD_UP,
@@ -237,12 +237,15 @@ def evidence_layer(words: Words) -> Layer:
         for sentence, total in zip(explanation.sentences, words.by_row(values), strict=True)
     ]
     phrases: list[range] = []
+    unshaded: set[int] = set()
     for phrase in explanation.phrases or ():
         run = words.within(phrase.start, phrase.end)
         if phrases:  # another model's tokens may have joined two phrases' words
             run = range(max(run.start, phrases[-1].stop), run.stop)
         if len(run) > 1:
             phrases.append(run)
+        if is_idle_noise(explanation.text, phrase):
+            unshaded.update(run)
     values = phrase_totals(values, phrases)
     scale = evidence_scale(explanation, largest(values))
     return Layer(
@@ -259,6 +262,7 @@ def evidence_layer(words: Words) -> Layer:
         bar_title=_("Sentence evidence"),
         tips=_evidence_tips(explanation),
         phrases=phrases,
+        unshaded=frozenset(unshaded),
         reasons=[
             Reason(text, scale.colour(phrase.evidence) if phrase else "")
             for text, phrase in reason_parts(explanation)

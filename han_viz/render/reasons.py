@@ -9,9 +9,8 @@ import regex
 
 from han_viz.i18n import N_, _, label_title
 from han_viz.results.explanation import Explanation, Phrase
-from han_viz.results.phrases import noise_floor
+from han_viz.results.phrases import is_idle_noise, noise_floor
 from han_viz.text.clauses import clauses
-from han_viz.text.language import ENGLISH_FUNCTION_WORDS
 from han_viz.text.words import Word
 
 PHRASES_ADD_UP = N_("A sentence's phrases add up to its log-odds when it is read alone.")
@@ -129,7 +128,7 @@ def _opinions(explanation: Explanation, phrases: Sequence[Phrase]) -> list[Phras
     """The strong phrases that speak for the verdict, or turn their own clause the other way.
 
     One that only tones its clause down, as "chlorine" does in "good at removing chlorine", is no
-    other side of the text. Nor is a lone "the" or "would" a reason to quote.
+    other side of the text. Nor is a weak "the" or "would" a reason to quote.
     """
     verdict = {explanation.target: 1, explanation.against: -1}.get(explanation.label, 0)
     least = max(_STRONG, noise_floor(explanation))
@@ -139,15 +138,11 @@ def _opinions(explanation: Explanation, phrases: Sequence[Phrase]) -> list[Phras
         total = sum(phrase.evidence for phrase in clause)
         for phrase in clause:
             size, side = abs(phrase.evidence), 1 if phrase.evidence > 0 else -1
-            if size < least or _is_idle(explanation.text[phrase.start : phrase.end]):
+            if size < least or is_idle_noise(explanation.text, phrase):
                 continue
             if side == verdict or side * total >= _STRONG or size >= _OUTSPOKEN:
                 found.append(phrase)
     return found
-
-
-def _is_idle(wording: str) -> bool:
-    return set(wording.lower().split()) <= ENGLISH_FUNCTION_WORDS - {"no", "not"}
 
 
 def _clause_starts(explanation: Explanation) -> list[int]:

@@ -99,7 +99,7 @@ def _strongest(panel: Panel, layer: Layer, view: View) -> str:
     for place in top_tokens([abs(layer.values[first]) for first in firsts], _STRONGEST):
         first = firsts[place]
         text = panel.text[panel.words[first].start : panel.words[last_words[first]].end]
-        if layer.scale.shade(layer.values[first]):
+        if layer.shade(first):
             found.append(f"{shorten(text, 40)} {layer.scale.number(layer.values[first])}")
     return "  ".join(found) or "no word"
 

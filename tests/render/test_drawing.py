@@ -60,6 +60,11 @@ def test_a_phrase_is_one_shade_and_noise_gets_none():
     assert layer(review()).reasons_line == "Positive because of “not bad”, in spite of “very late”."
 
 
+def test_a_function_word_is_shaded_only_if_it_is_strong():
+    found = layer(with_phrases(spoken("and she cooked"), {"and": 0.8, "she": 2, "cooked": 0.8}))
+    assert [found.shade(word) for word in range(3)] == pytest.approx([0, 1, 0.4])
+
+
 def test_a_text_of_weak_phrases_is_pale():
     weak = layer(with_phrases(spoken("It is Tuesday"), {"Tuesday": 0.25}))
     assert weak.scale.shade(max(weak.values)) == 0.25
