@@ -23,6 +23,7 @@ from torch import Tensor, nn
 from benchmarks.occlusion import document_of
 from benchmarks.timing import Pair, medians, report
 from han_viz.data.corpus import open_corpus
+from han_viz.errors import HanVizError
 from han_viz.explain.deletion import comprehensiveness_and_sufficiency
 from han_viz.explain.prediction import Target
 from han_viz.model import StoredModel, encode, explainer_of, load_checkpoint
@@ -43,7 +44,11 @@ def faithfulness(data: str, *methods: str) -> None:
         for model in (load_checkpoint(f"{arch}-{language}", "cpu") for arch in ("han", "sase")):
             drops: dict[str, list[float]] = {method: [] for method in methods}
             misses = []
-            for explainer in (explainer_of(model, text) for text in chosen if text.strip()):
+            for text in chosen:
+                try:
+                    explainer = explainer_of(model, text)
+                except HanVizError:  # it is empty, or in another language
+                    continue
                 for method in methods:
                     found = explainer.explain(method)
                     signed = [token.evidence or 0 for token in found.tokens]

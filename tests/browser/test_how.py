@@ -94,7 +94,7 @@ def test_the_keys_walk_through_every_step_which_fits_and_passes_axe(
     before = page_language.set(language)
     try:
         titles = lesson.textbook_titles(language)
-        text = lesson.Shortened(lesson.EXAMPLES[language], "")
+        text = lesson.LessonText(lesson.EXAMPLES[language], "")
         found = lesson.lesson_json({name: bundled(name) for name in titles}, titles, text)
         html = lesson.lesson_page(found, f"han-{language}-textbook")
     finally:

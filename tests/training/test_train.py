@@ -236,7 +236,7 @@ def test_each_bundled_model_was_made_by_its_recipe(name):
     stored = metadata_of(find_model(name)).training["recipe"]
     last_round = {"everyday": "-second", "topic": ""}.get(name.split("-")[-1], "-taught")
     if name.endswith("en-everyday"):
-        last_round = "-top-up"
+        last_round = "-third"
     assert Recipe(**stored).model_dump() == read_recipe(name + last_round).model_dump()
 
 

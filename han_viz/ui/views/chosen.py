@@ -57,18 +57,29 @@ def read_with(page: str, names: Sequence[str], edits: Edits) -> list[ModelReadin
                 readings.append(kept.of(model, text, edits))
             except HanVizError as error:
                 errors.append(error)
-    if not has_words:
-        st.info(_("Paste a text, drop a file or pick an example, then press Explain."))
     if not readings and all(isinstance(error, UnreadableTextError) for error in errors):
         errors = errors[:1]  # the others would say the same under another name
+    slot = st.empty()  # or the last text's message would stand until this run ends
+    if not has_words:
+        slot.info(_("Paste a text, drop a file or pick an example, then press Explain."))
+    elif errors:
+        with slot.container():
+            _show_errors(page, text, names, edits, errors)
+    return readings
+
+
+def _show_errors(
+    page: str, text: str, names: Sequence[str], edits: Edits, errors: Sequence[HanVizError]
+) -> None:
+    """Says why models have no reading, and offers a way on."""
+    place = session().place
     for index, message in enumerate(dict.fromkeys(map(str, errors))):
         refusal(message, f"model-{index}")
-    if errors and edits.struck:
+    if edits.struck:
         whole = edits.changed(struck=())
         st.button(_("Put the struck words back"), key="unstrike", on_click=place.edit, args=[whole])
     elif any(isinstance(error, UnreadableTextError) for error in errors):
         _offer_fitting_models(page, text, names)
-    return readings
 
 
 def _offer_fitting_models(page: str, text: str, names: Sequence[str]) -> None:
