@@ -7,6 +7,7 @@ NOISE = 0.25
 """In log-odds: it takes 50% to 56%. The words of a plain fact often get this much."""
 
 _NOISE_SHARE = 0.15  # of the strongest phrase
+_IDLE_WORDS = ENGLISH_FUNCTION_WORDS - {"no", "not"}
 _IDLE_NOISE = 1.0  # a lone "and" or "we" takes up to this much from the words around it
 
 
@@ -21,4 +22,4 @@ def noise_floor(explanation: Explanation) -> float:
 def is_idle_noise(text: str, phrase: Phrase) -> bool:
     """Whether a phrase is only function words, and too weak to be the model's real reason."""
     words = {*text[phrase.start : phrase.end].lower().split()}
-    return abs(phrase.evidence) <= _IDLE_NOISE and words <= ENGLISH_FUNCTION_WORDS - {"no", "not"}
+    return abs(phrase.evidence) <= _IDLE_NOISE and words <= _IDLE_WORDS

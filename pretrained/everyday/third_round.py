@@ -18,18 +18,17 @@ from han_viz.model import StoredModel, load_checkpoint
 from han_viz.text.clauses import clauses
 from han_viz.text.document import DEFAULT_TOKENIZERS, TOKENIZERS
 from han_viz.text.language import ENGLISH_FUNCTION_WORDS
-from pretrained.everyday.corpora import Row, divided, write_records
+from pretrained.everyday.corpora import Row, write_records
 from pretrained.everyday.labelling import Taught, record_of
 from pretrained.everyday.second_round.patterns import drawn
 from pretrained.everyday.second_round.rows import (
+    divided_with_words,
     final_rows,
     lesson_of,
-    lexicon,
     new_material,
     probabilities,
     replay,
     runs,
-    written,
 )
 from pretrained.everyday.teacher import Teacher, kept_logits
 
@@ -52,9 +51,7 @@ def main() -> None:
     names = [f"{arch}-en-everyday.safetensors" for arch in ("han", "sase")]
     second = [load_checkpoint(arguments.second / name, "cpu") for name in names]
 
-    corpora, validation = divided(data, "en")
-    rated, held_words = lexicon(data, "en")
-    validation += [*held_words, *written("en", "validation")]
+    corpora, rated, validation = divided_with_words(data, "en")
     write_records(out / "validation.jsonl", (row._asdict() for row in validation))
 
     parts = [*_clauses(corpora, chance)]
@@ -79,7 +76,7 @@ def _weight(row: Row) -> float:
 
 
 def _clauses(rows: Sequence[Row], chance: random.Random) -> Iterator[Row]:
-    """Cut as subjects are."""
+    """A sample of each corpus's clauses, cut as they are for subjects."""
     tokenizer = TOKENIZERS[DEFAULT_TOKENIZERS["en"]]
     for corpus, most in _CLAUSES.items():
         found = set()

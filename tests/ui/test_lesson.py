@@ -74,6 +74,10 @@ def test_the_textbook_hops_go_by_words(bundled, language):
     assert len({liking.words[0].word for liking in likings}) == 4
 
 
+def test_a_hans_word_attention_has_one_liking_which_goes_by_words(bundled):
+    assert [liking.place for liking in favourites.favourites(bundled("han-en-textbook"))] == [0]
+
+
 def test_a_hop_that_goes_by_position_is_told(monkeypatch):
     def favouring_both_ends(*arguments):
         scores = attention_scores(*arguments)  # [texts, tokens, hops]

@@ -4,15 +4,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from han_viz.model import load_checkpoint
-from pretrained.everyday.corpora import divided, write_records
+from pretrained.everyday.corpora import write_records
 from pretrained.everyday.labelling import record_of
 from pretrained.everyday.second_round.rows import (
+    divided_with_words,
     final_rows,
-    lexicon,
     new_material,
     replay,
     runs,
-    written,
 )
 from pretrained.everyday.second_round.words import (
     choose_words,
@@ -35,9 +34,7 @@ def main() -> None:
     names = [f"{arch}-{language}-everyday.safetensors" for arch in ("han", "sase")]
     first = [load_checkpoint(arguments.first / name, "cpu") for name in names]
 
-    corpora, validation = divided(data, language)
-    rated, held_words = lexicon(data, language)
-    validation += [*held_words, *written(language, "validation")]
+    corpora, rated, validation = divided_with_words(data, language)
     write_records(out / "validation.jsonl", (row._asdict() for row in validation))
 
     new = [*new_material(data, language), *rated]

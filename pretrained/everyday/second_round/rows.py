@@ -11,7 +11,16 @@ import torch
 from numpy.typing import NDArray
 
 from han_viz.model import StoredModel
-from pretrained.everyday.corpora import LABELS, OURS, SIGNS, Row, bare, records, tested_texts
+from pretrained.everyday.corpora import (
+    LABELS,
+    OURS,
+    SIGNS,
+    Row,
+    bare,
+    divided,
+    records,
+    tested_texts,
+)
 from pretrained.everyday.labelling import Source, Taught, balancing_weights, linear_log_odds
 from pretrained.everyday.second_round.patterns import TEXTS, as_typed, drawn
 
@@ -49,6 +58,13 @@ def lexicon(data: Path, language: str) -> tuple[list[Taught], list[Row]]:
             shares = (1 - neutral) * _one_hot(row) + [0, neutral, 0]
             training.append(Taught(row, shares.tolist(), _LEXICON_WEIGHT))
     return training, validation
+
+
+def divided_with_words(data: Path, language: str) -> tuple[list[Row], list[Taught], list[Row]]:
+    """The corpora's rows and the word list's to learn from, and all the rows to validate on."""
+    corpora, validation = divided(data, language)
+    rated, held_words = lexicon(data, language)
+    return corpora, rated, [*validation, *held_words, *written(language, "validation")]
 
 
 def new_material(data: Path, language: str) -> list[Taught]:

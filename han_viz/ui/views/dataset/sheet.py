@@ -56,9 +56,8 @@ class Sheet:
     name: str
     data: bytes
     content: Content = field(init=False)
-    wanted: TableLayout = field(
-        default_factory=TableLayout
-    )  # all but the columns, which may share a name
+    # All but the columns, which may share a name.
+    wanted: TableLayout = field(default_factory=TableLayout)
     text: int | None = None  # the column that the visitor chose
     label: int | None = None
     key: str = field(default_factory=lambda: uuid4().hex)  # so that a new file gets new widgets
